@@ -1,0 +1,25 @@
+#!/usr/bin/env node
+import { messageOf } from "@riffle/engine/errors";
+import { Command } from "commander";
+import manifest from "../package.json" with { type: "json" };
+import { COMMANDS } from "./commands.ts";
+
+const program = new Command("riffle")
+  .description(manifest.description)
+  .version(manifest.version)
+  .enablePositionalOptions();
+
+const [first, second] = process.argv.slice(2);
+const asked = first === "help" ? second : first;
+
+try {
+  for (const [name, { summary, alias, load }] of Object.entries(COMMANDS)) {
+    const command = program.command(name).description(summary);
+    if (alias) command.alias(alias);
+    if (asked === name || (alias && asked === alias)) (await load()).define(command);
+  }
+  await program.parseAsync();
+} catch (error) {
+  process.stderr.write(`riffle: ${messageOf(error)}\n`);
+  process.exitCode = 1;
+}

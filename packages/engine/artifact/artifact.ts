@@ -1,0 +1,117 @@
+import * as z from "zod";
+import { Category, Finding, FindingOutcome, Severity } from "./finding.ts";
+import { Plan, PolicyReport } from "./plan.ts";
+
+export const Coverage = z.object({
+  path: z.string(),
+  state: z.enum(["reviewed", "reused", "skipped", "failed"]),
+  reason: z.string(),
+});
+export type Coverage = z.infer<typeof Coverage>;
+
+export const ContextEntry = z.object({
+  path: z.string(),
+  startLine: z.int(),
+  endLine: z.int(),
+  reason: z.string(),
+  score: z.number(),
+  tokens: z.int(),
+  cut: z.boolean().describe("The definition goes on past these lines"),
+});
+export type ContextEntry = z.infer<typeof ContextEntry>;
+
+export const CandidateRecord = z.object({
+  path: z.string(),
+  line: z.int().optional(),
+  title: z.string(),
+  severity: Severity,
+  category: Category,
+  reviewers: z.array(z.string()),
+  fingerprint: z.string().optional(),
+  outcome: z.enum(["kept", "merged", "dropped", "suppressed"]),
+  reason: z.string(),
+});
+export type CandidateRecord = z.infer<typeof CandidateRecord>;
+
+const StageUsage = z.object({
+  stage: z.string(),
+  milliseconds: z.number(),
+  modelCalls: z.int(),
+  inputTokens: z.int(),
+  outputTokens: z.int(),
+});
+
+export const Usage = z.object({
+  modelCalls: z.int(),
+  inputTokens: z.int(),
+  outputTokens: z.int(),
+  cachedTokens: z.int(),
+  sequentialCalls: z.int().describe("The longest chain of model calls that waited for one another"),
+  dollars: z.number().optional(),
+  stages: z.array(StageUsage),
+});
+export type Usage = z.infer<typeof Usage>;
+
+export const Interruption = z.object({
+  cause: z
+    .enum(["throttled", "stopped", "rejected", "budget", "unanswered"])
+    .describe("`rejected`: a wrong key or an empty quota. `stopped`: the caller asked for it"),
+  message: z.string(),
+  retryAfterMs: z.number().optional(),
+});
+export type Interruption = z.infer<typeof Interruption>;
+
+export const IntentReport = z.object({
+  path: z.string(),
+  stale: z.boolean(),
+  assumptions: z.array(z.string()),
+  unverified: z.array(z.string()),
+  contradictions: z.array(z.string()),
+});
+export type IntentReport = z.infer<typeof IntentReport>;
+
+export const ARTIFACT_VERSION = 1;
+
+export const Artifact = z.object({
+  version: z.literal(ARTIFACT_VERSION),
+  runId: z.string(),
+  createdAt: z.iso.datetime(),
+  change: z.object({
+    id: z.string(),
+    title: z.string(),
+    url: z.string().optional(),
+    base: z.string(),
+    head: z.string(),
+  }),
+  status: z.enum(["complete", "partial", "checks-only", "inconclusive", "skipped"]),
+  statusReason: z.string().optional().describe("Why the status is not `complete`"),
+  interruption: Interruption.optional().describe(
+    "Why model calls ended early. Finished ones are not paid again",
+  ),
+  verdict: z.enum(["clear", "changes-needed", "human-review-required", "incomplete"]),
+  suggestedLoopSignal: z.enum([
+    "ESCALATE_HUMAN",
+    "REVISE_REQUIRED",
+    "CONVERGED",
+    "STOP_OSCILLATED",
+    "NO_SIGNAL",
+  ]),
+  summary: z.string().describe("What the change does"),
+  model: z.string().optional(),
+  plan: Plan,
+  policy: PolicyReport,
+  findings: z.array(Finding).describe("Everything that stands, new or still open, most severe first"),
+  earlier: z.array(FindingOutcome).describe("The outcome of each earlier finding"),
+  candidates: z.array(CandidateRecord),
+  questions: z
+    .array(z.object({ rule: z.string(), question: z.string() }))
+    .describe("House rules that the change triggered and the code did not settle"),
+  intent: IntentReport.optional(),
+  coverage: z.array(Coverage),
+  context: z.array(ContextEntry),
+  omittedContext: z.array(ContextEntry).describe("The best snippets that did not fit the budget"),
+  redaction: z.object({ hits: z.record(z.string(), z.int()), deniedPaths: z.array(z.string()) }),
+  notes: z.array(z.string()),
+  usage: Usage,
+});
+export type Artifact = z.infer<typeof Artifact>;

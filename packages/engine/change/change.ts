@@ -1,0 +1,61 @@
+export type FileStatus = "added" | "modified" | "removed" | "renamed";
+
+/** One changed file as a forge, git or a patch reports it. */
+export interface FileDiff {
+  /** For a removed file, the path that it had. */
+  path: string;
+  /** Equal to `path` unless the file was renamed. */
+  oldPath: string;
+  status: FileStatus;
+  /** Unified hunks with no file header. Absent when the source left them out: they are rebuilt from blobs. */
+  patch?: string | undefined;
+  /** Set when the source knows that this is no ordinary text file. */
+  kind?: "binary" | "symlink" | "submodule" | undefined;
+}
+
+/** A change as its source reports it. All of it is untrusted. */
+export interface ChangeDiff {
+  /** The merge base. */
+  base: string;
+  head: string;
+  title: string;
+  description: string;
+  /** The source branch, where there is one. */
+  branch?: string | undefined;
+  commitMessages: string[];
+  files: FileDiff[];
+}
+
+export interface DiffLine {
+  kind: "added" | "removed" | "context";
+  text: string;
+  /** Both running counters, as GitLab's line codes use them: an added line holds the next old line's number. */
+  oldLine: number;
+  newLine: number;
+}
+
+export interface Hunk {
+  oldStart: number;
+  oldLines: number;
+  newStart: number;
+  newLines: number;
+  lines: DiffLine[];
+}
+
+export interface ChangedFile {
+  path: string;
+  oldPath: string;
+  status: FileStatus;
+  /** `unreadable`: too large, or missing from the source. */
+  kind: "text" | "binary" | "symlink" | "submodule" | "unreadable";
+  hunks: Hunk[];
+  additions: number;
+  deletions: number;
+  /** Each side's whole text, by line; empty for a side that does not exist. */
+  oldLines: string[];
+  newLines: string[];
+}
+
+export interface Change extends Omit<ChangeDiff, "files"> {
+  files: ChangedFile[];
+}

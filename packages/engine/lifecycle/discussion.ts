@@ -1,0 +1,41 @@
+export interface Account {
+  /** The forge's stable numeric id, as text. */
+  id: string;
+  login: string;
+  isBot: boolean;
+}
+
+export interface Comment {
+  id: string;
+  body: string;
+  author: Account;
+  /** Written by Riffle's account, or by a former one that the operator lists. Only then is a marker trusted. */
+  own: boolean;
+  /** False for a former account's comment, which the present one may not be allowed to edit or delete. */
+  editable: boolean;
+  createdAt: string;
+  url: string;
+  /** Where the forge gives them with the comment. */
+  reactions?: { up: number; down: number } | undefined;
+}
+
+/** A resolvable conversation on the diff. */
+export interface Thread {
+  id: string;
+  resolved: boolean;
+  /** Absent when the forge does not say. */
+  resolvedBy?: Account | undefined;
+  /** Riffle's own account resolved it, as far as the forge tells. */
+  resolvedByUs: boolean;
+  /** GitLab's setting that resolves outdated threads on a push. */
+  resolvedByPush: boolean;
+  /** Oldest first, and never empty. */
+  comments: Comment[];
+}
+
+/** All that is written on a change. */
+export interface Discussion {
+  threads: Thread[];
+  /** Comments outside any diff thread, oldest first. */
+  comments: Comment[];
+}

@@ -1,0 +1,47 @@
+import type { Artifact } from "./artifact/artifact.ts";
+import type { EarlierFinding } from "./artifact/finding.ts";
+import type { ChangeDiff } from "./change/change.ts";
+import type { Policy } from "./policy/policy.ts";
+import type { Allowance } from "./ports/allowance.ts";
+import type { Cache } from "./ports/cache.ts";
+import type { ModelRequest, Models } from "./ports/model.ts";
+import type { Repository } from "./ports/repository.ts";
+
+export interface ReviewRequest {
+  /** Names the pull request, merge request or local branch. Results are reused only under the same id. */
+  changeId: string;
+  runId: string;
+  url?: string | undefined;
+  diff: ChangeDiff;
+  policy: Policy;
+  earlier: readonly EarlierFinding[];
+  /** The operator's ceiling for one review. The policy can only lower it. */
+  tokenBudget: number;
+  /** Runs only the model-free checks, and gives this as the reason. */
+  checksOnly?: string | undefined;
+  /** With `checksOnly`: retrieve the context and build the prompts all the same, as a dry run does. */
+  rehearse?: boolean | undefined;
+  /** Reuses nothing from reviews that carried another value, or none. A resumed run passes the same one. */
+  afresh?: string | undefined;
+  /** Shows the model the diff alone, to measure what context adds. */
+  withoutContext?: boolean | undefined;
+  /** Command-line choices among the skills. */
+  skills?: { phase?: string; skillSet?: string; context?: string[]; dependencies?: string[] } | undefined;
+}
+
+export interface ReviewPorts {
+  repository: Repository;
+  cache: Cache;
+  /** Absent when no model is configured. */
+  models?: Models | undefined;
+  allowance?: Allowance | undefined;
+  /** Aborts calls in flight, as at a deadline. */
+  signal?: AbortSignal | undefined;
+  /** Asked before each model call. A reason, such as a newer commit, ends the calls. */
+  stopReason?: (() => Promise<string | undefined>) | undefined;
+  onStage?: ((stage: string) => void) | undefined;
+  /** Receives each redacted prompt, also in a rehearsal. */
+  onPrompt?: ((request: ModelRequest) => void) | undefined;
+}
+
+export type Review = (request: ReviewRequest, ports: ReviewPorts) => Promise<Artifact>;

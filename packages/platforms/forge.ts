@@ -1,0 +1,91 @@
+import type { Anchor } from "@riffle/engine/artifact/finding";
+import type { ChangeDiff } from "@riffle/engine/change/change";
+import { PermanentError, RetryableError } from "@riffle/engine/errors";
+import type { Account, Comment, Discussion, Thread } from "@riffle/engine/lifecycle/discussion";
+import type { Repository } from "@riffle/engine/ports/repository";
+import type { RepositoryRef } from "./event.ts";
+
+/** A pull or merge request as it stands now. */
+export interface ForgeChange {
+  number: number;
+  url: string;
+  state: "open" | "closed";
+  draft: boolean;
+  title: string;
+  description: string;
+  author: Account;
+  labels: string[];
+  head: string;
+  sourceBranch: string;
+  targetBranch: string;
+  fromFork: boolean;
+  updatedAt: string;
+}
+
+export interface Branch {
+  name: string;
+  commit: string;
+  protected: boolean;
+}
+
+/** Reads of one repository. Failures are `RetryableError` (with the forge's wait) or `PermanentError`. */
+export interface ForgeReader {
+  ref: RepositoryRef;
+  repository: Repository;
+  readChange(number: number): Promise<ForgeChange>;
+  /** The true merge base and every changed file at `change.head`. Retryable when the head moves meanwhile. */
+  readDiff(change: ForgeChange): Promise<ChangeDiff>;
+  /** The default branch when no name is given. */
+  readBranch(name?: string): Promise<Branch>;
+  readDiscussion(number: number): Promise<Discussion>;
+  readReactions(number: number, comment: Comment): Promise<{ up: number; down: number }>;
+  /** Asks the forge for the account's real permission. */
+  canWrite(account: Account): Promise<boolean>;
+  listOpenChanges(updatedAfter: Date): Promise<ForgeChange[]>;
+}
+
+export interface NewThread {
+  anchor: Anchor;
+  body: string;
+}
+
+export interface Check {
+  head: string;
+  /** Absent for a merge queue's commit. */
+  number?: number | undefined;
+  state: "running" | "success" | "neutral" | "failure" | "skipped";
+  title: string;
+  summary: string;
+  /** The team has set `gate.failOn`. GitLab gets a commit status only then. */
+  gate: boolean;
+}
+
+/** The write may or may not have taken effect, and may still land. Read back before trying again. */
+export class AmbiguousWriteError extends RetryableError {}
+
+/** The token lacks the permission for this write. */
+export class ForbiddenError extends PermanentError {}
+
+/** Writes are sent once and never retried here. */
+export interface Forge extends ForgeReader {
+  /** GitHub sends them as one review. Returns the threads whose anchors the forge refused; the rest are posted. */
+  postThreads(change: ForgeChange, threads: readonly NewThread[]): Promise<{ refused: NewThread[] }>;
+  postComment(number: number, body: string): Promise<void>;
+  reply(number: number, thread: Thread, body: string): Promise<void>;
+  editComment(number: number, comment: Comment, body: string): Promise<void>;
+  /** A comment that is already gone is no error. */
+  deleteComment(number: number, comment: Comment): Promise<void>;
+  setResolved(number: number, thread: Thread, resolved: boolean): Promise<void>;
+  /** Creates or updates Riffle's one check on a commit. Safe to repeat. */
+  setCheck(check: Check): Promise<void>;
+}
+
+/** The forges that the operator configured. Each call to `open` builds fresh clients for one job. */
+export interface Forges {
+  open(ref: RepositoryRef, access: "read"): ForgeReader;
+  open(ref: RepositoryRef, access: "write"): Forge;
+  /** Looks a repository up by the path that people use. */
+  find(forge: RepositoryRef["forge"], path: string): Promise<RepositoryRef>;
+  /** The repositories whose webhooks should reach Riffle, as far as the credentials can list them. */
+  listRepositories(activeAfter: Date): Promise<RepositoryRef[]>;
+}
