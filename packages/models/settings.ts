@@ -1,0 +1,49 @@
+import * as z from "zod";
+
+const Text = z.string().trim().min(1);
+/** A key goes into a header, where any other character would make `fetch` quote it in an error. */
+const Key = Text.regex(/^[\x21-\x7e]+$/, "must be printable ASCII with no spaces");
+const Endpoint = z
+  .url({ protocol: /^https?$/ })
+  .refine((url) => !/^[^/]*\/\/[^/]*@/.test(url), "must hold no user name or password");
+
+/** Dollars per million tokens. */
+const Prices = z.object({
+  input: z.number().nonnegative(),
+  output: z.number().nonnegative(),
+  cachedInput: z.number().nonnegative().optional(),
+});
+
+export const ModelSettings = z
+  .object({
+    provider: z.enum(["openai", "openai-responses", "anthropic", "bedrock"]).default("openai"),
+    name: Text,
+    verifierName: Text.optional(),
+    embeddingName: Text.optional(),
+    /** The other models that a repository's `model.modelName` may choose; `*` allows any. */
+    allowedNames: z.array(Text).optional(),
+    /** A server at `baseUrl` may need none, and Bedrock uses the AWS role without one. */
+    apiKey: Key.optional(),
+    baseUrl: Endpoint.optional(),
+    region: Text.regex(/^[a-z0-9-]+$/, "must be an AWS region, such as us-east-1").optional(),
+    /** An OpenAI-compatible server for embeddings, when the provider's own is not the one. */
+    embeddingBaseUrl: Endpoint.optional(),
+    embeddingApiKey: Key.optional(),
+    prices: Prices.optional(),
+    verifierPrices: Prices.optional(),
+    temperature: z.number().min(0).max(2).optional(),
+    maxTokens: z.int().positive().optional(),
+    reasoningEffort: Text.optional(),
+  })
+  .superRefine((settings, context) => {
+    const need = (key: string, message: string) => context.addIssue({ code: "custom", path: [key], message });
+    if (settings.provider === "bedrock") {
+      if (!settings.region) need("region", "is required for Bedrock");
+    } else if (!settings.apiKey && !settings.baseUrl) {
+      need("apiKey", "is required unless a base URL is set");
+    }
+    if (settings.provider === "anthropic" && settings.embeddingName && !settings.embeddingBaseUrl) {
+      need("embeddingBaseUrl", "is required, because Anthropic has no embedding models");
+    }
+  });
+export type ModelSettings = z.infer<typeof ModelSettings>;
