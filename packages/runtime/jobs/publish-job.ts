@@ -1,0 +1,51 @@
+import { digest } from "@riffle/engine/text/digest";
+import { RepositoryRef } from "@riffle/platforms/event";
+import * as z from "zod";
+import type { Queue } from "../queue/queue.ts";
+
+const origin = { deliveryId: z.string(), repository: RepositoryRef };
+
+/** Sent again for the same run when threads or the gate have changed since it was published. */
+const ArtifactJob = z.object({ ...origin, type: z.literal("artifact"), number: z.int(), runId: z.string() });
+
+const ReplyJob = z.object({
+  ...origin,
+  type: z.literal("reply"),
+  number: z.int(),
+  /** The comment that is answered. */
+  commentId: z.string(),
+  /** Names the stored reply, whose text may quote code. One id is posted once. */
+  replyId: z.string(),
+});
+
+const StatusJob = z.object({
+  ...origin,
+  type: z.literal("status"),
+  /** Absent, like `runId`, for a merge queue's commit. */
+  number: z.int().optional(),
+  runId: z.string().optional(),
+  head: z.string(),
+  /** `held`: paused, or waiting for a member. `superseded`: a newer commit took the place of this head. */
+  state: z.enum(["running", "waiting", "held", "skipped", "superseded", "failed", "merge-queue"]),
+  /** Plain text: why, and what to do next. */
+  reason: z.string(),
+  /** The team has set `gate.failOn`. */
+  gate: z.boolean(),
+});
+
+export const PublishMessage = z.object({
+  version: z.literal(1),
+  job: z.discriminatedUnion("type", [ArtifactJob, ReplyJob, StatusJob]),
+});
+export type PublishJob = z.infer<typeof PublishMessage>["job"];
+export type ArtifactJob = z.infer<typeof ArtifactJob>;
+export type ReplyJob = z.infer<typeof ReplyJob>;
+export type StatusJob = z.infer<typeof StatusJob>;
+
+export function sendPublishJob(queue: Queue, job: PublishJob): Promise<void> {
+  return queue.send({
+    body: JSON.stringify({ version: 1, job }),
+    group: `${job.repository.forge}:${job.repository.id}:${job.number ?? "merge-queue"}`,
+    deduplicationId: digest(job),
+  });
+}

@@ -1,0 +1,18 @@
+import * as z from "zod";
+import { prefixOf } from "../store/keys.ts";
+import type { ChangeRef } from "./change.ts";
+import type { RecordSlot } from "./record.ts";
+
+const ReplyRecord = z.object({
+  version: z.literal(1),
+  /** Markdown that is ready to post, but for its marker. */
+  body: z.string().optional(),
+});
+
+export function replySlot(reply: ChangeRef & { replyId: string }): RecordSlot<z.infer<typeof ReplyRecord>> {
+  return {
+    key: `${prefixOf("artifacts", reply.repository)}${reply.number}/replies/${reply.replyId}.json`,
+    schema: ReplyRecord,
+    initial: { version: 1 },
+  };
+}
