@@ -1,0 +1,87 @@
+import type { Repository } from "../ports/repository.ts";
+import { decodeText, isBinary, splitLines } from "../text/lines.ts";
+import type { Change, ChangeDiff, ChangedFile, FileDiff, Hunk } from "./change.ts";
+import { fileType } from "./file-type.ts";
+import { diffTexts, linesOf, parseHunks, undoHunks } from "./hunks.ts";
+
+const EMPTY = new Uint8Array();
+
+function changedFile(
+  { path, oldPath, status }: FileDiff,
+  kind: ChangedFile["kind"],
+  {
+    hunks = [],
+    oldLines = [],
+    newLines = [],
+  }: { hunks?: Hunk[]; oldLines?: string[]; newLines?: string[] } = {},
+): ChangedFile {
+  const [additions, deletions] = [linesOf(hunks, "added").length, linesOf(hunks, "removed").length];
+  return { path, oldPath, status, kind, hunks, additions, deletions, oldLines, newLines };
+}
+
+function hunksOf(patch: string | undefined): Hunk[] {
+  try {
+    return parseHunks(patch ?? "");
+  } catch {
+    // A patch that the source cut short is as good as none.
+    return [];
+  }
+}
+
+/** The file from its patch and its new side alone, which spares reading the old one. */
+function fromPatch(diff: FileDiff, after: Uint8Array | undefined): ChangedFile | undefined {
+  if (!after) return changedFile(diff, "unreadable");
+  if (isBinary(after)) return changedFile(diff, "binary");
+  const hunks = hunksOf(diff.patch);
+  if (hunks.length === 0) return;
+  const newLines = splitLines(decodeText(after));
+  const oldLines = undoHunks(newLines, hunks);
+  return oldLines && changedFile(diff, "text", { hunks, oldLines, newLines });
+}
+
+function fromBlobs(
+  diff: FileDiff,
+  before: Uint8Array | undefined,
+  after: Uint8Array | undefined,
+): ChangedFile {
+  if (!before || !after) return changedFile(diff, "unreadable");
+  if (isBinary(before)) return changedFile(diff, "binary");
+  const [oldText, newText] = [decodeText(before), decodeText(after)];
+  return changedFile(diff, "text", {
+    hunks: diffTexts(oldText, newText),
+    oldLines: splitLines(oldText),
+    newLines: splitLines(newText),
+  });
+}
+
+/** Reads both sides of every text file, and rebuilds the patches that the source left out. */
+export async function loadChange(diff: ChangeDiff, repository: Repository): Promise<Change> {
+  const read = (commit: string, paths: string[]) =>
+    paths.length > 0 ? repository.read(commit, paths) : new Map<string, Uint8Array>();
+  const opaqueKind = (file: FileDiff) =>
+    file.kind ?? (fileType(file.path) === "binary" ? "binary" : undefined);
+
+  const present = diff.files.filter((file) => !opaqueKind(file) && file.status !== "removed");
+  const heads = await read(
+    diff.head,
+    present.map((file) => file.path),
+  );
+  const after = (file: FileDiff) => (file.status === "removed" ? EMPTY : heads.get(file.path));
+
+  const loaded = diff.files.map((file) => {
+    const kind = opaqueKind(file);
+    return kind ? changedFile(file, kind) : fromPatch(file, after(file));
+  });
+
+  const patchless = diff.files.filter((file, index) => !loaded[index] && file.status !== "added");
+  const bases = await read(
+    diff.base,
+    patchless.map((file) => file.oldPath),
+  );
+  const before = (file: FileDiff) => (file.status === "added" ? EMPTY : bases.get(file.oldPath));
+
+  return {
+    ...diff,
+    files: diff.files.map((file, index) => loaded[index] ?? fromBlobs(file, before(file), after(file))),
+  };
+}

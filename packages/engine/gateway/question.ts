@@ -1,0 +1,37 @@
+import type * as z from "zod";
+import type { ModelRequest } from "../ports/model.ts";
+import { countTokens } from "../text/tokens.ts";
+import { wireSchema } from "./answer.ts";
+
+export interface Question<T> extends Pick<ModelRequest, "purpose" | "system" | "shared" | "prompt"> {
+  schema: z.ZodType<T>;
+  /** The main model by default. */
+  model?: "main" | "verifier";
+  maxOutputTokens?: number;
+  /** The `depth` of the reply that this question waited for. */
+  after?: number;
+}
+
+export interface Failure {
+  /** `too-large`: a smaller question may succeed. `interrupted`: see the gateway's `interruption`. */
+  failure: "too-large" | "refused" | "invalid" | "interrupted";
+  reason: string;
+}
+
+export type Reply<T> = ({ value: T } | Failure) & { depth: number };
+
+/** Reasoning counts against the cap, so it is generous. Only what is used is paid for. */
+const DEFAULT_OUTPUT_TOKENS = 16_000;
+
+export function toRequest(question: Question<unknown>, mask: (text: string) => string): ModelRequest {
+  const [system, shared, prompt] = [mask(question.system), mask(question.shared), mask(question.prompt)];
+  return {
+    purpose: question.purpose,
+    system,
+    shared,
+    prompt,
+    schema: { name: "answer", json: wireSchema(question.schema) },
+    inputTokens: countTokens(system) + countTokens(shared) + countTokens(prompt),
+    maxOutputTokens: question.maxOutputTokens ?? DEFAULT_OUTPUT_TOKENS,
+  };
+}

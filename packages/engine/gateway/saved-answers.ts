@@ -1,0 +1,30 @@
+import * as z from "zod";
+import type { Cache } from "../ports/cache.ts";
+import type { Model, ModelRequest } from "../ports/model.ts";
+import { readCached, writeCached } from "../text/cached-json.ts";
+import { digest } from "../text/digest.ts";
+
+const SavedAnswer = z.object({
+  version: z.literal(1),
+  runId: z.string(),
+  text: z.string(),
+  usage: z.object({ inputTokens: z.int(), outputTokens: z.int(), cachedTokens: z.int() }),
+});
+type SavedAnswer = z.infer<typeof SavedAnswer>;
+
+export interface Progress {
+  cache: Cache;
+  /** Answers are shared only under the same scope. */
+  scope: string;
+  runId: string;
+}
+
+/** Where one request's valid answer is kept, so that an interrupted run resumes without paying again. */
+export function savedAnswer({ cache, scope, runId }: Progress, model: Model, request: ModelRequest) {
+  const key = `answers/${digest(scope, model.id, request.system, request.shared, request.prompt, request.schema)}`;
+  return {
+    read: () => readCached(cache, key, SavedAnswer),
+    write: (answer: Pick<SavedAnswer, "text" | "usage">) =>
+      writeCached(cache, key, { version: 1, runId, ...answer }),
+  };
+}
