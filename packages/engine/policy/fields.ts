@@ -1,0 +1,44 @@
+import * as z from "zod";
+import { globFault } from "../text/glob.ts";
+
+const MAX_LIST_LENGTH = 500;
+
+/** A list, or one item where people leave out the brackets. */
+export function listOf<Item extends z.ZodType>(item: Item) {
+  return z.preprocess(
+    (value) => (Array.isArray(value) ? value : [value]),
+    z.array(item).max(MAX_LIST_LENGTH),
+  );
+}
+
+/** Text that YAML may have read as a number, such as the label `2024`. */
+export const Text = z.preprocess(
+  (value) => (typeof value === "number" ? String(value) : value),
+  z.string().trim().min(1),
+);
+
+export const Glob = Text.superRefine((glob, context) => {
+  const message = globFault(glob);
+  if (message) context.addIssue({ code: "custom", message });
+});
+
+/** One of these words, in any case, with `-` and `_` alike. */
+export function oneOf<const Words extends readonly [string, ...string[]] | readonly string[]>(words: Words) {
+  const plain = (word: string) => word.trim().toLowerCase().replaceAll("_", "-");
+  return z.preprocess(
+    (value) =>
+      typeof value === "string" ? (words.find((word) => plain(word) === plain(value)) ?? value) : value,
+    z.enum(words),
+  );
+}
+
+/** `yes`, `no`, `on` and `off` were booleans in YAML 1.1, and people still write them. */
+export const Flag = z.preprocess((value) => z.stringbool().safeParse(value).data ?? value, z.boolean());
+
+/** A number, also in quotes. */
+export function numeric(schema: z.ZodNumber) {
+  const quoted = (value: unknown) => typeof value === "string" && /^\s*\d[\d_]*(\.\d+)?\s*$/.test(value);
+  return z.preprocess((value) => (quoted(value) ? Number(String(value).replaceAll("_", "")) : value), schema);
+}
+
+export const FormatVersion = z.literal(["1", 1, "1.0"], 'this Riffle reads version "1" only');

@@ -1,0 +1,34 @@
+/** Shannon entropy, in bits a character. */
+export function entropy(token: string): number {
+  const counts = new Uint32Array(128);
+  for (let at = 0; at < token.length; at++) {
+    const code = token.charCodeAt(at) & 127;
+    counts[code] = (counts[code] ?? 0) + 1;
+  }
+  let bits = 0;
+  for (const count of counts) if (count) bits -= (count / token.length) * Math.log2(count / token.length);
+  return bits;
+}
+
+/** Identifiers and paths are long runs of one case; random text changes case or kind every other character. */
+export function readsAsWords(token: string): boolean {
+  const sample = token.slice(0, 400);
+  const pieces = sample.match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g) ?? [];
+  const inWords = pieces.filter((piece) => piece.length >= 3 && /[aeiouy]/i.test(piece)).join("").length;
+  const length = pieces.join("").length;
+  return length >= pieces.length * 3.3 && inWords >= length * 0.6;
+}
+
+/** Alphabets and counting, as in `abcdef123456`, have high entropy and hide nothing. */
+export function isSequence(token: string): boolean {
+  let steps = 0;
+  for (let at = 1; at < token.length; at++) {
+    if (token.charCodeAt(at) - token.charCodeAt(at - 1) === 1) steps++;
+  }
+  return steps >= token.length * 0.5;
+}
+
+/** A variable, template or blank that stands where a secret would. */
+export function isReference(value: string): boolean {
+  return /^[$%@#][({A-Za-z_]\w*[)}%]?$|\$[{(]|[#{]\{|^\{.*\}$|^\[.*\]$|^<.*>$|%[sv(]|^[*x.]+$/i.test(value);
+}

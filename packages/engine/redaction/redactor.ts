@@ -1,0 +1,64 @@
+import { digest } from "../text/digest.ts";
+import { globMatcher } from "../text/glob.ts";
+import type { SecretCategory, SecretMatch } from "./category.ts";
+import { type ScanSettings, scan } from "./scan.ts";
+
+export interface RedactionSettings extends ScanSettings {
+  /** Turns masking off. Denied files stay denied. */
+  enabled?: boolean;
+  denyFiles?: readonly string[];
+}
+
+export interface Redactor {
+  /** Replaces each secret by `<REDACTED:category>`. Line numbers stay true, and masking twice changes nothing. */
+  mask(text: string): string;
+  /** Whether the file must never be indexed or sent. */
+  isDenied(path: string): boolean;
+  /** Distinct secrets masked so far, by category. */
+  hits(): Record<string, number>;
+}
+
+const DENIED_NAME = /(?:^|\/)(?:\.env[^/]*|(?:secrets|credentials)\.[^/]*)$|\.(?:pem|key|p12)$/i;
+
+/** Masking one secret can lay bare another that it touched, so a masked text is scanned again. */
+const MAX_PASSES = 6;
+
+function replace(text: string, secrets: SecretMatch[]): string {
+  const masks = secrets
+    .flatMap(({ category, spans }) => spans.map(([start, end]) => ({ category, start, end })))
+    .sort((a, b) => a.start - b.start);
+  let masked = "";
+  let at = 0;
+  for (const { category, start, end } of masks) {
+    masked += `${text.slice(at, start)}<REDACTED:${category}>`;
+    at = end;
+  }
+  return masked + text.slice(at);
+}
+
+export function createRedactor(settings: RedactionSettings = {}): Redactor {
+  const deniedByTeam = globMatcher(settings.denyFiles ?? []);
+  const seen = new Map<string, SecretCategory>();
+  return {
+    mask(text) {
+      if (settings.enabled === false) return text;
+      let masked = text;
+      for (let pass = 0; pass < MAX_PASSES; pass++) {
+        const secrets = scan(masked, settings);
+        if (secrets.length === 0) break;
+        for (const { value, category } of secrets) {
+          const id = digest(value);
+          if (!seen.has(id)) seen.set(id, category);
+        }
+        masked = replace(masked, secrets);
+      }
+      return masked;
+    },
+    isDenied: (path) => DENIED_NAME.test(path) || deniedByTeam(path),
+    hits() {
+      const hits: Record<string, number> = {};
+      for (const category of [...seen.values()].sort()) hits[category] = (hits[category] ?? 0) + 1;
+      return hits;
+    },
+  };
+}

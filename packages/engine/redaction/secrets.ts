@@ -1,0 +1,51 @@
+import type { SecretCategory, SecretMatch } from "./category.ts";
+import { entropy, isSequence, readsAsWords } from "./randomness.ts";
+import { type ScanSettings, scan } from "./scan.ts";
+
+export interface FoundSecret {
+  category: SecretCategory;
+  line: number;
+  /** Sure enough to tell the author that they committed a secret. Masking needs far less. */
+  certain: boolean;
+}
+
+const PLACEHOLDER =
+  /example|sample|dummy|fake|placeholder|changeme|your[_-]|[_-]test|test[_-]|x{5}|0{8}|123456/i;
+const SAID_TO_BE_FAKE = /example|dummy|fake|mock|placeholder/i;
+const LOCAL_HOST = /^@(?:localhost|127\.|0\.0\.0\.0|\[::1\]|host\.docker|[\w-]+(?![\w.-]))/;
+const MIN_KEY_LENGTH = 60;
+
+function isCertain({ category, value }: SecretMatch, before: string, after: string): boolean {
+  if (category === "highEntropy" || SAID_TO_BE_FAKE.test(before)) return false;
+  if (category === "privateKey") return value.length >= MIN_KEY_LENGTH && entropy(value) >= 4;
+  if (PLACEHOLDER.test(value) || isSequence(value) || entropy(value) < 3) return false;
+  if (category === "databaseUrl")
+    return !LOCAL_HOST.test(after) && !/example|pass|secret/i.test(value + after);
+  const knownOnlyByName =
+    category === "envAssignment" || category === "bearerToken" || category === "oauthSecret";
+  if (knownOnlyByName) return value.length >= 20 && !readsAsWords(value) && !/test|public/i.test(before);
+  return category === "awsAccessKey" || category === "webhookUrl" || !readsAsWords(value);
+}
+
+/** The secrets in a text, in order of their one-based line. */
+export function findSecrets(text: string, settings?: ScanSettings): FoundSecret[] {
+  const placed = scan(text, settings)
+    .flatMap((secret) => secret.spans.slice(0, 1).map(([start, end]) => ({ secret, start, end })))
+    .sort((a, b) => a.start - b.start);
+  let line = 1;
+  let lineStart = 0;
+  let nextBreak = text.indexOf("\n");
+  return placed.map(({ secret, start, end }) => {
+    for (; nextBreak !== -1 && nextBreak < start; nextBreak = text.indexOf("\n", lineStart)) {
+      line++;
+      lineStart = nextBreak + 1;
+    }
+    const before = text.slice(Math.max(lineStart, start - 80), start);
+    const after = /^\S*/.exec(text.slice(end, end + 80))?.[0] ?? "";
+    return { category: secret.category, line, certain: isCertain(secret, before, after) };
+  });
+}
+
+export function hasMask(text: string): boolean {
+  return /<REDACTED:[A-Za-z]+>/.test(text);
+}
