@@ -1,0 +1,25 @@
+import { messageOf, PermanentError, RetryableError } from "@riffle/engine/errors";
+import * as z from "zod";
+
+const Answered = z.object({ name: z.string(), $metadata: z.object({ httpStatusCode: z.int() }) });
+const TRANSIENT = /Throttl|SlowDown|RequestTimeout|ExpiredToken/;
+
+/** Without these, a stalled connection would hold a job until Lambda's time limit. */
+export const AWS_TIME_LIMITS = { requestHandler: { connectionTimeout: 5000, socketTimeout: 30_000 } };
+
+export function statusOf(error: unknown): number | undefined {
+  return Answered.safeParse(error).data?.$metadata.httpStatusCode;
+}
+
+/** Runs a call of the AWS SDK and classifies its failure. `subject` names the resource and its setting. */
+export async function awsCall<T>(subject: string, call: () => Promise<T>): Promise<T> {
+  try {
+    return await call();
+  } catch (error) {
+    const status = statusOf(error) ?? 500;
+    const name = error instanceof Error ? error.name : "";
+    const refused = status >= 400 && status < 500 && status !== 429 && !TRANSIENT.test(name);
+    const Failure = refused ? PermanentError : RetryableError;
+    throw new Failure(`${subject}: ${messageOf(error)} (${name})`, { cause: error });
+  }
+}
