@@ -1,0 +1,68 @@
+import type { Artifact } from "../artifact/artifact.ts";
+import { PRIORITY } from "../artifact/finding.ts";
+import { code, phrase } from "./neutralize.ts";
+import { count, fit } from "./wording.ts";
+
+/** A member lifted the gate. */
+export interface Override {
+  by: string;
+  reason: string;
+}
+
+const SHORTFALL = {
+  partial: "Partial review",
+  inconclusive: "Inconclusive review",
+  "checks-only": "Model-free checks only",
+  skipped: "Not reviewed",
+};
+
+const MEANING = {
+  partial: "Some of the change was not reviewed, so this is no all-clear.",
+  inconclusive: "The review did not finish, so this is no all-clear.",
+  "checks-only": "No model read this change (`checks-only`), so this is no all-clear.",
+  skipped: "The change was skipped.",
+};
+
+/** The result in one line of plain text. */
+export function headline({ status, findings }: Artifact): string {
+  const counts = Object.values(PRIORITY).flatMap((priority) => {
+    const amount = findings.filter((finding) => finding.priority === priority).length;
+    return amount > 0 || priority <= "P2" ? [`${amount} ${priority}`] : [];
+  });
+  if (status === "complete") return findings.length > 0 ? counts.join(" · ") : "No findings";
+  return findings.length > 0 ? `${counts.join(" · ")} · ${SHORTFALL[status]}` : SHORTFALL[status];
+}
+
+/** What the risk map says about the change. It opens a summary. */
+export function riskWarnings({ policy }: Artifact): string[] {
+  const openings = [
+    ["require_human_review", "A person must review this change."],
+    ["escalate", "Warning: this change touches high-risk code."],
+  ];
+  return openings.flatMap(([action, opening]) => {
+    const risks = policy.risks.filter((risk) => risk.action === action);
+    if (risks.length === 0) return [];
+    const lines = fit([...new Set(risks.map(({ reason }) => reason))], 1500, (reason) => {
+      const paths = risks.filter((risk) => risk.reason === reason).map(({ path }) => path);
+      const more = paths.length > 3 ? ` and ${count(paths.length - 3, "other file")}` : "";
+      const named = paths.slice(0, 3).map((path) => code(path, 150));
+      return `- ${named.join(", ")}${more}${reason && `: ${phrase(reason)}`}`;
+    });
+    return [[`**${opening}**`, ...lines].join("\n")];
+  });
+}
+
+/** Why the result may not be taken at its word. */
+export function caveats({ status, statusReason, policy }: Artifact, override?: Override): string[] {
+  const broken = policy.problems.some(({ level }) => level === "error");
+  return [
+    status !== "complete" &&
+      `**${MEANING[status]}**${statusReason ? ` Reason: ${phrase(statusReason, 600)}` : ""}`,
+    broken && "**The review policy has errors.** Only its valid parts were applied.",
+    override && overrideRecord(override),
+  ].filter((line) => typeof line === "string");
+}
+
+export function overrideRecord({ by, reason }: Override): string {
+  return `**Gate overridden** by ${code(by, 100)}: ${phrase(reason)}`;
+}
