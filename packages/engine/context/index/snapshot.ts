@@ -1,6 +1,6 @@
 /** The loadable text files of exactly one commit, and which identifiers each holds. */
 export interface Snapshot {
-  /** Without denied, binary, generated and lock files. */
+  /** Sorted. Without denied, binary, generated and lock files. */
   readonly paths: readonly string[];
   has(path: string): boolean;
   /** The file's git blob id. */
@@ -12,7 +12,7 @@ export interface Snapshot {
   countWith(identifier: string): number;
   /** Unmasked text. Each call costs requests, so ask for many paths at once. Unknown paths are left out. */
   read(paths: readonly string[]): Promise<Map<string, string>>;
-  /** False when files are missing because the repository is past the size limit: absence then proves nothing. */
+  /** False when files are past the size limit or could not be read: absence then proves nothing. */
   readonly complete: boolean;
   /** What a reader of the review should know, such as a narrowed context. */
   readonly notes: readonly string[];

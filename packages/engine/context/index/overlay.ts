@@ -1,0 +1,60 @@
+import { posix } from "node:path";
+import { blobId } from "./blob-id.ts";
+import { SegmentWriter } from "./segment-writer.ts";
+import type { Source } from "./source.ts";
+import { blobIdOf, entriesOf, readEntries, type Stack } from "./stack.ts";
+import { blobIdAt } from "./table.ts";
+
+/**
+ * `stack` with `paths` as they are at `commit`. Its lowest `keep` segments stay, and the others are folded
+ * into the new one. `undefined` when one of those is damaged.
+ */
+export async function overlay(
+  source: Source,
+  stack: Stack,
+  commit: string,
+  paths: readonly string[],
+  keep: number,
+): Promise<Stack | undefined> {
+  const [base] = stack.segments;
+  if (!base || paths.length === 0) return { commit, segments: stack.segments };
+
+  const carried = entriesOf(stack.segments.slice(keep));
+  for (const path of paths) carried.delete(path);
+  const texts = await readEntries([...carried.values()].filter(({ absence }) => !absence));
+  if (!texts) return undefined;
+  const writer = new SegmentWriter(source);
+  for (const [path, entry] of carried) {
+    const bytes = texts.get(path);
+    if (bytes && !source.isDenied(path)) writer.add(path, blobIdOf(entry), bytes);
+    else writer.leaveOut(path, entry.absence ?? "denied", blobIdOf(entry));
+  }
+
+  const contents = await readRegularFiles(
+    source,
+    commit,
+    paths.filter((path) => !source.isDenied(path)),
+  );
+  const anyId = blobIdAt(base.table, 0) || commit;
+  for (const path of paths.toSorted()) {
+    const bytes = contents.get(path);
+    if (bytes) writer.add(path, blobId(bytes, anyId), bytes);
+    else writer.leaveOut(path, source.isDenied(path) ? "denied" : "removed");
+  }
+  return { commit, segments: [...stack.segments.slice(0, keep), await writer.store()] };
+}
+
+/** Reading a symbolic link yields one unfinished line, so only folders with such a file need listing. */
+async function readRegularFiles({ repository }: Source, commit: string, paths: readonly string[]) {
+  const contents = new Map(paths.length > 0 ? await repository.read(commit, paths) : []);
+  const doubtful = [...contents].filter(
+    ([, bytes]) => bytes.length > 0 && bytes.length < 4096 && !bytes.includes(0x0a),
+  );
+  const folders = new Set(doubtful.map(([path]) => posix.dirname(path).replace(/^\.$/, "")));
+  for (const folder of folders) {
+    for (const { path, kind } of await repository.list(commit, folder, "children")) {
+      if (kind !== "file") contents.delete(path);
+    }
+  }
+  return contents;
+}
