@@ -18,7 +18,10 @@ export async function findBase(location: Location, branch: string | undefined) {
   const declared = ["upstream", "origin"].flatMap(
     (remote) => refs.find(({ ref }) => ref === `refs/remotes/${remote}/HEAD`)?.target || [],
   );
-  const name = [...declared, ...USUAL_NAMES].find((candidate) => refs.some((ref) => ref.name === candidate));
+  // A clone copies its remote's HEAD, which is the work itself if that was checked out there.
+  const others = declared.filter((name) => name !== branch || USUAL_NAMES.includes(name));
+  const candidates = [...others, ...USUAL_NAMES, ...(location.shallow ? [] : declared)];
+  const name = candidates.find((candidate) => refs.some((ref) => ref.name === candidate));
   if (name === undefined) {
     const alone = refs.every((ref) => ref.name === branch) && !location.shallow;
     if (alone) return undefined;

@@ -28,10 +28,14 @@ export interface CommitRange {
   head?: string | undefined;
 }
 
-/** `snapshotFolder` names a folder outside the repository that keeps its uncommitted work between runs. */
+/**
+ * `snapshotFolder` names the folder that keeps uncommitted work between runs. `ownFolders` hold Riffle's data,
+ * which is no part of the change even where a CI job must keep it inside the work tree.
+ */
 export async function openCheckout(
   path: string,
   snapshotFolder: (root: string) => string,
+  ownFolders: readonly string[] = [],
 ): Promise<Checkout> {
   const location = await locate(path);
   const root = location.root ?? location.gitDir;
@@ -45,7 +49,7 @@ export async function openCheckout(
   let taken: ReturnType<typeof snapshotWorkTree> | undefined;
   function snapshot() {
     taken ??= location.root
-      ? snapshotWorkTree(location, root, git, lastCommit)
+      ? snapshotWorkTree(location, git, { root, head: lastCommit, ownFolders })
       : Promise.resolve({ commit: lastCommit, withheld: [] });
     return taken;
   }
@@ -86,4 +90,10 @@ async function branchNamed({ git }: Location, ref: string): Promise<string | und
 
 function localBranch(ref: string | undefined): string | undefined {
   return ref?.match(/^refs\/heads\/(.+)/)?.[1];
+}
+
+/** Stands in for a checkout where a patch comes with no repository around it. Nothing of it is kept. */
+export function emptyCheckout(): Pick<Checkout, "git" | "repository" | "workTree"> {
+  const git = sealedGit(undefined);
+  return { git, repository: repositoryOn(() => git), workTree: () => emptyCommit(git) };
 }

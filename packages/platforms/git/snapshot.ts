@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { cp, lstat, readdir, rm } from "node:fs/promises";
-import { join } from "node:path";
+import { join, relative, sep } from "node:path";
 import type { FileDiff } from "@riffle/engine/change/change";
 import { MAX_FILE_BYTES } from "@riffle/engine/ports/repository";
 import type { Location } from "./location.ts";
@@ -14,9 +14,9 @@ const CARRIED = "^core\\.(excludesfile|filemode|symlinks|ignorecase|precomposeun
 const CONCEALING_FILTER = /crypt|^lfs$/;
 
 /** A fixed author and date give the same work the same id. */
-const AUTHOR = "Riffle <> 0 +0000";
+export const AUTHOR = "Riffle <> 0 +0000";
 
-export async function writeCommit(git: Git, tree: string, parent?: string): Promise<string> {
+async function writeCommit(git: Git, tree: string, parent?: string): Promise<string> {
   const parents = parent ? `parent ${parent}\n` : "";
   const body = `tree ${tree}\n${parents}author ${AUTHOR}\ncommitter ${AUTHOR}\n\nUncommitted work\n`;
   return (await runGit(git, ["hash-object", "-t", "commit", "-w", "--stdin"], body)).trim();
@@ -30,7 +30,11 @@ export async function emptyCommit(git: Git): Promise<string> {
  * The work tree as a commit on top of `head`, or `head` itself when they are equal. `withheld` lists changed
  * files whose contents stay out of it.
  */
-export async function snapshotWorkTree(location: Location, root: string, sealed: Git, head: string) {
+export async function snapshotWorkTree(
+  location: Location,
+  sealed: Git,
+  { root, head, ownFolders }: { root: string; head: string; ownFolders: readonly string[] },
+) {
   const gitDir = blankGitDir(location.objectFormat);
   const git = { cwd: root, env: { ...sealed.env, GIT_DIR: gitDir, GIT_WORK_TREE: root } };
   try {
@@ -41,8 +45,12 @@ export async function snapshotWorkTree(location: Location, root: string, sealed:
     ]);
     const listing = ["ls-files", "-z", "-t", "--modified", "--others", "--exclude-standard"];
     const records = splitFields(await runGit(git, [...settings, ...listing]), "\0");
+    const own = ownFolders.map((folder) => `? ${relative(root, folder).replaceAll(sep, "/")}/`);
     // An untracked repository inside this one is listed as a folder.
-    const changed = new Map(records.filter((r) => !r.endsWith("/")).map((r) => [r.slice(2), r[0] === "?"]));
+    const work = records.filter(
+      (record) => !record.endsWith("/") && !own.some((at) => record.startsWith(at)),
+    );
+    const changed = new Map(work.map((record) => [record.slice(2), record.startsWith("?")]));
     const hidden = await unfitPaths(git, [...changed.keys()]);
     const paths = [...changed.keys()].filter((path) => !hidden.has(path));
     if (paths.length > 0) {

@@ -1,0 +1,167 @@
+import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { loadChange } from "@riffle/engine/change/load";
+import { MAX_FILE_BYTES } from "@riffle/engine/ports/repository";
+import { decodeText } from "@riffle/engine/text/lines";
+import { afterAll, expect, test } from "vitest";
+import { gitFolder, removeScratchFolders, scratchFolder } from "../../../test/support/git-folder.ts";
+import { openCheckout } from "./checkout.ts";
+import { diffCommits } from "./diff.ts";
+import { gitRepository } from "./repository.ts";
+
+afterAll(removeScratchFolders);
+
+const snapshots = scratchFolder();
+const open = (path) => openCheckout(path, () => snapshots);
+const diffOf = async (path, range?) => (await open(path)).diff(range);
+const outline = (diff) => diff.files.map((file) => `${file.status} ${file.kind ?? "text"} ${file.path}`);
+const numbered = Array.from({ length: 20 }, (_, line) => `line ${line}\n`).join("");
+const contents = (root) =>
+  readdirSync(root, { recursive: true })
+    .filter((path) => statSync(join(root, path)).isFile())
+    .map((path) => [path, readFileSync(join(root, path), "hex")]);
+
+test("reports every kind of change since the merge base, each with its own patch", async () => {
+  const repo = gitFolder({ "old.txt": numbered, "run.sh": "x\n", gone: "g\n", "to-link": "t\n", z: "1\n" });
+  repo.git("checkout", "-qb", "work");
+  repo.write({ "old.txt": null, gone: null, "to-link": null, "né w\n.txt": `${numbered}more\n` });
+  chmodSync(join(repo.root, "run.sh"), 0o755);
+  symlinkSync("z", join(repo.root, "to-link"));
+  repo.commit({ "blob.bin": new Uint8Array([0, 1]), z: "diff --git a b\n" }, "Rework\n\nBecause.");
+  repo.git("update-index", "--add", "--cacheinfo", `160000,${"1".repeat(40)},module`);
+  repo.git("commit", "-qm", "Add a module");
+  repo.git("checkout", "-q", "main");
+  repo.commit({ "later.txt": "only on main\n" });
+
+  const diff = await diffCommits(repo.root, "main", "work");
+  expect(outline(diff)).toEqual([
+    "added binary blob.bin",
+    "removed text gone",
+    "added submodule module",
+    "renamed text né w\n.txt",
+    "modified text run.sh",
+    "modified symlink to-link",
+    "modified text z",
+  ]);
+  expect(diff.files.at(-1).patch).toBe("@@ -1 +1 @@\n-1\n+diff --git a b\n");
+  expect(diff).toMatchObject({ title: "Rework", description: "Because." });
+});
+
+test("covers committed, staged and untracked work, and can read it in a later run", async () => {
+  const repo = gitFolder({ "src/a.js": "a\n", ".gitignore": "*.log\n", file: "f\n" });
+  repo.git("checkout", "-qb", "work");
+  repo.commit({ "committed.js": "c\n" });
+  repo.write({ "staged.js": "s\n" });
+  repo.git("add", "staged.js");
+  repo.git("update-index", "--split-index");
+  repo.write({ file: null });
+  repo.write({
+    "src/a.js": "b\n",
+    "file/new.js": "u\n",
+    "x.log": "-",
+    mine: "-",
+    ".git/info/exclude": "mine\n",
+  });
+  const untouched = contents(repo.root);
+
+  const diff = await diffOf(join(repo.root, "src"));
+  expect(diff.files.map((file) => file.path)).toEqual([
+    "committed.js",
+    "file",
+    "file/new.js",
+    "src/a.js",
+    "staged.js",
+  ]);
+  expect(contents(repo.root)).toEqual(untouched);
+  expect((await diffOf(repo.root)).head).toBe(diff.head);
+
+  repo.write({ "src/a.js": "c\n" });
+  const earlier = await (await open(repo.root)).repository.read(diff.head, ["src/a.js"]);
+  expect(decodeText(earlier.get("src/a.js"))).toBe("b\n");
+});
+
+test("runs none of the repository's programs and ignores its settings", async () => {
+  const repo = gitFolder({
+    "é.js": "one\ntwo\n",
+    "crlf.js": "one\r\n",
+    ".gitattributes": "*.js filter=x diff=x\n",
+  });
+  const ran = join(scratchFolder(), "ran");
+  for (const key of ["filter.x.clean", "diff.x.textconv", "diff.external", "core.fsmonitor"]) {
+    repo.git("config", key, `touch ${ran}; cat`);
+  }
+  for (const key of ["diff.noprefix", "diff.x.binary", "core.autocrlf"]) repo.git("config", key, "true");
+  repo.git("config", "color.ui", "always");
+  repo.write({ "é.js": "one\r\n2\r\n", "crlf.js": "one\r\ntwo\r\n" });
+
+  expect((await diffOf(repo.root)).files.map(({ path, patch }) => [path, patch])).toEqual([
+    ["crlf.js", "@@ -1 +1,2 @@\n one\r\n+two\r\n"],
+    ["é.js", "@@ -1,2 +1,2 @@\n one\n-two\n+2\n"],
+  ]);
+  expect(existsSync(ran)).toBe(false);
+});
+
+test("lists encrypted and oversized files without copying them", async () => {
+  const repo = gitFolder({ ".gitattributes": "vault filter=git-crypt\n" });
+  repo.write({ vault: "plain text\n", huge: "x".repeat(MAX_FILE_BYTES + 1) });
+  const checkout = await open(repo.root);
+  const diff = await checkout.diff();
+  expect(outline(diff)).toEqual(["added binary huge", "added binary vault"]);
+  expect(await checkout.repository.list(diff.head, "", "all")).toHaveLength(1);
+});
+
+test("works with no commits, in a linked work tree and on unpushed commits", async () => {
+  const repo = gitFolder();
+  repo.write({ "a.js": "a\n" });
+  expect(outline(await diffOf(repo.root))).toEqual(["added text a.js"]);
+
+  repo.commit({});
+  expect(outline(await diffOf(repo.root))).toEqual([]);
+  repo.git("update-ref", "refs/remotes/origin/main", "HEAD");
+  repo.commit({ "b.js": "b\n" });
+  expect(outline(await diffOf(repo.root))).toEqual(["added text b.js"]);
+
+  const linked = join(scratchFolder(), "linked");
+  repo.git("worktree", "add", "-qb", "side", linked);
+  rmSync(join(linked, "a.js"));
+  const diff = await diffOf(linked);
+  expect([diff.branch, diff.baseName, ...outline(diff)]).toEqual(["side", "main", "removed text a.js"]);
+});
+
+test("says what is wrong in one line", async () => {
+  const repo = gitFolder({ a: "1\n" });
+  repo.git("checkout", "-qb", "work");
+  repo.commit({ a: "2\n" });
+  const shallow = join(scratchFolder(), "shallow");
+  repo.git("clone", "-q", "--depth=1", "--no-single-branch", `file://${repo.root}`, shallow);
+  const single = join(scratchFolder(), "single");
+  repo.git("clone", "-q", "--depth=1", `file://${repo.root}`, single);
+
+  await expect(open(scratchFolder())).rejects.toThrow("is not in a git repository");
+  await expect(diffOf(repo.root, { base: "--output=x" })).rejects.toThrow(
+    "no branch, tag or commit is named",
+  );
+  await expect(diffOf(shallow)).rejects.toThrow("git fetch --unshallow");
+  await expect(diffOf(single)).rejects.toThrow("--base");
+});
+
+test("reads a clone that lacks a blob", async () => {
+  const repo = gitFolder({ "a/small": "1\n" });
+  repo.commit({ "a/small": "2\n", "a/b/lost": numbered });
+  const lost = repo.git("rev-parse", "HEAD:a/b/lost").trim();
+  rmSync(join(repo.root, ".git/objects", lost.slice(0, 2), lost.slice(2)));
+  const repository = gitRepository(join(repo.root, ".git"));
+  const diff = await diffCommits(repo.root, "HEAD~1", "HEAD");
+
+  expect((await loadChange(diff, repository)).files.map((file) => file.kind)).toEqual(["unreadable", "text"]);
+  expect((await repository.list(diff.head, "a", "children")).map((entry) => entry.kind)).toEqual([
+    "folder",
+    "file",
+  ]);
+  expect([...(await repository.touchedPaths(await repository.ancestors(diff.head, 5))).values()]).toEqual([
+    ["a/b/lost", "a/small"],
+    ["a/small"],
+  ]);
+  expect((await repository.read("f".repeat(40), ["a/small"])).size).toBe(0);
+  expect(await repository.differingPaths("f".repeat(40), diff.head)).toBeUndefined();
+});
