@@ -1,0 +1,84 @@
+import type { LineRange } from "../../text/lines.ts";
+import type { Source } from "./source.ts";
+
+export interface Reference {
+  name: string;
+  line: number;
+  offset: number;
+  /** Called, constructed, or used as a JSX element or decorator. */
+  called: boolean;
+  /** Set after `.`, `->` or `::`: the name before it, or the function whose result that is. Empty if neither. */
+  receiver: string | undefined;
+}
+
+export const IDENTIFIER = /[\p{L}_$][\p{L}\p{N}_$]*/gu;
+const WORD_CHARACTER = /[\p{L}\p{N}_$]/u;
+const CALL_AFTER = /^(?:[?!]|\?\.)?(?:(?:::)?<[^;()\n]{0,120}>|\[[\w.*, ]{1,60}\])? ?[(`]/;
+const CALL_BEFORE = /(?:\bnew |@|(?:^|[^\w$])<)$/;
+
+/** How many of the sorted numbers are at most `value`. */
+function rank(sorted: number[], value: number): number {
+  let [low, high] = [0, sorted.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((sorted[middle] ?? 0) <= value) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+export const lineAt = (source: Source, offset: number) => rank(source.lineOffsets, offset);
+export const isProse = (source: Source, offset: number) => rank(source.prose, offset) % 2 === 1;
+
+function receiverBefore(text: string, offset: number): string | undefined {
+  const before = text.slice(Math.max(0, offset - 400), offset).trimEnd();
+  if (before.endsWith("...") || !/(?:\.|->|::)$/.test(before.slice(-2))) return undefined;
+  // A spaced arrow is a return type or a lambda's body.
+  if (before.endsWith("->") && text[offset - 1] !== ">") return undefined;
+  let end = before.length - (before.endsWith(".") ? 1 : 2);
+  for (let depth = 0; end > 0; end--) {
+    const character = before.charAt(end - 1);
+    if (")]".includes(character)) depth++;
+    else if (depth > 0 && "([".includes(character)) depth--;
+    else if (depth === 0 && !" \t\r\n?!&".includes(character)) break;
+  }
+  let start = end;
+  while (start > 0 && WORD_CHARACTER.test(before.charAt(start - 1))) start--;
+  return before.slice(start, end);
+}
+
+function referenceAt(source: Source, name: string, offset: number): Reference {
+  const { text } = source;
+  const end = offset + name.length;
+  const called =
+    CALL_AFTER.test(text.slice(end, end + 130)) ||
+    CALL_BEFORE.test(text.slice(Math.max(0, offset - 5), offset));
+  return { name, offset, line: lineAt(source, offset), called, receiver: receiverBefore(text, offset) };
+}
+
+/** Where `word` stands in `text` other than as part of a longer name. */
+export function wordOffsets(text: string, word: string): number[] {
+  const offsets: number[] = [];
+  for (let at = word ? text.indexOf(word) : -1; at >= 0; at = text.indexOf(word, at + word.length)) {
+    if (!WORD_CHARACTER.test(text.charAt(at - 1) + text.charAt(at + word.length))) offsets.push(at);
+  }
+  return offsets;
+}
+
+const isDeclaration = (source: Source, offset: number) =>
+  source.definitions.some((definition) => definition.nameOffset === offset);
+
+/** Uses of a name in code: not its definitions, nor comments or strings. In plain text, every occurrence. */
+export function referencesTo(source: Source, name: string): Reference[] {
+  return wordOffsets(source.text, name)
+    .filter((offset) => !isProse(source, offset) && !isDeclaration(source, offset))
+    .map((offset) => referenceAt(source, name, offset));
+}
+
+/** Every name that these lines use. */
+export function referencesIn(source: Source, { startLine, endLine }: LineRange): Reference[] {
+  const start = source.lineOffsets[startLine - 1] ?? source.text.length;
+  return [...source.text.slice(start, source.lineOffsets[endLine]).matchAll(IDENTIFIER)]
+    .filter(({ index }) => !isProse(source, start + index) && !isDeclaration(source, start + index))
+    .map((match) => referenceAt(source, match[0], start + match.index));
+}

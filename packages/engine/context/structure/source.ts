@@ -1,0 +1,47 @@
+import { splitLines } from "../../text/lines.ts";
+import { extractStructure } from "./extract.ts";
+import { parserFor } from "./grammar.ts";
+import type { Language } from "./language.ts";
+import { languageOf } from "./languages.ts";
+import type { Structure } from "./structure.ts";
+
+export interface Source extends Structure {
+  path: string;
+  text: string;
+  lines: string[];
+  /** The offset at which each line starts. */
+  lineOffsets: number[];
+  language: Language | undefined;
+}
+
+const MAX_PARSED_CHARS = 1_000_000;
+const MAX_PARSE_MILLISECONDS = 5000;
+
+/** A file taken as plain text: names can be found in it, definitions cannot. */
+export function plainSource(path: string, text: string): Source {
+  const lineOffsets = [0];
+  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) lineOffsets.push(at + 1);
+  const structure: Structure = { definitions: [], imports: [], exports: [], prose: [], parsed: "none" };
+  return { path, text, lines: splitLines(text), lineOffsets, language: languageOf(path), ...structure };
+}
+
+export async function parseSource(path: string, text: string): Promise<Source> {
+  const source = plainSource(path, text);
+  const { language } = source;
+  if (!language || text.length > MAX_PARSED_CHARS) return source;
+  const parser = await parserFor(language.grammar);
+  const deadline = performance.now() + MAX_PARSE_MILLISECONDS;
+  const tree = parser.parse(language.embedded?.(text) ?? text, null, {
+    progressCallback: () => performance.now() > deadline,
+  });
+  if (!tree) {
+    // A cancelled parse would otherwise resume on the next file.
+    parser.reset();
+    return source;
+  }
+  try {
+    return { ...source, ...extractStructure(tree.rootNode, language, text) };
+  } finally {
+    tree.delete();
+  }
+}

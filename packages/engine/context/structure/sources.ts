@@ -1,0 +1,41 @@
+import { setImmediate } from "node:timers/promises";
+import type { Snapshot } from "../index/snapshot.ts";
+import { memoized } from "./memoized.ts";
+import { parseSource, type Source } from "./source.ts";
+
+/** A snapshot's files, each read and parsed at most once. Reads that are asked for together share one request. */
+export interface Sources {
+  snapshot: Snapshot;
+  text(path: string): Promise<string | undefined>;
+  parsed(path: string): Promise<Source | undefined>;
+}
+
+function openSources(snapshot: Snapshot): Sources {
+  let waiting: { paths: string[]; texts: Promise<Map<string, string>> } | undefined;
+  let previous: Promise<unknown> = Promise.resolve();
+
+  function nextBatch() {
+    const paths: string[] = [];
+    const texts = previous.then(async () => {
+      await setImmediate();
+      waiting = undefined;
+      return snapshot.read(paths);
+    });
+    previous = Promise.allSettled([texts]);
+    return { paths, texts };
+  }
+
+  const text = memoized(async (path: string) => {
+    if (!snapshot.has(path)) return undefined;
+    waiting ??= nextBatch();
+    waiting.paths.push(path);
+    return (await waiting.texts).get(path);
+  });
+  const parsed = memoized(async (path: string) => {
+    const content = await text(path);
+    return content === undefined ? undefined : parseSource(path, content);
+  });
+  return { snapshot, text, parsed };
+}
+
+export const sourcesOf = memoized(openSources, new WeakMap<Snapshot, Sources>());

@@ -1,0 +1,16 @@
+import { copyFile, mkdir } from "node:fs/promises";
+import { createRequire } from "node:module";
+import { basename } from "node:path";
+import { assetPath } from "@riffle/engine/asset-path";
+import { languages } from "@riffle/engine/context/structure/languages";
+
+const { resolve } = createRequire(import.meta.url);
+const packageOf = (grammar: string) => (grammar === "c" ? "tree-sitter-c" : "@vscode/tree-sitter-wasm/wasm");
+
+const files = [
+  "web-tree-sitter/web-tree-sitter.wasm",
+  ...new Set(languages.map(({ grammar }) => `${packageOf(grammar)}/tree-sitter-${grammar}.wasm`)),
+];
+
+await mkdir(assetPath("grammars"), { recursive: true });
+await Promise.all(files.map((file) => copyFile(resolve(file), assetPath(`grammars/${basename(file)}`))));
