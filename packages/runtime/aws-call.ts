@@ -7,6 +7,9 @@ const TRANSIENT = /Throttl|SlowDown|RequestTimeout|ExpiredToken/;
 /** Without these, a stalled connection would hold a job until Lambda's time limit. */
 export const AWS_TIME_LIMITS = { requestHandler: { connectionTimeout: 5000, socketTimeout: 30_000 } };
 
+/** The name of these errors. They hold account ids and ARNs, which belong in the log and not on a forge. */
+export const AWS_ERROR = "AwsError";
+
 export function statusOf(error: unknown): number | undefined {
   return Answered.safeParse(error).data?.$metadata.httpStatusCode;
 }
@@ -20,6 +23,7 @@ export async function awsCall<T>(subject: string, call: () => Promise<T>): Promi
     const name = error instanceof Error ? error.name : "";
     const refused = status >= 400 && status < 500 && status !== 429 && !TRANSIENT.test(name);
     const Failure = refused ? PermanentError : RetryableError;
-    throw new Failure(`${subject}: ${messageOf(error)} (${name})`, { cause: error });
+    const failure = new Failure(`${subject}: ${messageOf(error)} (${name})`, { cause: error });
+    throw Object.assign(failure, { name: AWS_ERROR });
   }
 }

@@ -1,13 +1,14 @@
 import { messageOf, PermanentError, RetryableError } from "@riffle/engine/errors";
 import type { RepositoryRef } from "@riffle/platforms/event";
 import { MINUTE, SECOND } from "../clock.ts";
-import { MAX_ATTEMPTS } from "../queue/queue.ts";
+import { MAX_ATTEMPTS, type Received } from "../queue/queue.ts";
 import type { Log } from "../telemetry/log.ts";
 import { parseVersioned, type VersionedSchema } from "../versioned.ts";
 
 export interface Attempt {
   /** If this one throws, the message becomes a dead letter. */
   last: boolean;
+  sentAt: number;
   /** Fires shortly before the time limit and when the server stops: save what is done and return. */
   signal: AbortSignal;
   /** Carries the delivery id, the repository and the change. */
@@ -19,7 +20,7 @@ export type JobHandler<Job> = (job: Job, attempt: Attempt) => Promise<void>;
 
 /** Resolves to the delay after which to offer the message again, or to nothing when it is done. */
 export type Worker = (
-  message: { body: string; attempt: number },
+  message: Pick<Received, "body" | "attempt" | "sentAt">,
   signal: AbortSignal,
 ) => Promise<number | undefined>;
 
@@ -35,14 +36,14 @@ export function createWorker<J extends Job>(
   handler: JobHandler<J>,
   baseLog: Log,
 ): Worker {
-  return async ({ body, attempt }, signal) => {
+  return async ({ body, attempt, sentAt }, signal) => {
     const started = performance.now();
     let log = baseLog.with({ attempt });
     try {
       const { job } = parseVersioned(schema, body, "A queued message");
       const { deliveryId, repository, number, type } = job;
       log = log.with({ deliveryId, forge: repository.forge, repository: repository.path, number, job: type });
-      await handler(job, { last: attempt >= MAX_ATTEMPTS, signal, log });
+      await handler(job, { last: attempt >= MAX_ATTEMPTS, sentAt, signal, log });
       log.info("job done");
       return undefined;
     } catch (error) {

@@ -9,10 +9,12 @@ const ForwardedReview = z.object({
   deliveryId: z.string(),
   repository: RepositoryRef,
   number: z.int(),
-  /** The first two are a member's commands. */
+  /** The first two are a member's commands. `resume` follows a pause or a wait. */
   cause: z.enum(["review", "full-review", "resume", "sweep"]),
   /** The head that the member or the sweep saw. A member's command approves an outsider's change for it alone. */
   head: z.string().optional(),
+  /** Tells one continuation of a run from the next, which keeps the run's delivery id. */
+  sequence: z.int().optional(),
 });
 
 export const ReviewMessage = z.object({ version: z.literal(1), job: z.union([ForgeEvent, ForwardedReview]) });

@@ -9,11 +9,16 @@ export function sqsHandler(worker: Worker, queueUrl: string, client = sqsClient(
     { Records }: SQSEvent,
     context: Pick<Context, "getRemainingTimeInMillis">,
   ): Promise<SQSBatchResponse> => {
-    const signal = timeLimit(context.getRemainingTimeInMillis());
+    const limit = timeLimit(context.getRemainingTimeInMillis());
+    const { signal } = limit.controller;
     const delays = new Map<string | undefined, number>();
     const batchItemFailures: SQSBatchResponse["batchItemFailures"] = [];
     for (const { messageId, receiptHandle, body, attributes } of Records) {
-      const message = { body, attempt: Number(attributes.ApproximateReceiveCount) };
+      const message = {
+        body,
+        attempt: Number(attributes.ApproximateReceiveCount),
+        sentAt: Number(attributes.SentTimestamp),
+      };
       const delay =
         delays.get(attributes.MessageGroupId) ?? (signal.aborted ? 0 : await worker(message, signal));
       if (delay === undefined) continue;
@@ -22,6 +27,7 @@ export function sqsHandler(worker: Worker, queueUrl: string, client = sqsClient(
       // If this fails, the message still returns, after the queue's full visibility time-out.
       await hideFor(client, queueUrl, receiptHandle, delay).catch(() => undefined);
     }
+    limit.clear();
     return { batchItemFailures };
   };
 }

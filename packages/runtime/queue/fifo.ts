@@ -2,7 +2,13 @@ import * as z from "zod";
 import { MINUTE } from "../clock.ts";
 import { VISIBILITY_MS } from "./queue.ts";
 
-export const Held = z.object({ id: z.string(), group: z.string(), body: z.string(), attempts: z.int() });
+export const Held = z.object({
+  id: z.string(),
+  group: z.string(),
+  body: z.string(),
+  sentAt: z.number(),
+  attempts: z.int(),
+});
 export type Held = z.infer<typeof Held>;
 
 /** One step in a queue's life. Replaying the steps rebuilds it. */

@@ -31,11 +31,13 @@ export function localQueue(fifo: Fifo, keeping: Keeping, now: () => number): Loc
       await remove(message);
       return [];
     }
-    const { id, group, body } = message;
+    const { id, group, body, sentAt } = message;
     // The attempt is on record before the work starts, so a job that kills the process runs out of attempts.
     await take({ op: "take", group, id });
     const release = async (delayMs: number) => fifo.hide(message, now() + delayMs);
-    return [{ id, group, body, attempt: message.attempts, acknowledge: () => remove(message), release }];
+    return [
+      { id, group, body, sentAt, attempt: message.attempts, acknowledge: () => remove(message), release },
+    ];
   }
 
   return {
@@ -44,7 +46,7 @@ export function localQueue(fifo: Fifo, keeping: Keeping, now: () => number): Loc
       if (fifo.hasSeen(deduplicationId, now())) return take();
       // The message comes first, so that a torn write cannot keep the id and lose the message.
       await take(
-        { op: "add", message: { id: randomUUID(), group, body, attempts: 0 } },
+        { op: "add", message: { id: randomUUID(), group, body, sentAt: now(), attempts: 0 } },
         { op: "seen", deduplicationId, at: now() },
       );
       announce();

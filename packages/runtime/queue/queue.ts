@@ -19,6 +19,7 @@ export interface Received {
   group: string;
   /** 1 on the first delivery. */
   attempt: number;
+  sentAt: number;
   acknowledge(): Promise<void>;
   /** Offers the message again after the delay. Its group waits with it. */
   release(delayMs: number): Promise<void>;

@@ -25,6 +25,7 @@ export function sqsReceiver(url: string, waitSeconds: number, client = sqsClient
         body: Body,
         group: Attributes?.MessageGroupId ?? MessageId,
         attempt: Number(Attributes?.ApproximateReceiveCount ?? 1),
+        sentAt: Number(Attributes?.SentTimestamp ?? 0),
         async acknowledge() {
           await awsCall(subject, () =>
             client.send(new DeleteMessageCommand({ QueueUrl: url, ReceiptHandle })),

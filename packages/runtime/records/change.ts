@@ -1,4 +1,6 @@
+import { digest } from "@riffle/engine/text/digest";
 import { RepositoryRef } from "@riffle/platforms/event";
+import type { ForgeChange } from "@riffle/platforms/forge";
 import * as z from "zod";
 import { prefixOf } from "../store/keys.ts";
 import type { Store } from "../store/store.ts";
@@ -19,15 +21,25 @@ const Run = z.object({
   deliveryId: z.string(),
   head: z.string(),
   status: z.enum([
-    ...(["queued", "reviewing", "waiting", "publishing"] as const),
-    ...(["published", "withheld", "skipped", "failed"] as const),
+    "queued",
+    "reviewing",
+    "waiting",
+    "publishing",
+    "published",
+    "withheld",
+    "superseded",
+    "skipped",
+    "failed",
   ]),
   reason: z.string().optional(),
   startedAt: z.number(),
   /** Starts since the last orderly end. A crash counts. */
   attempts: z.int(),
-  /** Times that it was put aside to wait. */
+  /** Times that it waited out a throttle, and times that it went on after a time limit or a restart. */
   waits: z.int(),
+  resumes: z.int(),
+  /** The sweep found it overdue once, and queued it again. */
+  revived: z.boolean().optional(),
   /** Past this, a run that is not over is overdue. */
   deadline: z.number().optional(),
   notBefore: z.number().optional(),
@@ -36,16 +48,6 @@ const Run = z.object({
   gate: z.boolean(),
   /** A person asked for it. */
   requested: z.enum(["review", "full-review"]).optional(),
-  /** Spent before it was put aside. */
-  spent: z
-    .object({
-      modelCalls: z.int(),
-      inputTokens: z.int(),
-      outputTokens: z.int(),
-      cachedTokens: z.int(),
-      dollars: z.number().optional(),
-    })
-    .optional(),
 });
 export type Run = z.infer<typeof Run>;
 
@@ -55,6 +57,8 @@ const ChangeRecord = z.object({
   number: z.int(),
   run: Run.optional(),
   published: ReviewInputs.extend({ runId: z.string() }).optional(),
+  /** `sighting` of the change when it was last dealt with. */
+  seen: z.string().optional(),
   paused: z.boolean(),
   /** A member lifted the gate for this head. */
   gateOverride: z.object({ head: z.string(), by: z.string(), reason: z.string() }).optional(),
@@ -76,7 +80,12 @@ export function changeSlot({ repository, number }: ChangeRef): RecordSlot<Change
 }
 
 export function isOver({ status }: Run): boolean {
-  return status === "published" || status === "withheld" || status === "skipped" || status === "failed";
+  return status !== "queued" && status !== "reviewing" && status !== "waiting" && status !== "publishing";
+}
+
+/** Differs whenever a webhook that starts a review should have arrived. */
+export function sighting({ head, state, draft, labels, targetBranch }: ForgeChange): string {
+  return digest(head, state, draft, labels.toSorted(), targetBranch).slice(0, 16);
 }
 
 export function withHandled(record: ChangeRecord, deliveryId: string): ChangeRecord {
@@ -84,11 +93,14 @@ export function withHandled(record: ChangeRecord, deliveryId: string): ChangeRec
   return { ...record, handled: [...record.handled, deliveryId].slice(-100) };
 }
 
-/** Ends a run, unless a later one has taken its place. */
+/**
+ * Ends a run, unless a later one has taken its place. `withheld`: the mode forbids posting. `superseded`: the
+ * head moved or the change closed, and the sweep looks again in case that webhook was lost.
+ */
 export async function endRun(
   store: Store,
   job: ChangeRef & { runId: string },
-  status: "withheld" | "skipped" | "failed",
+  status: "withheld" | "superseded" | "skipped" | "failed",
   reason: string,
 ): Promise<void> {
   await updateRecord(store, changeSlot(job), (record) =>
@@ -108,6 +120,8 @@ export async function markPublished(
     ...record,
     published: { ...inputs, runId: job.runId },
     run:
-      record.run?.id === job.runId ? { ...record.run, status: "published", reason: undefined } : record.run,
+      record.run?.id === job.runId
+        ? { ...record.run, status: "published" as const, reason: undefined }
+        : record.run,
   }));
 }

@@ -57,7 +57,7 @@ async function swap<T>(store: Store, slot: RecordSlot<T>, change: (current: T) =
 
 async function load<T>(store: Store, { key, schema, initial }: RecordSlot<T>) {
   const stored = await store.get(key);
-  if (!stored) return { value: initial, etag: undefined, writes: [] };
+  if (!stored) return { value: initial, etag: undefined, writes: [] as string[] };
   const text = decodeText(stored.bytes);
   const value = parseVersioned(schema, text, `The stored object ${key}`);
   return { value, etag: stored.etag, writes: Writes.parse(JSON.parse(text)).writes };

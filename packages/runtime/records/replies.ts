@@ -1,3 +1,4 @@
+import { Fingerprint } from "@riffle/engine/artifact/finding";
 import * as z from "zod";
 import { prefixOf } from "../store/keys.ts";
 import type { ChangeRef } from "./change.ts";
@@ -7,6 +8,8 @@ const ReplyRecord = z.object({
   version: z.literal(1),
   /** Markdown that is ready to post, but for its marker. */
   body: z.string().optional(),
+  /** The finding whose thread the reply closes. */
+  settle: z.object({ fingerprint: Fingerprint, as: z.enum(["dismissed", "withdrawn"]) }).optional(),
 });
 
 export function replySlot(reply: ChangeRef & { replyId: string }): RecordSlot<z.infer<typeof ReplyRecord>> {

@@ -1,0 +1,74 @@
+import { randomUUID } from "node:crypto";
+import type { RepositoryRef } from "@riffle/platforms/event";
+import type { ForgeChange } from "@riffle/platforms/forge";
+import { DAY, MINUTE } from "@riffle/runtime/clock";
+import { sendReviewJob } from "@riffle/runtime/jobs/review-job";
+import { type ChangeRecord, changeSlot, isOver, sighting } from "@riffle/runtime/records/change";
+import { readMode } from "@riffle/runtime/records/mode";
+import { markPending } from "@riffle/runtime/records/pending";
+import { readRecord, updateRecord } from "@riffle/runtime/records/record";
+import { newRun } from "@riffle/runtime/records/run";
+import { SWEEP_SLOT } from "@riffle/runtime/records/sweep";
+import type { SweepDependencies } from "./dependencies.ts";
+import { forEach } from "./each.ts";
+
+const MIN_INTERVAL_MS = 4 * MINUTE;
+/** A younger change's webhook may still be on its way. */
+const GRACE_MS = 2 * MINUTE;
+/** Covers forges whose lists trail their changes, and runs that were still open at the last sweep. */
+const OVERLAP_MS = 120 * MINUTE;
+const LONGEST_CATCH_UP_MS = 7 * DAY;
+
+/** Enqueues the open changes whose present state no job has dealt with. */
+export async function enqueueMissed(dependencies: SweepDependencies, signal?: AbortSignal): Promise<void> {
+  const { store, clock, forges } = dependencies;
+  const now = clock.now();
+  const { since, triedAt = 0, sweptAt = 0 } = await readRecord(store, SWEEP_SLOT);
+  if (now - triedAt < MIN_INTERVAL_MS) return;
+  if (since === undefined || (await readMode(store)) === "off") {
+    await updateRecord(store, SWEEP_SLOT, (record) => ({ ...record, since: now, triedAt: now }));
+    return;
+  }
+  await updateRecord(store, SWEEP_SLOT, (record) => ({ ...record, triedAt: now }));
+
+  const after = new Date(Math.max(since, sweptAt - OVERLAP_MS, now - LONGEST_CATCH_UP_MS));
+  const log = ({ forge, path }: RepositoryRef) => dependencies.log.with({ forge, repository: path });
+  const complete = await forEach(
+    await forges.listRepositories(after),
+    { log, signal },
+    async (repository) => {
+      if ((await readMode(store, repository)) === "off") return;
+      for (const change of await forges.open(repository, "read").listOpenChanges(after)) {
+        if (now - Date.parse(change.updatedAt) >= GRACE_MS) await recover(dependencies, repository, change);
+      }
+    },
+  );
+  if (complete) await updateRecord(store, SWEEP_SLOT, (record) => ({ ...record, sweptAt: now }));
+}
+
+function isMissed({ run, seen }: ChangeRecord, change: ForgeChange): boolean {
+  if (run && !isOver(run)) return false;
+  return seen !== sighting(change) || run?.status === "superseded";
+}
+
+async function recover(dependencies: SweepDependencies, repository: RepositoryRef, change: ForgeChange) {
+  const { store, clock, reviewQueue, log } = dependencies;
+  const { number, head } = change;
+  const slot = changeSlot({ repository, number });
+  const before = await readRecord(store, slot);
+  if (!isMissed(before, change)) return;
+
+  const deliveryId = `sweep-${randomUUID()}`;
+  await sendReviewJob(reviewQueue, { type: "review", cause: "sweep", deliveryId, repository, number, head });
+  // A queued run has a deadline, so even a job that crashes before its first write ends in a notice.
+  const needsRun = before.run?.head !== head || before.run.status === "superseded";
+  const run = needsRun ? newRun(deliveryId, head, clock.now()) : before.run;
+  if (needsRun) await markPending(store, { repository, number }, clock.now());
+  await updateRecord(store, slot, (record) =>
+    record.seen === before.seen && record.run?.id === before.run?.id
+      ? { ...record, seen: sighting(change), run: needsRun ? run : record.run }
+      : record,
+  );
+  log.warn("missed change queued", { deliveryId, repository: repository.path, number, head });
+  log.measure({ Recovered: 1 });
+}
