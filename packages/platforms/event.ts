@@ -28,6 +28,7 @@ export const ForgeEvent = z.discriminatedUnion("type", [
       "retargeted",
       "labels-changed",
       "closed",
+      // Also when one is unresolved again.
       "thread-resolved",
       "check-rerun",
     ]),

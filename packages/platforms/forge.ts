@@ -49,6 +49,9 @@ export interface NewThread {
   body: string;
 }
 
+/** The name that branch protection knows the check by. */
+export const CHECK_NAME = "Riffle";
+
 export interface Check {
   head: string;
   /** Absent for a merge queue's commit. */
@@ -63,8 +66,22 @@ export interface Check {
 /** The write may or may not have taken effect, and may still land. Read back before trying again. */
 export class AmbiguousWriteError extends RetryableError {}
 
-/** The token lacks the permission for this write. */
-export class ForbiddenError extends PermanentError {}
+/** The forge answered with a 4xx status, so nothing was written. */
+export class RefusedError extends PermanentError {
+  readonly status: number;
+
+  constructor(message: string, status: number) {
+    super(message);
+    this.status = status;
+  }
+}
+
+/** The token lacks the permission for this call. */
+export class ForbiddenError extends RefusedError {
+  constructor(message: string) {
+    super(message, 403);
+  }
+}
 
 /** Writes are sent once and never retried here. */
 export interface Forge extends ForgeReader {
@@ -87,5 +104,12 @@ export interface Forges {
   /** Looks a repository up by the path that people use. */
   find(forge: RepositoryRef["forge"], path: string): Promise<RepositoryRef>;
   /** The repositories whose webhooks should reach Riffle, as far as the credentials can list them. */
+  listRepositories(activeAfter: Date): Promise<RepositoryRef[]>;
+}
+
+/** One forge's side of `Forges`. Opened to read, it refuses every write. */
+export interface ForgeHost {
+  open(ref: RepositoryRef, access: "read" | "write"): Forge;
+  find(path: string): Promise<RepositoryRef>;
   listRepositories(activeAfter: Date): Promise<RepositoryRef[]>;
 }

@@ -1,0 +1,91 @@
+import { messageOf } from "@riffle/engine/errors";
+import type { Delivery, Normalized, WebhookFormat } from "@riffle/platforms/delivery";
+import { ForgeName } from "@riffle/platforms/event";
+import { githubWebhook } from "@riffle/platforms/github/webhook";
+import { gitlabWebhook } from "@riffle/platforms/gitlab/webhook";
+import { sendReviewJob } from "@riffle/runtime/jobs/review-job";
+import type { Queue } from "@riffle/runtime/queue/queue";
+import type { Log } from "@riffle/runtime/telemetry/log";
+import { type Context, Hono } from "hono";
+import { bodyLimit } from "hono/body-limit";
+import * as z from "zod";
+
+export interface IngestDependencies {
+  /** The current secret and, during a rotation, the previous one. A forge with none is refused. */
+  secrets: Record<ForgeName, readonly string[]>;
+  gitlabAccountId?: string | undefined;
+  queue: Queue;
+  log: Log;
+}
+
+/** Neither forge sends more. */
+const MAX_WEBHOOK_BYTES = 25 * 1024 * 1024;
+
+export function createApp({ secrets, gitlabAccountId, queue, log }: IngestDependencies): Hono {
+  const formats: Record<ForgeName, WebhookFormat> = {
+    github: githubWebhook,
+    gitlab: gitlabWebhook(gitlabAccountId),
+  };
+
+  function refuse(c: Context, status: 400 | 401 | 413, error: string) {
+    log.warn("webhook refused", { path: c.req.path, status, reason: error });
+    log.measure({ RejectedWebhooks: 1 });
+    return c.json({ error }, status);
+  }
+
+  async function receive(c: Context, forge: ForgeName) {
+    const known = secrets[forge].filter(Boolean);
+    if (known.length === 0) return refuse(c, 401, `${forge.toUpperCase()}_WEBHOOK_SECRET is not set`);
+    const delivery: Delivery = {
+      header: (name) => c.req.header(name),
+      body: new Uint8Array(await c.req.arrayBuffer()),
+    };
+    if (!known.some((secret) => formats[forge].isAuthentic(delivery, secret))) {
+      return refuse(c, 401, "the signature or token does not match");
+    }
+
+    let event: Normalized;
+    try {
+      event = formats[forge].normalize(delivery);
+    } catch (error) {
+      return refuse(c, 400, describeMalformed(error));
+    }
+    if ("ignored" in event) {
+      log.info("webhook ignored", { forge, reason: event.ignored });
+      return c.json({ status: "ignored", reason: event.ignored });
+    }
+
+    const { deliveryId, type, repository } = event;
+    const trail = log.with({ deliveryId, forge, type, repository: repository.path });
+    try {
+      await sendReviewJob(queue, event);
+    } catch (error) {
+      trail.error("webhook not queued", { error: messageOf(error) });
+      trail.measure({ Failures: 1 });
+      return c.json({ error: "the event could not be queued" }, 503);
+    }
+    trail.info("webhook queued");
+    trail.measure({ Webhooks: 1 });
+    return c.json({ status: "queued", type, deliveryId }, 202);
+  }
+
+  const app = new Hono();
+  const limit = bodyLimit({
+    maxSize: MAX_WEBHOOK_BYTES,
+    onError: (c) => refuse(c, 413, "the body is over 25 MiB"),
+  });
+  app.get("/health", (c) => c.json({ status: "ok" }));
+  for (const forge of ForgeName.options) app.post(`/webhooks/${forge}`, limit, (c) => receive(c, forge));
+  app.onError((error, c) => {
+    log.error("webhook failed", { error: messageOf(error) });
+    return c.json({ error: "internal error" }, 500);
+  });
+  return app;
+}
+
+/** A syntax error's own message quotes the body, which must not reach a log. */
+function describeMalformed(error: unknown): string {
+  if (error instanceof SyntaxError) return "the body is not JSON";
+  const issue = error instanceof z.ZodError ? error.issues[0] : undefined;
+  return issue ? `${issue.path.join(".") || "the body"}: ${issue.message}` : messageOf(error);
+}

@@ -1,0 +1,61 @@
+import { createHash, timingSafeEqual } from "node:crypto";
+import * as z from "zod";
+import type { ForgeEvent } from "./event.ts";
+
+/** A webhook request, with its body exactly as it arrived. */
+export interface Delivery {
+  header(name: string): string | undefined;
+  body: Uint8Array;
+}
+
+/** An event, or the reason why the delivery starts nothing. */
+export type Normalized = ForgeEvent | { ignored: string };
+
+export interface WebhookFormat {
+  isAuthentic(delivery: Delivery, secret: string): boolean;
+  /** Throws when the body is malformed. */
+  normalize(delivery: Delivery): Normalized;
+}
+
+export const CommitId = z.string().regex(/^[0-9a-f]{7,64}$/);
+
+const sha256 = (data: string | Uint8Array) => createHash("sha256").update(data).digest();
+
+/** Hashing first hides the secret's length as well. */
+export function equalInConstantTime(given: string, expected: string): boolean {
+  return timingSafeEqual(sha256(given), sha256(expected));
+}
+
+/** Without an id that survives a resend, as on GitLab before 17.4, the body stands in. */
+export function deliveryIdOf(id: string | undefined, body: Uint8Array): string {
+  return id && /^[\w-]{1,128}$/.test(id) ? id : sha256(body).toString("hex");
+}
+
+export function isDefaultBranchPush(
+  push: { ref: string; after: string },
+  branch: string | null | undefined,
+): boolean {
+  return push.ref === `refs/heads/${branch}` && !/^0+$/.test(push.after);
+}
+
+interface Remark {
+  body: string;
+  /** What an edit replaced. Empty when the forge does not say. */
+  editedFrom: string | undefined;
+  byBot: boolean;
+  /** It may answer one of Riffle's findings. */
+  inThread: boolean;
+}
+
+const commandLines = (text: string) => text.split(/\r?\n/).filter((line) => /\/riffle/i.test(line));
+
+/** A coarse filter that spares the queue most chatter. The review function parses the commands. */
+export function whyCommentIsIdle({ body, editedFrom, byBot, inThread }: Remark): string | undefined {
+  // Under a personal token, only the marker tells Riffle's comments from its owner's.
+  if (/^<!-- riffle:/m.test(body)) return "Riffle's own comment";
+  if (byBot) return "a bot's comment";
+  const earlier = new Set(commandLines(editedFrom ?? ""));
+  if (commandLines(body).some((line) => !earlier.has(line))) return undefined;
+  if (editedFrom !== undefined) return "an edit that adds no command";
+  return inThread ? undefined : "a comment with no command, outside any thread";
+}

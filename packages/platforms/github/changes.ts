@@ -1,0 +1,109 @@
+import * as z from "zod";
+import type { Branch, ForgeChange, ForgeReader } from "../forge.ts";
+import { NumericId, parseAnswer } from "../http/answer.ts";
+import { unless } from "../http/failure.ts";
+import { memoize } from "../http/memoize.ts";
+import { type Session, User } from "./session.ts";
+
+const Repository = z.object({ id: NumericId, default_branch: z.string() });
+const PullRequest = z.object({
+  number: z.int(),
+  html_url: z.string(),
+  state: z.enum(["open", "closed"]),
+  draft: z.boolean().default(false),
+  title: z.string(),
+  body: z.string().nullable(),
+  user: User,
+  labels: z.array(z.object({ name: z.string() })),
+  head: z.object({ sha: z.string(), ref: z.string(), repo: z.object({ id: NumericId }).nullable() }),
+  base: z.object({ sha: z.string(), ref: z.string(), repo: Repository }),
+  updated_at: z.string(),
+});
+const BranchAnswer = z.object({
+  name: z.string(),
+  commit: z.object({ sha: z.string() }),
+  protected: z.boolean(),
+});
+const Permission = z.object({ permission: z.string() });
+
+export interface ChangeReader
+  extends Pick<ForgeReader, "readChange" | "readBranch" | "canWrite" | "listOpenChanges"> {
+  /** The commit of the target branch from which the merge base is found. */
+  targetOf(change: ForgeChange): Promise<string>;
+}
+
+export function changeReader({ name, client }: Session): ChangeReader {
+  const branches = new Map<string, Promise<Branch>>();
+  let defaultBranch: string | undefined;
+
+  const readPull = async (pull_number: number) =>
+    parseAnswer(PullRequest, (await client("read").pulls.get({ ...name, pull_number })).data);
+
+  const readNamedBranch = memoize(async (branch: string): Promise<Branch> => {
+    const answer = parseAnswer(
+      BranchAnswer,
+      (await client("read").repos.getBranch({ ...name, branch })).data,
+    );
+    return { name: answer.name, commit: answer.commit.sha, protected: answer.protected };
+  }, branches);
+
+  const mayPush = memoize(async (username: string) => {
+    const answer = await unless(
+      [404],
+      client("read").repos.getCollaboratorPermissionLevel({ ...name, username }),
+    );
+    return (
+      answer !== undefined && ["admin", "write"].includes(parseAnswer(Permission, answer.data).permission)
+    );
+  });
+
+  return {
+    async readChange(number) {
+      const pull = await readPull(number);
+      defaultBranch = pull.base.repo.default_branch;
+      branches.clear();
+      return toChange(pull);
+    },
+    async readBranch(branch) {
+      if (branch !== undefined) return readNamedBranch(branch);
+      defaultBranch ??= parseAnswer(Repository, (await client("read").repos.get(name)).data).default_branch;
+      return readNamedBranch(defaultBranch);
+    },
+    // `base.sha` can be stale while a pull request is open. Once it is merged, the branch holds the change itself.
+    targetOf: async ({ state, number, targetBranch }) =>
+      state === "open" ? (await readNamedBranch(targetBranch)).commit : (await readPull(number)).base.sha,
+    canWrite: ({ login }) => mayPush(login),
+    async listOpenChanges(updatedAfter) {
+      const query = { ...name, state: "open", sort: "updated", direction: "desc", per_page: 100 } as const;
+      const changes: ForgeChange[] = [];
+      for await (const { data } of client("read").paginate.iterator(
+        "GET /repos/{owner}/{repo}/pulls",
+        query,
+      )) {
+        const page = parseAnswer(z.array(PullRequest), data);
+        const recent = page.filter(({ updated_at }) => new Date(updated_at) >= updatedAfter);
+        changes.push(...recent.map(toChange));
+        if (recent.length < page.length) break;
+      }
+      return changes;
+    },
+  };
+}
+
+function toChange(pull: z.infer<typeof PullRequest>): ForgeChange {
+  return {
+    number: pull.number,
+    url: pull.html_url,
+    state: pull.state,
+    draft: pull.draft,
+    title: pull.title,
+    description: pull.body ?? "",
+    author: pull.user,
+    labels: pull.labels.map(({ name }) => name),
+    head: pull.head.sha,
+    sourceBranch: pull.head.ref,
+    targetBranch: pull.base.ref,
+    fromFork: pull.head.repo?.id !== pull.base.repo.id,
+    updatedAt: pull.updated_at,
+  };
+}

@@ -1,0 +1,70 @@
+import { clip } from "@riffle/engine/text/lines";
+import * as z from "zod";
+import { CHECK_NAME, type Check, ForbiddenError, type Forge } from "../forge.ts";
+import { NumericId, parseAnswer } from "../http/answer.ts";
+import { memoize } from "../http/memoize.ts";
+import type { Session } from "./session.ts";
+
+const MAX_SUMMARY_BYTES = 65_000;
+const Run = z.object({ id: NumericId, status: z.string() });
+const Runs = z.object({ check_runs: z.array(Run) });
+
+export function checkWriter({ name, client, appId }: Session): Forge["setCheck"] {
+  const runs = new Map<string, Promise<z.infer<typeof Run> | undefined>>();
+
+  const findRun = memoize(async (ref: string) => {
+    const ownOnly = Number(appId) ? { app_id: Number(appId) } : {};
+    const { data } = await client("check").checks.listForRef({
+      ...name,
+      ref,
+      check_name: CHECK_NAME,
+      ...ownOnly,
+    });
+    return parseAnswer(Runs, data).check_runs[0];
+  }, runs);
+
+  async function setRun({ head, number, state, title, summary }: Check) {
+    const fields = {
+      ...name,
+      name: CHECK_NAME,
+      // A re-run's webhook names no pull request when that comes from a fork.
+      ...(number === undefined ? {} : { external_id: String(number) }),
+      ...(state === "running" ? { status: "in_progress" } : { status: "completed", conclusion: state }),
+      output: {
+        title: clip(title, 255),
+        summary: Buffer.from(summary).toString("utf8", 0, MAX_SUMMARY_BYTES),
+      },
+    };
+    const run = await findRun(head);
+    runs.delete(head);
+    // A completed run keeps its conclusion, so work that starts again gets a new one, which GitHub shows instead.
+    const isNew = !run || (state === "running" && run.status === "completed");
+    const route: string = isNew
+      ? "POST /repos/{owner}/{repo}/check-runs"
+      : `PATCH /repos/{owner}/{repo}/check-runs/${run.id}`;
+    const { data } = await client("check").request(route, isNew ? { ...fields, head_sha: head } : fields);
+    runs.set(head, Promise.resolve(parseAnswer(Run, data)));
+  }
+
+  async function setStatus({ head, state, title }: Check) {
+    const states = {
+      running: "pending",
+      failure: "failure",
+      success: "success",
+      neutral: "success",
+      skipped: "success",
+    } as const;
+    const status = { sha: head, context: CHECK_NAME, state: states[state], description: clip(title, 140) };
+    await client("check").repos.createCommitStatus({ ...name, ...status });
+  }
+
+  return async (check) => {
+    try {
+      await setRun(check);
+    } catch (error) {
+      if (appId || !(error instanceof ForbiddenError)) throw error;
+      // Only Apps may create check runs. A status has no neutral state, so only a gate gets one.
+      if (check.gate) await setStatus(check);
+    }
+  };
+}

@@ -1,0 +1,21 @@
+import { createHmac } from "node:crypto";
+import { PermanentError } from "@riffle/engine/errors";
+import { decodeText } from "@riffle/engine/text/lines";
+import { deliveryIdOf, equalInConstantTime, type WebhookFormat } from "../delivery.ts";
+import { normalizeEvent } from "./events.ts";
+
+export const githubWebhook: WebhookFormat = {
+  isAuthentic({ header, body }, secret) {
+    const expected = `sha256=${createHmac("sha256", secret).update(body).digest("hex")}`;
+    return equalInConstantTime(header("x-hub-signature-256") ?? "", expected);
+  },
+
+  normalize({ header, body }) {
+    const text = decodeText(body);
+    const isForm = header("content-type")?.startsWith("application/x-www-form-urlencoded");
+    const payload: unknown = JSON.parse(isForm ? (new URLSearchParams(text).get("payload") ?? "") : text);
+    const event = header("x-github-event");
+    if (!event) throw new PermanentError("the X-GitHub-Event header is missing");
+    return normalizeEvent(event, payload, deliveryIdOf(header("x-github-delivery"), body));
+  },
+};

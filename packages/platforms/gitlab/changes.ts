@@ -1,0 +1,130 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { Branches, MergeRequests, ProjectMembers, Projects } from "@gitbeaker/rest";
+import { RetryableError } from "@riffle/engine/errors";
+import * as z from "zod";
+import type { Branch, ForgeChange, ForgeReader } from "../forge.ts";
+import { NumericId, parseAnswer } from "../http/answer.ts";
+import { unless } from "../http/failure.ts";
+import { memoize } from "../http/memoize.ts";
+import { DEVELOPER, type Session, User } from "./session.ts";
+
+const Sha = z.string().nullish();
+const MergeRequest = z.object({
+  iid: z.int(),
+  web_url: z.string(),
+  state: z.string(),
+  draft: z.boolean().default(false),
+  title: z.string(),
+  description: z.string().nullable(),
+  author: User,
+  labels: z.array(z.string()),
+  sha: Sha,
+  source_branch: z.string(),
+  target_branch: z.string(),
+  source_project_id: NumericId.nullable(),
+  target_project_id: NumericId,
+  updated_at: z.string(),
+  changes_count: z.string().nullish(),
+  diff_refs: z.object({ base_sha: Sha, start_sha: Sha, head_sha: Sha }).nullish(),
+});
+type MergeRequest = z.infer<typeof MergeRequest>;
+
+const BranchAnswer = z.object({
+  name: z.string(),
+  commit: z.object({ id: z.string() }),
+  protected: z.boolean(),
+  default: z.boolean().optional(),
+});
+const Member = z.object({ access_level: z.int(), state: z.string().default("active") });
+const LAG_PAUSES_MS = [0, 500, 1500];
+
+interface DiffVersion {
+  refs: { base_sha: string; start_sha: string; head_sha: string };
+  /** Not a number past GitLab's cap, where it reads "1000+". */
+  fileCount: number;
+}
+
+export interface ChangeReader
+  extends Pick<ForgeReader, "readChange" | "readBranch" | "canWrite" | "listOpenChanges"> {
+  /** The diff that GitLab holds for `change.head`. It builds one a moment after each push. */
+  versionOf(change: ForgeChange): Promise<DiffVersion>;
+}
+
+export function changeReader({ project, reader: { options } }: Session): ChangeReader {
+  const requests = new MergeRequests(options);
+  const versions = new Map<string, DiffVersion>();
+  const branches = new Map<string, Promise<Branch>>();
+  let defaultBranch: string | undefined;
+
+  async function readChange(number: number) {
+    const request = parseAnswer(MergeRequest, await requests.show(project.id, number));
+    const { base_sha, start_sha, head_sha } = request.diff_refs ?? {};
+    if (base_sha && start_sha && head_sha) {
+      const fileCount = Number(request.changes_count ?? 0);
+      versions.set(`${number}:${head_sha}`, { refs: { base_sha, start_sha, head_sha }, fileCount });
+    }
+    branches.clear();
+    return toChange(request);
+  }
+
+  const readNamedBranch = memoize(async (name: string): Promise<Branch> => {
+    const branch = parseAnswer(BranchAnswer, await new Branches(options).show(project.id, name));
+    if (branch.default) defaultBranch = name;
+    return { name: branch.name, commit: branch.commit.id, protected: branch.protected };
+  }, branches);
+
+  const mayPush = memoize(async (id: string) => {
+    const request = new ProjectMembers(options).show(project.id, Number(id), { includeInherited: true });
+    const member = parseAnswer(Member.optional(), await unless([404], request));
+    return member?.state === "active" && member.access_level >= DEVELOPER;
+  });
+
+  return {
+    readChange,
+    async versionOf({ number, head }) {
+      const key = `${number}:${head}`;
+      for (const pause of LAG_PAUSES_MS) {
+        if (versions.has(key)) break;
+        await sleep(pause);
+        if ((await readChange(number)).head !== head) break;
+      }
+      const version = versions.get(key);
+      if (!version) throw new RetryableError(`GitLab's diff of the merge request is not at ${head}`);
+      return version;
+    },
+    async readBranch(name) {
+      if (name !== undefined) return readNamedBranch(name);
+      const Project = z.object({ default_branch: z.string() });
+      defaultBranch ??= parseAnswer(Project, await new Projects(options).show(project.id)).default_branch;
+      return readNamedBranch(defaultBranch);
+    },
+    canWrite: ({ id }) => mayPush(id),
+    async listOpenChanges(after) {
+      const query = {
+        projectId: project.id,
+        state: "opened",
+        updatedAfter: after.toISOString(),
+        perPage: 100,
+      } as const;
+      return parseAnswer(z.array(MergeRequest), await requests.all(query)).map(toChange);
+    },
+  };
+}
+
+function toChange(request: MergeRequest): ForgeChange {
+  return {
+    number: request.iid,
+    url: request.web_url,
+    state: request.state === "opened" ? "open" : "closed",
+    draft: request.draft,
+    title: request.title,
+    description: request.description ?? "",
+    author: request.author,
+    labels: request.labels,
+    head: request.sha ?? "",
+    sourceBranch: request.source_branch,
+    targetBranch: request.target_branch,
+    fromFork: request.source_project_id !== request.target_project_id,
+    updatedAt: request.updated_at,
+  };
+}

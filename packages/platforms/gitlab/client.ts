@@ -1,0 +1,56 @@
+import { createRequesterFn, type ResponseBodyTypes } from "@gitbeaker/requester-utils";
+import * as z from "zod";
+import { parseAnswer } from "../http/answer.ts";
+import { createTransport, type Intent } from "../http/transport.ts";
+
+export interface GitLabAddress {
+  url: string;
+  token: string;
+  tokenSetting: string;
+  fetch?: typeof fetch | undefined;
+}
+
+const Request = z.object({
+  prefixUrl: z.string(),
+  method: z.string(),
+  headers: z.record(z.string(), z.string()),
+  searchParams: z.string().optional(),
+  body: z.string().optional(),
+});
+
+export type GitLabClient = ReturnType<typeof createClient>;
+
+export function createClient({ url: host, token, tokenSetting, fetch }: GitLabAddress) {
+  const transport = createTransport({
+    name: "GitLab",
+    url: host,
+    urlSetting: "GITLAB_URL",
+    tokenSetting,
+    fetch,
+  });
+
+  // Gitbeaker's own requester repeats a POST ten times after a 502, and ignores Retry-After.
+  const requesterFn = createRequesterFn(
+    async (_resource, options) => options,
+    async (endpoint, options) => {
+      const { prefixUrl, searchParams, ...init } = Request.parse(options);
+      const url = `${prefixUrl.replace(/\/$/, "")}/${endpoint}${searchParams ? `?${searchParams}` : ""}`;
+      const response = await transport(url, init, init.method === "GET" ? "read" : "write");
+      const body = parseAnswer(z.custom<ResponseBodyTypes>(), await response.json().catch(() => null));
+      return { body, status: response.status, headers: Object.fromEntries(response.headers) };
+    },
+  );
+
+  return {
+    host,
+    /** For the constructor of any Gitbeaker resource. */
+    options: { host, token, requesterFn, rateLimits: {}, queryTimeout: null },
+    /** For what Gitbeaker cannot carry: GraphQL and raw bytes. */
+    send(path: string, intent: Intent, json?: unknown): Promise<Response> {
+      const headers = { authorization: `Bearer ${token}`, "content-type": "application/json" };
+      const post = json === undefined ? {} : { method: "POST", body: JSON.stringify(json) };
+      // GitLab takes the default mode, `cors`, for hotlinking, and answers 406 to an archive request.
+      return transport(`${host}/api/${path}`, { headers, mode: "same-origin", ...post }, intent);
+    },
+  };
+}

@@ -1,0 +1,90 @@
+import { generateRateLimiterFn } from "@gitbeaker/requester-utils";
+import { Projects, Users } from "@gitbeaker/rest";
+import { PermanentError } from "@riffle/engine/errors";
+import * as z from "zod";
+import type { RepositoryRef } from "../event.ts";
+import { ForbiddenError, type ForgeHost } from "../forge.ts";
+import { NumericId, parseAnswer } from "../http/answer.ts";
+import { memoize } from "../http/memoize.ts";
+import type { GitLabSettings } from "../settings.ts";
+import { changeReader } from "./changes.ts";
+import { createClient } from "./client.ts";
+import { comparer } from "./compare.ts";
+import { diffReader } from "./diff.ts";
+import { discussionReader } from "./discussion.ts";
+import { noteWriter } from "./notes.ts";
+import { openRepository, treeLister } from "./repository.ts";
+import { type Session, User } from "./session.ts";
+import { statusWriter } from "./status.ts";
+
+const Project = z
+  .object({ id: NumericId, path_with_namespace: z.string() })
+  .transform(
+    ({ id, path_with_namespace }): RepositoryRef => ({ forge: "gitlab", id, path: path_with_namespace }),
+  );
+
+export function connectGitLab(settings: GitLabSettings, fetch?: typeof globalThis.fetch): ForgeHost {
+  const { url, token, readToken, accountId } = settings;
+  const writer = token ? createClient({ url, token, tokenSetting: "GITLAB_TOKEN", fetch }) : undefined;
+  const reader = readToken
+    ? createClient({ url, token: readToken, tokenSetting: "GITLAB_READ_TOKEN", fetch })
+    : writer;
+  if (!reader) throw new PermanentError("set GITLAB_TOKEN");
+
+  const account = memoize(async () =>
+    parseAnswer(User, await new Users((writer ?? reader).options).showCurrentUser()),
+  );
+  const ownId = async () => (!writer && accountId ? accountId : (await account()).id);
+  // After a token was replaced by hand, the recorded account is a former one.
+  const formerAccountIds = [...settings.formerAccountIds, ...(accountId ? [accountId] : [])];
+  const awaitTurn = generateRateLimiterFn(
+    settings.notesPerMinute ?? (url === "https://gitlab.com" ? 60 : 300),
+    60,
+  );
+
+  return {
+    open(project, access) {
+      const session: Session = {
+        project,
+        reader: access === "write" && writer ? writer : reader,
+        writer() {
+          if (access === "read") throw new ForbiddenError("this job may only read");
+          if (!writer) throw new ForbiddenError("writing to GitLab needs GITLAB_TOKEN");
+          return writer;
+        },
+        ownId,
+        formerAccountIds,
+        awaitTurn,
+      };
+      const list = treeLister(session);
+      const compare = comparer(session);
+      const changes = changeReader(session);
+      return {
+        ref: project,
+        repository: openRepository(session, list, compare),
+        ...changes,
+        readDiff: diffReader(session, changes, list, compare),
+        ...discussionReader(session),
+        ...noteWriter(session, changes),
+        setCheck: statusWriter(session),
+      };
+    },
+
+    find: async (path) => parseAnswer(Project, await new Projects(reader.options).show(path)),
+
+    async listRepositories(activeAfter) {
+      // A person's token sees all their projects, whether or not anyone connected them to Riffle.
+      if (!(await account()).isBot) return [];
+      // GitLab moves a project's last activity at most once an hour.
+      const lastActivityAfter = new Date(Math.max(0, activeAfter.getTime() - 3_600_000)).toISOString();
+      const query = {
+        membership: true,
+        archived: false,
+        simple: true,
+        lastActivityAfter,
+        perPage: 100,
+      } as const;
+      return parseAnswer(z.array(Project), await new Projects(reader.options).all(query));
+    },
+  };
+}

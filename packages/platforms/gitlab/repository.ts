@@ -1,0 +1,66 @@
+import { Commits, Repositories } from "@gitbeaker/rest";
+import type { Repository } from "@riffle/engine/ports/repository";
+import pLimit from "p-limit";
+import * as z from "zod";
+import { parseAnswer } from "../http/answer.ts";
+import { unless } from "../http/failure.ts";
+import { memoize } from "../http/memoize.ts";
+import { PARALLEL_READS } from "../objects/blobs.ts";
+import { pathsOf } from "../objects/file-list.ts";
+import { COMMITS_PER_PAGE, forgeHistory } from "../objects/history.ts";
+import { gitEntry, type ListTree } from "../objects/trees.ts";
+import { blobReader } from "./blobs.ts";
+import { type Compare, Diffs } from "./compare.ts";
+import type { Session } from "./session.ts";
+
+const Entries = z.array(z.object({ id: z.string(), path: z.string(), mode: z.string() }));
+const CommitList = z.array(z.object({ id: z.string(), parent_ids: z.array(z.string()) }));
+
+export function treeLister({ project, reader }: Session): ListTree {
+  const repositories = new Repositories(reader.options);
+  const limit = pLimit(PARALLEL_READS);
+  return memoize(async (ref: string, folder: string, depth: "children" | "all") => {
+    const query = { ref, path: folder || undefined, recursive: depth === "all", perPage: 100 };
+    const request = () => repositories.allRepositoryTrees(project.id, { ...query, pagination: "keyset" });
+    const entries = parseAnswer(Entries, (await unless([404], limit(request))) ?? []);
+    return entries.map(({ path, mode, id }) => gitEntry(path, mode, id));
+  });
+}
+
+export function openRepository(session: Session, list: ListTree, compare: Compare): Repository {
+  const { project, reader } = session;
+  const commits = new Commits(reader.options);
+
+  async function readCommits(refName: string, page: number) {
+    const request = commits.all(project.id, { refName, page, perPage: COMMITS_PER_PAGE });
+    const listed = parseAnswer(CommitList, (await unless([404], request)) ?? []);
+    return listed.map(({ id, parent_ids }) => ({ id, parents: parent_ids.length }));
+  }
+
+  const readTouchedPaths = async (commit: string) =>
+    pathsOf(parseAnswer(Diffs, await commits.showDiff(project.id, commit, { perPage: 100 })));
+
+  return {
+    list: async (commit, folder, depth) =>
+      (await list(commit, folder, depth)).map(({ mode: _, ...entry }) => entry),
+    read: blobReader(session),
+
+    async *stream(sha, wanted) {
+      const query = new URLSearchParams({ sha, include_lfs_blobs: "false" });
+      const [{ readArchive }, { body }] = await Promise.all([
+        import("../objects/archive.ts"),
+        reader.send(`v4/projects/${project.id}/repository/archive.tar.gz?${query}`, "download"),
+      ]);
+      yield* readArchive(parseAnswer(z.instanceof(ReadableStream), body), wanted);
+    },
+
+    async differingPaths(from, to) {
+      if (from === to) return [];
+      const comparison = await compare(from, to);
+      // Past the cap, walking the trees would cost a request for each folder.
+      return comparison?.complete ? pathsOf(comparison.files) : undefined;
+    },
+
+    ...forgeHistory(readCommits, readTouchedPaths),
+  };
+}
