@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { RepositoryRef } from "@riffle/platforms/event";
+import { ForgeName, type RepositoryRef } from "@riffle/platforms/event";
 import type { ForgeChange } from "@riffle/platforms/forge";
 import { DAY, MINUTE } from "@riffle/runtime/clock";
 import { sendReviewJob } from "@riffle/runtime/jobs/review-job";
@@ -7,6 +7,7 @@ import { type ChangeRecord, changeSlot, isOver, sighting } from "@riffle/runtime
 import { readMode } from "@riffle/runtime/records/mode";
 import { markPending } from "@riffle/runtime/records/pending";
 import { readRecord, updateRecord } from "@riffle/runtime/records/record";
+import { knownRepositories } from "@riffle/runtime/records/repositories";
 import { newRun } from "@riffle/runtime/records/run";
 import { SWEEP_SLOT } from "@riffle/runtime/records/sweep";
 import type { SweepDependencies } from "./dependencies.ts";
@@ -26,7 +27,12 @@ export async function enqueueMissed(dependencies: SweepDependencies, signal?: Ab
   const { since, triedAt = 0, sweptAt = 0 } = await readRecord(store, SWEEP_SLOT);
   if (now - triedAt < MIN_INTERVAL_MS) return;
   if (since === undefined || (await readMode(store)) === "off") {
-    await updateRecord(store, SWEEP_SLOT, (record) => ({ ...record, since: now, triedAt: now }));
+    await updateRecord(store, SWEEP_SLOT, (record) => ({
+      ...record,
+      since: since ?? now,
+      triedAt: now,
+      sweptAt: now,
+    }));
     return;
   }
   await updateRecord(store, SWEEP_SLOT, (record) => ({ ...record, triedAt: now }));
@@ -34,7 +40,7 @@ export async function enqueueMissed(dependencies: SweepDependencies, signal?: Ab
   const after = new Date(Math.max(since, sweptAt - OVERLAP_MS, now - LONGEST_CATCH_UP_MS));
   const log = ({ forge, path }: RepositoryRef) => dependencies.log.with({ forge, repository: path });
   const complete = await forEach(
-    await forges.listRepositories(after),
+    await repositoriesToSweep(dependencies, after),
     { log, signal },
     async (repository) => {
       if ((await readMode(store, repository)) === "off") return;
@@ -44,6 +50,14 @@ export async function enqueueMissed(dependencies: SweepDependencies, signal?: Ab
     },
   );
   if (complete) await updateRecord(store, SWEEP_SLOT, (record) => ({ ...record, sweptAt: now }));
+}
+
+/** A person's token cannot tell which repositories are connected, but the webhooks that have arrived can. */
+async function repositoriesToSweep({ forges, store }: SweepDependencies, after: Date) {
+  const listed = await forges.listRepositories(after);
+  const unlisted = ForgeName.options.filter((forge) => !listed.some((ref) => ref.forge === forge));
+  const known = await Promise.all(unlisted.map((forge) => knownRepositories(store, forge)));
+  return [...listed, ...known.flat().filter(({ installationId }) => installationId === undefined)];
 }
 
 function isMissed({ run, seen }: ChangeRecord, change: ForgeChange): boolean {

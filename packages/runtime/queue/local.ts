@@ -40,6 +40,18 @@ export function localQueue(fifo: Fifo, keeping: Keeping, now: () => number): Loc
     ];
   }
 
+  async function receive(limit: number): Promise<Received[]> {
+    const claimed: Held[] = [];
+    while (claimed.length < limit) {
+      const message = fifo.claim(now());
+      if (!message) break;
+      claimed.push(message);
+    }
+    const received = (await Promise.all(claimed.map(deliver))).flat();
+    const buriedAny = received.length < claimed.length;
+    return buriedAny ? [...received, ...(await receive(limit - received.length))] : received;
+  }
+
   return {
     async send({ body, group, deduplicationId }) {
       // A duplicate also waits: the first copy may not be durable yet.
@@ -51,15 +63,7 @@ export function localQueue(fifo: Fifo, keeping: Keeping, now: () => number): Loc
       );
       announce();
     },
-    async receive(limit) {
-      const claimed: Held[] = [];
-      while (claimed.length < limit) {
-        const message = fifo.claim(now());
-        if (!message) break;
-        claimed.push(message);
-      }
-      return (await Promise.all(claimed.map(deliver))).flat();
-    },
+    receive,
     onChange: (listener) => void listeners.push(listener),
   };
 }

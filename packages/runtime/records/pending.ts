@@ -25,7 +25,7 @@ export async function listPending(store: Store): Promise<PendingChange[]> {
     const forge = ForgeName.safeParse(name).data;
     if (!forge || !id || !at) continue;
     const change = { repository: { forge, id, path: "" }, number: Number(number) };
-    const pending = changes.get(`${forge}/${id}/${number}`) ?? { change, marks: [] };
+    const pending: PendingChange = changes.get(`${forge}/${id}/${number}`) ?? { change, marks: [] };
     changes.set(`${forge}/${id}/${number}`, pending);
     pending.marks.push({ key, at: Number(at) });
   }

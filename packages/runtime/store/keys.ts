@@ -6,7 +6,7 @@ export interface RepositoryId {
 
 /** A key is `<area>/<forge>/<repository id>/…`, or `<area>/deployment/…`. */
 export const EXPIRING_AREAS = ["cache", "artifacts", "budgets"] as const;
-const LASTING_AREAS = ["state", "memory", "pending"] as const;
+const LASTING_AREAS = ["state", "memory", "pending", "repositories"] as const;
 
 export const AREAS = [...EXPIRING_AREAS, ...LASTING_AREAS];
 type Area = (typeof AREAS)[number];

@@ -1,0 +1,34 @@
+import { messageOf, PermanentError } from "@riffle/engine/errors";
+import { ForgeName, type RepositoryRef } from "@riffle/platforms/event";
+import { knownRepositories } from "@riffle/runtime/records/repositories";
+import { forgeSettings } from "@riffle/runtime/settings/forges";
+import type { Deployment } from "./deployment.ts";
+
+export const REPOSITORY_HELP = "owner/name or group/name, with github: or gitlab: in front if both have it";
+
+/** Stored names come first: they still find a repository that was deleted, or that Riffle was removed from. */
+export async function findRepository(deployment: Deployment, text: string): Promise<RepositoryRef> {
+  const [, prefix, path] = /^(?:(github|gitlab):)?([^\s:/]+(?:\/[^\s:/]+)+|\d+)$/.exec(text) ?? [];
+  if (!path) throw new PermanentError(`Name the repository as ${REPOSITORY_HELP}.`);
+  const forge = ForgeName.optional().parse(prefix);
+  const known = (await knownRepositories(deployment.store, forge)).filter(
+    (ref) => ref.path.toLowerCase() === path.toLowerCase() || ref.id === path,
+  );
+  const [first, ...others] = known.length > 0 ? known : await askForges(deployment, path, forge);
+  if (first && others.length === 0) return first;
+  const choices = [first, ...others].map((ref) => `${ref?.forge}:${ref?.id}`).join(" or ");
+  throw new PermanentError(`More than one repository is named ${path}. Say ${choices}.`);
+}
+
+async function askForges({ environment, name }: Deployment, path: string, only: ForgeName | undefined) {
+  const settings = forgeSettings(environment);
+  const forges = (await import("@riffle/platforms/forges")).createForges(settings);
+  const asked = ForgeName.options.filter((forge) => settings[forge] && (only ?? forge) === forge);
+  const answers = await Promise.allSettled(asked.map((forge) => forges.find(forge, path)));
+  const found = answers.flatMap((answer) => (answer.status === "fulfilled" ? [answer.value] : []));
+  if (found.length > 0) return found;
+  const failures = answers.flatMap((answer) =>
+    answer.status === "rejected" ? [messageOf(answer.reason)] : [],
+  );
+  throw new PermanentError([`No repository ${path} is known to ${name}.`, ...failures].join(" "));
+}
