@@ -1,10 +1,8 @@
-import { RE2JS } from "re2js";
 import * as z from "zod";
 import { Severity } from "../artifact/finding.ts";
-import { messageOf } from "../errors.ts";
 import { SECRET_CATEGORIES } from "../redaction/category.ts";
 import { DEFAULT_ENTROPY_THRESHOLD } from "../redaction/high-entropy.ts";
-import { Flag, FormatVersion, Glob, listOf, numeric, oneOf, Text } from "./fields.ts";
+import { Flag, FormatVersion, Glob, listOf, namesOf, numeric, oneOf, Pattern, Text } from "./fields.ts";
 
 export const ReviewerRole = z.enum([
   "bug-hunter",
@@ -21,19 +19,10 @@ function section<Shape extends z.ZodRawShape>(shape: Shape) {
 }
 
 const whole = (min: number, max: number) => numeric(z.int().min(min).max(max));
-const list = <Item extends z.ZodType>(item: Item, about: string) => listOf(item).default([]).describe(about);
+const names = (item: z.ZodType<string>, about: string) => namesOf(item).default([]).describe(about);
 const weight = (value: number, about: string) =>
   numeric(z.number().min(0).max(1)).default(value).describe(about);
 const cap = (about: string) => whole(0, 200_000).optional().describe(`Most characters of ${about}`);
-
-const Pattern = Text.superRefine((pattern, context) => {
-  try {
-    if (pattern.length > 500) throw new Error("over 500 characters");
-    RE2JS.compile(pattern);
-  } catch (error) {
-    context.addIssue({ code: "custom", message: `not an RE2 regular expression (${messageOf(error)})` });
-  }
-});
 
 const model = section({
   provider: Text.optional().describe("Model provider. On a server, one that the operator allows"),
@@ -51,20 +40,20 @@ const review = section({
   severity: oneOf(["strict", "normal", "relaxed"])
     .default("normal")
     .describe("How much is reported: `strict` the most, `relaxed` the least"),
-  additionalInstructions: list(Text, "Sentences given to every reviewer"),
+  additionalInstructions: listOf(Text).default([]).describe("Sentences given to every reviewer"),
   drafts: Flag.default(false).describe("Review drafts too"),
   maxInlineComments: whole(0, 100)
     .default(10)
     .describe("Most inline comments for one review. The summary lists the rest"),
   reviewers: z
     .union(
-      [z.literal("auto"), listOf(oneOf(ReviewerRole.options))],
+      [z.literal("auto"), namesOf(oneOf(ReviewerRole.options))],
       `expected auto, or a list of ${ReviewerRole.options.join(", ")}`,
     )
     .default("auto")
     .describe("`auto` picks roles from the change; a list picks them by hand"),
   reviewerFiles: z
-    .partialRecord(ReviewerRole, listOf(Glob))
+    .partialRecord(ReviewerRole, namesOf(Glob))
     .default({})
     .describe("Globs that replace a role's own field of files"),
   outsiders: oneOf(["wait", "review"])
@@ -78,11 +67,11 @@ const review = section({
 });
 
 const exclude = section({
-  files: list(Glob, "Globs of files that are not reviewed"),
-  prLabelsToIgnore: list(Text, "A change with one of these labels is skipped"),
-  authors: list(Text, "A change by one of these accounts is skipped. `*` is a wildcard"),
-  sourceBranches: list(Glob, "A change from a branch that matches is skipped"),
-  targetBranches: list(Glob, "A change into a branch that matches is skipped"),
+  files: names(Glob, "Globs of files that are not reviewed"),
+  prLabelsToIgnore: names(Text, "A change with one of these labels is skipped"),
+  authors: names(Text, "A change by one of these accounts is skipped. `*` is a wildcard"),
+  sourceBranches: names(Glob, "A change from a branch that matches is skipped"),
+  targetBranches: names(Glob, "A change into a branch that matches is skipped"),
 });
 
 const context = section({
@@ -122,8 +111,10 @@ const redact = section({
     .partialRecord(z.enum(SECRET_CATEGORIES), Flag)
     .default({})
     .describe("`false` turns one category off"),
-  allowlist: list(Pattern, "Regular expressions (RE2). A token that matches one is left alone"),
-  denyFiles: list(Glob, "Globs added to the files that are never indexed or sent"),
+  allowlist: listOf(Pattern)
+    .default([])
+    .describe("Regular expressions (RE2). A token that matches one is left alone"),
+  denyFiles: names(Glob, "Globs added to the files that are never indexed or sent"),
   entropyThreshold: numeric(z.number().min(3).max(8))
     .default(DEFAULT_ENTROPY_THRESHOLD)
     .describe("Bits a character from which a token of 24 or more is masked"),
@@ -143,7 +134,9 @@ export const Config = z.strictObject({
   }),
   security: section({ redact }),
   gate: section({
-    failOn: oneOf(Severity.options)
+    failOn: z
+      .preprocess((value) => (value === false ? "off" : value), oneOf([...Severity.options, "off"]))
+      .transform((value) => (value === "off" ? undefined : value))
       .optional()
       .describe("Fail the check at this severity or above, and when a review is incomplete. Off by default"),
   }),

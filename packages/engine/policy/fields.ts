@@ -1,4 +1,6 @@
+import { RE2JS } from "re2js";
 import * as z from "zod";
+import { messageOf } from "../errors.ts";
 import { globFault } from "../text/glob.ts";
 
 const MAX_LIST_LENGTH = 500;
@@ -9,6 +11,12 @@ export function listOf<Item extends z.ZodType>(item: Item) {
     (value) => (Array.isArray(value) ? value : [value]),
     z.array(item).max(MAX_LIST_LENGTH),
   );
+}
+
+/** A list of names or globs, which people also write on one line with commas. */
+export function namesOf<Item extends z.ZodType>(item: Item) {
+  const split = (text: string) => text.split(/[,\n](?![^{]{0,500}\})/).filter((name) => name.trim());
+  return z.preprocess((value) => (typeof value === "string" ? split(value) : value), listOf(item));
 }
 
 /** Text that YAML may have read as a number, such as the label `2024`. */
@@ -42,3 +50,13 @@ export function numeric(schema: z.ZodNumber) {
 }
 
 export const FormatVersion = z.literal(["1", 1, "1.0"], 'this Riffle reads version "1" only');
+
+/** RE2 runs in linear time, so a repository's pattern cannot hang a review. */
+export const Pattern = Text.superRefine((pattern, context) => {
+  try {
+    if (pattern.length > 500) throw new Error("over 500 characters");
+    RE2JS.compile(pattern);
+  } catch (error) {
+    context.addIssue({ code: "custom", message: `not an RE2 regular expression (${messageOf(error)})` });
+  }
+});

@@ -58,6 +58,8 @@ export interface Policy {
   skills: Skill[];
   skillSets: Record<string, string[]>;
   memory: MemoryEntry[];
+  /** Files that a policy file is a symbolic link to. */
+  linkedFiles: string[];
   /** Changes with anything here but memory. */
   digest: string;
 }

@@ -1,0 +1,106 @@
+import {
+  findNodeAtLocation,
+  getNodeValue,
+  type ParseError,
+  parseTree,
+  printParseErrorCode,
+} from "jsonc-parser";
+import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument, visit } from "yaml";
+import type { PolicyProblem } from "../artifact/plan.ts";
+import { messageOf } from "../errors.ts";
+
+export type KeyPath = readonly (string | number)[];
+
+/** A YAML or JSON file, as far as it could be read. */
+export interface PolicyDocument {
+  file: string;
+  value: unknown;
+  problems: PolicyProblem[];
+  lineOf(path: KeyPath): number | undefined;
+}
+
+const MAX_YAML_LENGTH = 100_000;
+const QUOTE_HINT = "Put quotes around a value that starts with *, ! or @, such as a glob";
+
+export function documentOf(file: string, value: unknown, problems: PolicyProblem[] = []): PolicyDocument {
+  return { file, value, problems, lineOf: () => undefined };
+}
+
+function readJson(file: string, text: string): PolicyDocument {
+  const errors: ParseError[] = [];
+  const tree = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  const lineAt = (offset: number) => text.slice(0, offset).split("\n").length;
+  const [error] = errors;
+  if (error) {
+    const cause = printParseErrorCode(error.error)
+      .replace(/(?<=[a-z])(?=[A-Z])/g, " ")
+      .toLowerCase();
+    const line = lineAt(error.offset);
+    return documentOf(file, {}, [{ level: "error", file, line, message: `not valid JSON: ${cause}` }]);
+  }
+  const lineOf = (path: KeyPath) => {
+    const node = tree && findNodeAtLocation(tree, [...path]);
+    return node && lineAt(node.offset);
+  };
+  return { file, value: tree ? getNodeValue(tree) : {}, problems: [], lineOf };
+}
+
+function syntaxFaults(document: Document, text: string): { offset: number; message: string }[] {
+  const unknownTags = document.warnings.filter(({ code }) => code === "TAG_RESOLVE_FAILED");
+  const faults = [...document.errors, ...unknownTags].map(({ pos: [offset], code, message }) => {
+    if (code === "MULTIPLE_DOCS") return { offset, message: "a second document starts here: remove the ---" };
+    return { offset, message: /[*!@]/.test(text.charAt(offset)) ? `${message}. ${QUOTE_HINT}` : message };
+  });
+  const anchors = new Set<string>();
+  visit(document, {
+    Value: (_, { anchor }) => void (anchor && anchors.add(anchor)),
+    Alias(_, { source, range }) {
+      if (!anchors.has(source))
+        faults.push({ offset: range?.[0] ?? 0, message: `*${source} is no alias. ${QUOTE_HINT}` });
+    },
+  });
+  return faults.sort((a, b) => a.offset - b.offset);
+}
+
+function readYaml(file: string, text: string): PolicyDocument {
+  if (text.length > MAX_YAML_LENGTH) throw new Error(`the file is over ${MAX_YAML_LENGTH} characters`);
+  const lineCounter = new LineCounter();
+  const document = parseDocument(text, { lineCounter, merge: true, prettyErrors: false, logLevel: "error" });
+  const lineAt = (node: unknown) =>
+    isNode(node) && node.range ? lineCounter.linePos(node.range[0]).line : undefined;
+  const sections = isMap(document.contents) ? document.contents.items : [];
+  const faults = syntaxFaults(document, text).map(({ offset, message }) => {
+    const { line } = lineCounter.linePos(offset);
+    return { line, message, section: sections.findLast(({ key }) => (lineAt(key) ?? 0) <= line) };
+  });
+  // A syntax error costs the top-level section that holds it, so that a deny list or a gate elsewhere stands.
+  const broken = new Set(faults.map(({ section }) => section));
+  if (isMap(document.contents)) document.contents.items = sections.filter((section) => !broken.has(section));
+  else if (faults.length > 0) document.contents = null;
+  return {
+    file,
+    value: document.toJS({ maxAliasCount: 100 }) ?? {},
+    problems: faults.slice(0, 1).map(({ line, message, section }) => ({
+      level: "error",
+      file,
+      line,
+      key: isScalar(section?.key) ? String(section.key.value) : undefined,
+      message: `not valid YAML: ${message}`,
+    })),
+    lineOf(path) {
+      const parent = document.getIn(path.slice(0, -1), true);
+      const pair =
+        isMap(parent) && parent.items.find(({ key }) => isScalar(key) && key.value === path.at(-1));
+      return lineAt(pair ? pair.key : document.getIn(path, true));
+    },
+  };
+}
+
+/** JSON by the file's name, or else YAML. An empty file is an empty map. */
+export function readDocument(file: string, text: string): PolicyDocument {
+  try {
+    return (file.endsWith(".json") ? readJson : readYaml)(file, text);
+  } catch (error) {
+    return documentOf(file, {}, [{ level: "error", file, message: `cannot be read: ${messageOf(error)}` }]);
+  }
+}

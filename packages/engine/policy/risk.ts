@@ -1,0 +1,46 @@
+import * as z from "zod";
+import { RiskAction } from "../artifact/plan.ts";
+import { globMatcher } from "../text/glob.ts";
+import { FormatVersion, Glob, namesOf, oneOf, Text } from "./fields.ts";
+import type { Policy, RiskMap } from "./policy.ts";
+
+const Action = oneOf(RiskAction.options);
+
+export const RiskMapFile = z.strictObject({
+  version: FormatVersion.optional(),
+  rules: z
+    .array(z.strictObject({ pattern: namesOf(Glob), action: Action, reason: Text.optional() }))
+    .max(1000)
+    .default([]),
+  defaults: z.strictObject({ action: Action.default("comment_only") }).prefault({}),
+});
+
+export interface Risk {
+  action: RiskAction;
+  reason: string;
+  /** A rule matched. Only an explicit `comment_only` exempts a path from the gate. */
+  explicit: boolean;
+}
+
+const matchers = new WeakMap<RiskMap["rules"][number], (path: string) => boolean>();
+
+function riskAt({ rules, defaults }: RiskMap, path: string): Risk {
+  const rule = rules.find((candidate) => {
+    const matches = matchers.get(candidate) ?? globMatcher(candidate.pattern);
+    matchers.set(candidate, matches);
+    return matches(path);
+  });
+  if (!rule) return { action: defaults.action, reason: "the risk map's default", explicit: false };
+  return { action: rule.action, reason: rule.reason ?? `matches ${rule.pattern.join(", ")}`, explicit: true };
+}
+
+function strictness({ action, explicit }: Risk): number {
+  return action === "comment_only" && explicit ? -1 : RiskAction.options.indexOf(action);
+}
+
+/** The first rule that matches. A renamed file takes the stricter of its two paths. */
+export function riskOf({ riskMap }: Pick<Policy, "riskMap">, file: { path: string; oldPath?: string }): Risk {
+  const now = riskAt(riskMap, file.path);
+  const before = file.oldPath && file.oldPath !== file.path ? riskAt(riskMap, file.oldPath) : now;
+  return strictness(before) > strictness(now) ? before : now;
+}

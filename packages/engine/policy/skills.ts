@@ -1,0 +1,71 @@
+import { readdirSync, readFileSync } from "node:fs";
+import * as z from "zod";
+import { assetPath } from "../asset-path.ts";
+import { readDocument } from "./document.ts";
+import { namesOf, Text } from "./fields.ts";
+import type { Policy, Skill } from "./policy.ts";
+import { parseSkill } from "./skill-file.ts";
+import type { SourceFile } from "./source-file.ts";
+import { isRecord, validate } from "./validate.ts";
+
+type Catalog = Pick<Policy, "skills" | "skillSets" | "problems">;
+
+const Members = z.preprocess((set) => (isRecord(set) && "skills" in set ? set.skills : set), namesOf(Text));
+const Sets = z.record(z.string(), Members).default({});
+
+/** `recommendations` and `packs` are River Review's words for sets. */
+const Registry = z.object({
+  sets: Sets,
+  recommendations: Sets,
+  packs: z.array(z.object({ id: Text, skills: namesOf(Text) })).default([]),
+});
+
+function toCatalog(files: readonly SourceFile[]): Catalog {
+  const catalog: Catalog = { skills: [], skillSets: {}, problems: [] };
+  for (const { path, text } of files) {
+    if (!path.endsWith("SKILL.md")) {
+      const { value, problems } = validate(readDocument(path, text), Registry);
+      const packs = Object.fromEntries(value?.packs.map(({ id, skills }) => [id, skills]) ?? []);
+      catalog.skillSets = { ...packs, ...value?.recommendations, ...value?.sets, ...catalog.skillSets };
+      catalog.problems.push(...problems);
+      continue;
+    }
+    const { skill, problems } = parseSkill(path, text);
+    catalog.problems.push(...problems);
+    const twin = catalog.skills.find(({ id }) => id === skill?.id);
+    if (twin)
+      catalog.problems.push({
+        level: "error",
+        file: path,
+        key: "id",
+        message: `${twin.path} has the same id`,
+      });
+    else if (skill) catalog.skills.push(skill);
+  }
+  return catalog;
+}
+
+let builtIn: Catalog | undefined;
+
+function builtInCatalog(): Catalog {
+  builtIn ??= toCatalog(
+    readdirSync(assetPath("skills"), { withFileTypes: true })
+      .map((entry) => (entry.isDirectory() ? `${entry.name}/SKILL.md` : entry.name))
+      .filter((path) => !path.startsWith("."))
+      .map((path) => ({ path, text: readFileSync(assetPath(`skills/${path}`), "utf8") })),
+  );
+  return builtIn;
+}
+
+/** The team's skills and ours, by id. One of the team's replaces ours of the same id. */
+export function toSkills(teamFiles: readonly SourceFile[]): Catalog {
+  const [ours, team] = [builtInCatalog(), toCatalog(teamFiles)];
+  const all: Skill[] = [...ours.skills.map((skill) => ({ ...skill, builtIn: true })), ...team.skills];
+  return {
+    skills: [...new Map(all.map((skill) => [skill.id, skill])).values()].sort((a, b) =>
+      a.id < b.id ? -1 : 1,
+    ),
+    skillSets: { ...ours.skillSets, ...team.skillSets },
+    problems: [...ours.problems, ...team.problems],
+  };
+}
