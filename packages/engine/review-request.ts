@@ -1,4 +1,3 @@
-import type { Artifact } from "./artifact/artifact.ts";
 import type { EarlierFinding } from "./artifact/finding.ts";
 import type { ChangeDiff } from "./change/change.ts";
 import type { Policy } from "./policy/policy.ts";
@@ -25,6 +24,8 @@ export interface ReviewRequest {
   afresh?: string | undefined;
   /** Shows the model the diff alone, to measure what context adds. */
   withoutContext?: boolean | undefined;
+  /** The head of the last complete review that was published, for when the cache does not know. */
+  lastReviewedHead?: string | undefined;
   /** Command-line choices among the skills. */
   skills?: { phase?: string; skillSet?: string; context?: string[]; dependencies?: string[] } | undefined;
 }
@@ -43,5 +44,3 @@ export interface ReviewPorts {
   /** Receives each redacted prompt, also in a rehearsal. */
   onPrompt?: ((request: ModelRequest) => void) | undefined;
 }
-
-export type Review = (request: ReviewRequest, ports: ReviewPorts) => Promise<Artifact>;

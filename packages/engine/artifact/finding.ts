@@ -81,6 +81,7 @@ export const EarlierFinding = FindingIdentity.extend({
     .enum(["open", "fixed", "settled"])
     .describe("`settled`: a member resolved, dismissed or deleted it"),
   explanation: z.string().optional(),
+  late: z.boolean().optional(),
 });
 export type EarlierFinding = z.infer<typeof EarlierFinding>;
 

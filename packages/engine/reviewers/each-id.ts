@@ -1,0 +1,14 @@
+import * as z from "zod";
+
+/** A list that answers for every id: silence about one is an invalid answer, never a verdict. */
+export function oneForEach<Item extends { id: string }>(
+  ids: readonly string[],
+  item: z.ZodType<Item>,
+): z.ZodType<Item[]> {
+  return z
+    .array(item)
+    .refine(
+      (items) => ids.every((id) => items.some((answer) => answer.id === id)),
+      `Expected one entry for each of ${ids.join(", ")}`,
+    );
+}

@@ -1,0 +1,58 @@
+import { Category } from "../artifact/finding.ts";
+import { FENCE_RULE } from "../gateway/fence.ts";
+import { LISTING_KEY } from "../plan/listing.ts";
+import type { ReviewerRole } from "../policy/config.ts";
+
+export const SYSTEM = `You review code changes for a team that wants every real defect reported and nothing else. ${FENCE_RULE} ${LISTING_KEY} Answer with one JSON object only.`;
+
+export const ROLE_BRIEFS: Record<ReviewerRole, string> = {
+  "bug-hunter": `Work through every changed file.
+- Old against new: what did each removed or rewritten line guarantee (a default, guard, retry, message, format, isolation), and who relied on it? Do existing callers, stored data and configuration still work? Did an exported name, field or signature go?
+- Run the new code on real inputs: absent, empty, nested, several, oddly spelled, every value that its types allow, every supported platform and runtime. Follow its error, time-out and concurrent paths, and the state that each leaves behind.
+- Hold it to what it promises in its title, docs, comments and types: cases, callers and twins that it leaves out, data that it drops, state that goes stale, names that collide.
+- Does it build? Check imports, symbols, dependencies and toolchain.
+- Errors swallowed; secrets or wrong values in logs and telemetry; docs and comments that now contradict the code.
+- Do its tests pass, exercise what they claim, clean up, and stay deterministic?`,
+  "security-scanner":
+    "Trace untrusted input to queries, commands, paths, URLs, markup and deserializers. Look for missing authorization, exposed secrets and weak cryptography. Name the attacker's path.",
+  "test-gap":
+    "Report a missing test only for specific new behaviour that is easy to break, in code whose existing tests should have grown with it.",
+  "dependency-reviewer":
+    "Check manifests against the code: what is used but undeclared, raised minimum versions, breaking upgrades, unpinned or look-alike sources, lock files left behind.",
+  "frontend-reviewer":
+    "Check loading, empty and error states, stale closures and effects, list keys, keyboard and screen-reader access, and text that bypasses translation.",
+  "ci-cd-reviewer":
+    "Check for untrusted input in scripts, broad tokens, secrets open to forks, steps that can no longer fail or run, and wrong paths, caches or conditions.",
+};
+
+export const FIND_TASK = `# Task
+Find the defects that this change introduces or leaves in what it sets out to do. Each is verified afterwards, so list every concrete suspicion, small and uncertain ones too, one finding for each distinct defect. Leave out style, praise, general hardening and older problems, unless a team rule asks for them.`;
+
+export const LOOK_UP_OFFER = `When code that you cannot see could confirm, refute or reveal a defect, ask for it in lookUps (at most 8). There is one round.`;
+
+export const FOLLOW_UP_TASK = `The first look is done and its look-ups are answered. Now look again for what it missed, in the looked-up code and in the parts of the change that it said nothing about. Report only further defects.`;
+
+export const FINDING_SHAPE = `{"path","line":number,"quote":"1-3 consecutive lines copied exactly, without numbers or signs, from the changed code that causes it","title":"the defect in one line","explanation":"why it is wrong, in 1-3 sentences","impact":"when it happens and what goes wrong","suggestion":"the fix in one sentence","replacement":"code to replace exactly the quoted lines, if that is the whole fix"|null,"severity","category","rule":"name of the team rule or skill that it rests on"|null,"sameAs":"id of the known finding that it repeats"|null}`;
+
+export const SEVERITIES = `severity: critical (data loss, breach, outage), major (wrong behaviour or a broken build in normal use), minor (an edge case, or a misleading test or document), info.`;
+
+export const CATEGORIES = `category: ${Category.options.join(", ")}.`;
+
+export const LOOK_UP_SHAPE = `{"kind":"read"|"definition"|"usages"|"search","path":string|null,"query":"a name, or text to search for"|null,"startLine":number|null,"endLine":number|null}`;
+
+export const VERIFY_TASK = `# Task
+Check each candidate against the code. Is it true? Did this change cause it? Would a maintainer act on it? Give one verdict:
+- keep: true, and a maintainer would fix it or want to decide on it before merging. Small defects count, and so do cases that the change's own fix or feature misses, and tests or documents that it leaves wrong.
+- false: the code shows otherwise.
+- pre-existing: it was so before, and the change neither worsens it nor sets out to fix it.
+- speculative: it needs an unrealistic trigger, or facts that are neither shown nor well known.
+- trivial: style or preference that no team rule asks for, general hardening, a wish for more tests or docs, or intended behaviour that harms nobody.
+sameAs: the id of another candidate or known finding that is the same defect (one fix mends both), else "none".`;
+
+export const STRICT_VERIFYING = "This team asks for a strict review: keep what is true but trivial, as info.";
+
+export const VERIFY_SHAPE = `Answer: {"verdicts":[{"id","reason":"one or two sentences","verdict","severity","sameAs"}]}, one for every candidate.`;
+
+export const RECHECK_TASK = `# Task
+These findings were raised on an earlier version of the change. Say whether each defect is in the code as it is now. "fixed" needs evidence in the code shown; code that was only moved or reworded is "present".
+Answer: {"rechecks":[{"id","reason":"one sentence","state":"fixed"|"present"|"unsure"}]}, one for every finding.`;

@@ -1,0 +1,95 @@
+import * as z from "zod";
+import type { MaskedCode } from "../findings/code.ts";
+import type { Recheck } from "../findings/outcome.ts";
+import { fenced, paragraphs } from "../gateway/fence.ts";
+import type { Gateway } from "../gateway/gateway.ts";
+import { fileTable } from "../plan/file-table.ts";
+import { listFile, printRows } from "../plan/listing.ts";
+import type { DueRecheck } from "../plan/rechecks.ts";
+import { clip } from "../text/lines.ts";
+import { oneForEach } from "./each-id.ts";
+import { RECHECK_TASK, SYSTEM } from "./instructions.ts";
+
+const Answer = z.object({
+  id: z.string(),
+  reason: z.string().catch(""),
+  state: z.enum(["fixed", "present", "unsure"]),
+});
+
+const FINDINGS_PER_CALL = 12;
+const LINES_AROUND = 12;
+const MAX_PATCH_TOKENS = 16_000;
+
+function describe(id: string, { earlier, place, intact }: DueRecheck, code: MaskedCode): string {
+  const now = code.lines(place.path);
+  const rows = now
+    .map((text, index) => ({ kind: "context" as const, text, newLine: index + 1 }))
+    .slice(Math.max(0, place.line - 1 - LINES_AROUND), place.endLine + LINES_AROUND);
+  const quoted =
+    place.side === "old"
+      ? "It was about removing"
+      : intact
+        ? "It is about"
+        : "It was about this code, since changed";
+  const where = code.file(place.path) ? "The file now" : "The file now, which the change does not touch";
+  return `## ${id} ${place.path}:${place.line} ${earlier.title}\n${clip(earlier.explanation ?? "", 600)}\n${quoted}:\n${clip(earlier.evidence, 600)}\n${where}:\n${printRows(rows, now.length)}`;
+}
+
+/** The findings' own files first, then the others that bear on them, for as long as they fit. */
+function patches(due: readonly DueRecheck[], code: MaskedCode): string {
+  const own = due.flatMap(({ place, changed }) => changed.filter(({ path }) => path === place.path));
+  const shown: string[] = [];
+  let room = MAX_PATCH_TOKENS;
+  for (const file of new Set([...own, ...due.flatMap(({ changed }) => changed)])) {
+    const listing = room > 0 ? listFile(code, file) : undefined;
+    if (!listing || listing.tokens > room) continue;
+    shown.push(listing.text);
+    room -= listing.tokens;
+  }
+  return shown.join("\n\n");
+}
+
+export interface Rechecked {
+  answers: Map<string, Recheck>;
+  /** By path: why a finding there could not be checked. */
+  failures: Map<string, string>;
+}
+
+/** Asks whether earlier findings still hold. Only such an answer, never silence, resolves a model's finding. */
+export async function recheck(
+  due: readonly DueRecheck[],
+  code: MaskedCode,
+  gateway: Gateway,
+): Promise<Rechecked> {
+  const rechecked: Rechecked = { answers: new Map(), failures: new Map() };
+  const ask = async (batch: readonly DueRecheck[]): Promise<unknown> => {
+    const inHalves = () =>
+      Promise.all([ask(batch.slice(0, batch.length >> 1)), ask(batch.slice(batch.length >> 1))]);
+    if (batch.length > FINDINGS_PER_CALL) return inHalves();
+    const byId = new Map(batch.map((finding, index) => [`F${index + 1}`, finding]));
+    const reply = await gateway.ask({
+      purpose: "recheck",
+      model: "verifier",
+      system: SYSTEM,
+      shared: fenced("Every changed file", fileTable(code.change.files)),
+      prompt: paragraphs(
+        fenced("Patches against the target branch that are new since the last check", patches(batch, code)),
+        fenced("Findings", [...byId].map(([id, finding]) => describe(id, finding, code)).join("\n")),
+        RECHECK_TASK,
+      ),
+      schema: z.object({ rechecks: oneForEach([...byId.keys()], Answer) }),
+    });
+    if ("failure" in reply) {
+      if (reply.failure === "too-large" && batch.length > 1) return inHalves();
+      for (const { place } of batch)
+        rechecked.failures.set(place.path, `an earlier finding was not re-checked: ${reply.reason}`);
+      return;
+    }
+    for (const { id, state, reason } of reply.value.rechecks) {
+      const fingerprint = byId.get(id)?.earlier.fingerprint;
+      if (fingerprint) rechecked.answers.set(fingerprint, { state, reason });
+    }
+  };
+  if (due.length > 0) await ask(due);
+  return rechecked;
+}
