@@ -45,10 +45,12 @@ export function ownSummaries({ comments }: Discussion): Summary[] {
   });
 }
 
-/** The first that this account can edit. After a token's rotation, the former account's is read until then. */
+/** The first that shows the newest review. A former account's counts only until this account has its own. */
 export function findSummary(discussion: Discussion): Summary | undefined {
-  const summaries = ownSummaries(discussion);
-  return summaries.find(({ comment }) => comment.editable) ?? summaries.at(-1);
+  const all = ownSummaries(discussion);
+  const editable = all.filter(({ comment }) => comment.editable);
+  const time = ({ marker }: Summary) => marker.review?.createdAt ?? "";
+  return (editable.length > 0 ? editable : all).toSorted((a, b) => time(b).localeCompare(time(a)))[0];
 }
 
 async function resolvedByMember(own: OwnThread, entry: LedgerEntry | undefined, isMember: IsMember) {

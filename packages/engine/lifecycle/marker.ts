@@ -76,13 +76,3 @@ export function readMarker<Kind extends keyof Markers>(
     return undefined;
   }
 }
-
-/** A comment is its marker, then a one-line banner that later edits may replace, then its text. */
-export function composeBody(marker: string, text: string, banner?: string): string {
-  return `${marker}\n${banner ? `> ${banner}\n` : ""}\n${text}`.trimEnd();
-}
-
-/** The comment without its marker and banner. */
-export function textOf(comment: Comment): string {
-  return comment.body.replace(/^.*(\r?\n> .*)?\s*/, "");
-}

@@ -7,7 +7,7 @@ export type SuggestionSyntax = (lines: number) => string;
 
 /** GitLab replaces at most 100 lines above the anchor. */
 const MAX_SUGGESTED_LINES = 100;
-const MAX_SUGGESTED_LENGTH = 8000;
+const MAX_SUGGESTED_LENGTH = 5000;
 
 /** The comment that starts a thread. */
 export function renderThread(finding: Finding, syntax: SuggestionSyntax): string {

@@ -1,0 +1,38 @@
+import type { Discussion } from "@riffle/engine/lifecycle/discussion";
+import { duplicatesIn } from "@riffle/engine/lifecycle/duplicates";
+import { AmbiguousWriteError, type Forge } from "@riffle/platforms/forge";
+import { type Clock, SECOND } from "@riffle/runtime/clock";
+import { Writer } from "./writer.ts";
+
+export interface Target {
+  forge: Forge;
+  number: number;
+  clock: Clock;
+}
+
+/** GitHub cuts a request off after 10 seconds, and its work may go on for a while after that. */
+const READ_BACK_AFTER = [5 * SECOND, 15 * SECOND];
+
+/**
+ * Runs `pass`, which compares the discussion with what it should be and writes the difference. After a write
+ * that may or may not have landed, it waits and starts over from a fresh read. It ends by removing duplicates.
+ */
+export async function converge<Result>(
+  { forge, number, clock }: Target,
+  pass: (discussion: Discussion, writer: Writer) => Promise<Result>,
+): Promise<Result> {
+  const writer = new Writer(forge, number);
+  for (let round = 0; ; round++) {
+    try {
+      const discussion = await forge.readDiscussion(number);
+      const result = await pass(discussion, writer);
+      const latest = writer.created ? await forge.readDiscussion(number) : discussion;
+      for (const copy of duplicatesIn(latest)) await forge.deleteComment(number, copy);
+      return result;
+    } catch (error) {
+      const wait = READ_BACK_AFTER[round];
+      if (!(error instanceof AmbiguousWriteError) || wait === undefined) throw error;
+      await clock.sleep(Math.max(wait, error.retryAfterMs ?? 0));
+    }
+  }
+}

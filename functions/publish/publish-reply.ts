@@ -1,0 +1,41 @@
+import { replyBody, settledSummaryBody } from "@riffle/engine/lifecycle/bodies";
+import type { Discussion } from "@riffle/engine/lifecycle/discussion";
+import { allComments } from "@riffle/engine/lifecycle/duplicates";
+import { findSummary, ownThread } from "@riffle/engine/lifecycle/history";
+import { readMarker } from "@riffle/engine/lifecycle/marker";
+import { converge, type Target } from "./converge.ts";
+import type { Writer } from "./writer.ts";
+
+interface Reply {
+  /** A key is posted once. */
+  key: string;
+  /** The comment that is answered. */
+  commentId: string;
+  /** Markdown that is safe to post. */
+  body: string;
+  settle?: { fingerprint: string; as: "dismissed" | "withdrawn" } | undefined;
+}
+
+export function publishReply(target: Target, { key, commentId, body, settle }: Reply): Promise<void> {
+  return converge(target, async (discussion, writer) => {
+    if (allComments(discussion).some((comment) => readMarker("reply", comment)?.key === key)) return;
+    // The reply is the last write, so that its presence proves the others.
+    if (settle) await settleFinding(discussion, writer, settle);
+    const thread = discussion.threads.find(({ comments }) => comments.some(({ id }) => id === commentId));
+    await writer.post(replyBody(key, body), thread);
+  });
+}
+
+async function settleFinding(discussion: Discussion, writer: Writer, settle: NonNullable<Reply["settle"]>) {
+  const own = discussion.threads
+    .map(ownThread)
+    .find((candidate) => candidate?.marker.finding.fingerprint === settle.fingerprint);
+  if (own) {
+    const { finding, state } = own.marker;
+    if (state !== settle.as) await writer.restate(own, { finding, state: settle.as }, finding.commit);
+    if (!own.thread.resolved) await writer.setResolved(own.thread, true);
+    return;
+  }
+  const summary = findSummary(discussion);
+  if (summary) await writer.ensureSummary(summary, settledSummaryBody(summary, settle.fingerprint));
+}

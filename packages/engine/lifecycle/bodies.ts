@@ -1,0 +1,92 @@
+import type { Artifact } from "../artifact/artifact.ts";
+import type { Finding } from "../artifact/finding.ts";
+import { renderThread, type SuggestionSyntax } from "../render/finding.ts";
+import { renderSummary } from "../render/summary.ts";
+import { commit } from "../render/wording.ts";
+import type { Comment } from "./discussion.ts";
+import type { History, OwnThread, Summary } from "./history.ts";
+import { type Applied, ledgerOf, recordOf, writeSummaryMarker } from "./ledger.ts";
+import { type SummaryMarker, type ThreadMarker, writeMarker } from "./marker.ts";
+import type { Reconciliation } from "./reconcile.ts";
+
+/** GitHub's limit. GitLab's is higher, but no one reads that far. */
+const MAX_COMMENT_LENGTH = 65_536;
+/** Kept free in a summary, for a notice that is added later. */
+const MAX_NOTICE_LENGTH = 6000;
+
+export function threadBody(finding: Finding, artifact: Artifact, syntax: SuggestionSyntax): string {
+  const marker = writeMarker("thread", { finding: recordOf(finding, artifact), state: "open" });
+  return compose(marker, renderThread(finding, syntax));
+}
+
+/** The comment that records a thread's new state: an edit of its holder, or else an answer to it. */
+export function restatedBody({ holder }: OwnThread, marker: ThreadMarker, head: string): string {
+  const banners = {
+    open: `**Back again** in ${commit(head)}.`,
+    fixed: `**Fixed** in ${commit(head)}.`,
+    reopened: "**Reopened** by a person, so Riffle leaves it open.",
+    dismissed: "**Dismissed** by a member.",
+    withdrawn: "**Withdrawn:** this finding was wrong.",
+  };
+  return compose(writeMarker("thread", marker), holder.editable ? textOf(holder) : "", banners[marker.state]);
+}
+
+export function summaryBody(
+  { current, doubtful }: Reconciliation,
+  history: History,
+  applied: Applied,
+  override: SummaryMarker["override"],
+): string {
+  const { change, policy, createdAt, status, findings } = current;
+  const recorded = { ...current, findings: findings.filter((finding) => !doubtful.includes(finding)) };
+  const marker = writeSummaryMarker({
+    review: {
+      head: change.head,
+      base: change.base,
+      policy: policy.digest,
+      createdAt,
+      complete: status === "complete",
+    },
+    override,
+    ledger: ledgerOf(recorded, history, applied),
+  });
+
+  const threads = new Map([...history.threads].map(([key, { thread }]) => [key, thread.comments[0]?.url]));
+  // A new thread's link would take another read. Leaving it out always keeps a repeated publish free of edits.
+  for (const { fingerprint, state } of findings) {
+    if (applied.posted.has(fingerprint) || (state === "new" && threads.has(fingerprint))) {
+      threads.set(fingerprint, undefined);
+    }
+  }
+  const maxLength = MAX_COMMENT_LENGTH - MAX_NOTICE_LENGTH - marker.length;
+  return compose(marker, renderSummary(current, { threads, override, maxLength }));
+}
+
+/** A notice goes above the last review, whose findings and marker stay as they are. */
+export function noticeBody(notice: string, summary: Summary | undefined): string {
+  const review = summary?.marker.review;
+  if (!summary || !review) return compose(writeSummaryMarker({ ledger: [] }), "", notice);
+  const banner = `${notice} Below is the earlier review of ${commit(review.head)}.`;
+  return compose(writeSummaryMarker(summary.marker), textOf(summary.comment), banner);
+}
+
+/** The summary with a finding that has no thread marked as settled, and its text unchanged. */
+export function settledSummaryBody({ comment, marker }: Summary, fingerprint: string): string {
+  const ledger = marker.ledger.map((entry) =>
+    entry.fingerprint === fingerprint ? { ...entry, standing: "settled" as const } : entry,
+  );
+  return comment.body.replace(/^.*/, () => writeSummaryMarker({ ...marker, ledger }));
+}
+
+export function replyBody(key: string, text: string): string {
+  return compose(writeMarker("reply", { key }), text);
+}
+
+/** A comment is its marker, then a one-line banner that later edits may replace, then its text. */
+function compose(marker: string, text: string, banner?: string): string {
+  return `${marker}\n${banner ? `> ${banner}\n` : ""}\n${text}`.trimEnd();
+}
+
+function textOf(comment: Comment): string {
+  return comment.body.replace(/^.*(\r?\n> .*)?\s*/, "");
+}
