@@ -1,6 +1,6 @@
 import { handle } from "@hono/aws-lambda";
 import { lambdaContext } from "@riffle/runtime/lambda/context";
-import { sqsQueue } from "@riffle/runtime/queue/sqs";
+import type { Queue } from "@riffle/runtime/queue/queue";
 import { parseSettings } from "@riffle/runtime/settings/parse";
 import { Resources } from "@riffle/runtime/settings/resources";
 import { webhookSettings } from "@riffle/runtime/settings/webhooks";
@@ -8,6 +8,16 @@ import { createApp } from "./app.ts";
 
 const { environment, log } = lambdaContext("ingest");
 const resources = parseSettings(Resources.pick({ RIFFLE_REVIEW_QUEUE_URL: true }), environment);
-const queue = sqsQueue(resources.RIFFLE_REVIEW_QUEUE_URL);
+
+// The SQS client is half of a cold start, and a delivery that is ignored or refused never needs it.
+let sqs: Promise<Queue> | undefined;
+const queue: Queue = {
+  async send(message) {
+    sqs ??= import("@riffle/runtime/queue/sqs").then(({ sqsQueue }) =>
+      sqsQueue(resources.RIFFLE_REVIEW_QUEUE_URL),
+    );
+    return (await sqs).send(message);
+  },
+};
 
 export const handler = handle(createApp({ ...webhookSettings(environment), queue, log }));
