@@ -7,6 +7,7 @@ import { storeCache } from "@riffle/runtime/store/cache";
 import { diskStore } from "@riffle/runtime/store/disk";
 import { prefixOf, type RepositoryId } from "@riffle/runtime/store/keys";
 import type { Store } from "@riffle/runtime/store/store";
+import { isOwnFile } from "./own-file.ts";
 
 /** What Riffle keeps on this machine about one folder. */
 export interface LocalData {
@@ -29,6 +30,6 @@ export async function openWorkspace(path: string): Promise<Workspace> {
   const folders = localFolders(process.env);
   const snapshots = (root: string) =>
     join(folders.cache, prefixOf("cache", localData(root).repo), "snapshots");
-  const checkout = await openCheckout(path, snapshots, Object.values(folders));
+  const checkout = await openCheckout(path, snapshots, (file) => isOwnFile(file, Object.values(folders)));
   return { checkout, ...localData(checkout.root) };
 }

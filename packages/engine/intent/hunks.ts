@@ -8,7 +8,7 @@ export interface NamedHunk extends HunkPlace {
   hunk: Hunk | undefined;
 }
 
-function describedFiles(change: Change): ChangedFile[] {
+export function describedFiles(change: Change): ChangedFile[] {
   return change.files
     .filter(({ path }) => !path.startsWith(INTENT_FOLDER))
     .sort((a, b) => (a.path < b.path ? -1 : 1));

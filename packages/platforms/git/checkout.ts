@@ -29,13 +29,13 @@ export interface CommitRange {
 }
 
 /**
- * `snapshotFolder` names the folder that keeps uncommitted work between runs. `ownFolders` hold Riffle's data,
- * which is no part of the change even where a CI job must keep it inside the work tree.
+ * `snapshotFolder` names the folder that keeps uncommitted work between runs. `isOwn` is asked about each
+ * untracked file: Riffle's data and output are no part of the change, even inside the work tree.
  */
 export async function openCheckout(
   path: string,
   snapshotFolder: (root: string) => string,
-  ownFolders: readonly string[] = [],
+  isOwn: (path: string) => boolean = () => false,
 ): Promise<Checkout> {
   const location = await locate(path);
   const root = location.root ?? location.gitDir;
@@ -49,7 +49,7 @@ export async function openCheckout(
   let taken: ReturnType<typeof snapshotWorkTree> | undefined;
   function snapshot() {
     taken ??= location.root
-      ? snapshotWorkTree(location, git, { root, head: lastCommit, ownFolders })
+      ? snapshotWorkTree(location, git, { root, head: lastCommit, isOwn })
       : Promise.resolve({ commit: lastCommit, withheld: [] });
     return taken;
   }

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { cp, lstat, readdir, rm } from "node:fs/promises";
-import { join, relative, sep } from "node:path";
+import { join } from "node:path";
 import type { FileDiff } from "@riffle/engine/change/change";
 import { MAX_FILE_BYTES } from "@riffle/engine/ports/repository";
 import type { Location } from "./location.ts";
@@ -33,7 +33,7 @@ export async function emptyCommit(git: Git): Promise<string> {
 export async function snapshotWorkTree(
   location: Location,
   sealed: Git,
-  { root, head, ownFolders }: { root: string; head: string; ownFolders: readonly string[] },
+  { root, head, isOwn }: { root: string; head: string; isOwn: (path: string) => boolean },
 ) {
   const gitDir = blankGitDir(location.objectFormat);
   const git = { cwd: root, env: { ...sealed.env, GIT_DIR: gitDir, GIT_WORK_TREE: root } };
@@ -45,10 +45,9 @@ export async function snapshotWorkTree(
     ]);
     const listing = ["ls-files", "-z", "-t", "--modified", "--others", "--exclude-standard"];
     const records = splitFields(await runGit(git, [...settings, ...listing]), "\0");
-    const own = ownFolders.map((folder) => `? ${relative(root, folder).replaceAll(sep, "/")}/`);
     // An untracked repository inside this one is listed as a folder.
     const work = records.filter(
-      (record) => !record.endsWith("/") && !own.some((at) => record.startsWith(at)),
+      (record) => !record.startsWith("?") || !(record.endsWith("/") || isOwn(join(root, record.slice(2)))),
     );
     const changed = new Map(work.map((record) => [record.slice(2), record.startsWith("?")]));
     const hidden = await unfitPaths(git, [...changed.keys()]);
