@@ -38,7 +38,7 @@ interface Fault {
 }
 
 function faultsOf(error: z.ZodError): Fault[] {
-  return error.issues.flatMap((issue) => {
+  return error.issues.flatMap((issue): Fault[] => {
     const path = issue.path.filter((key) => typeof key !== "symbol");
     if (issue.code !== "unrecognized_keys") return [{ path, issue }];
     return issue.keys.map((key) => ({ path: [...path, key], issue }));
