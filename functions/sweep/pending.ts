@@ -5,6 +5,7 @@ import { type ChangeRef, changeSlot, isOver, type Run } from "@riffle/runtime/re
 import { readMode } from "@riffle/runtime/records/mode";
 import { listPending, type PendingChange } from "@riffle/runtime/records/pending";
 import { readRecord, updateRecord } from "@riffle/runtime/records/record";
+import { gateOf } from "@riffle/runtime/records/repositories";
 import { deadlineFrom, HOW_TO_RETRY, statusJob } from "@riffle/runtime/records/run";
 import type { SweepDependencies } from "./dependencies.ts";
 import { forEach } from "./each.ts";
@@ -33,7 +34,11 @@ async function tend(dependencies: SweepDependencies, { change, marks }: PendingC
   // Each job is sent before the record says so: a crash between the two repeats it and loses nothing.
   let next: Run;
   if (run.notBefore === undefined && (run.revived || run.attempts >= MAX_ATTEMPTS)) {
-    await sendPublishJob(publishQueue, statusJob({ repository, number }, run, "failed", OVERDUE));
+    const gate = await gateOf(store, repository, run);
+    await sendPublishJob(
+      publishQueue,
+      statusJob({ repository, number }, { ...run, gate }, "failed", OVERDUE),
+    );
     next = { ...run, status: "failed", reason: OVERDUE };
     log.error("review overdue", { status: run.status, attempts: run.attempts });
     log.measure({ Failures: 1 });

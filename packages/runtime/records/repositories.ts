@@ -1,24 +1,40 @@
+import { isDeepStrictEqual } from "node:util";
 import { type ForgeName, RepositoryRef } from "@riffle/platforms/event";
 import pLimit from "p-limit";
 import * as z from "zod";
 import { prefixOf } from "../store/keys.ts";
 import type { Store } from "../store/store.ts";
+import type { Run } from "./change.ts";
 import { type RecordSlot, readRecord, updateRecord } from "./record.ts";
 
-const RepositoryRecord = z.object({ version: z.literal(1), repository: RepositoryRef.optional() });
+const RepositoryRecord = z.object({
+  version: z.literal(1),
+  repository: RepositoryRef.optional(),
+  /** Whether the policy that was last read had `gate.failOn`. */
+  gate: z.boolean(),
+});
 
 function slotAt(key: string): RecordSlot<z.infer<typeof RepositoryRecord>> {
-  return { key, schema: RepositoryRecord, initial: { version: 1 } };
+  return { key, schema: RepositoryRecord, initial: { version: 1, gate: false } };
 }
 
+const slotOf = (repository: RepositoryRef) => slotAt(`${prefixOf("repositories", repository)}index.json`);
+
 /** Keeps a repository's name beside its id, for the sweep and for a purge after the forge has forgotten it. */
-export async function rememberRepository(store: Store, repository: RepositoryRef): Promise<void> {
-  await updateRecord(store, slotAt(`${prefixOf("repositories", repository)}name.json`), (record) =>
-    record.repository?.path === repository.path &&
-    record.repository.installationId === repository.installationId
-      ? record
-      : { ...record, repository },
-  );
+export async function rememberRepository(
+  store: Store,
+  repository: RepositoryRef,
+  gate?: boolean,
+): Promise<void> {
+  await updateRecord(store, slotOf(repository), (record) => {
+    const next = { ...record, repository, gate: gate ?? record.gate };
+    return isDeepStrictEqual(next, record) ? record : next;
+  });
+}
+
+/** A run that fails before it has read the policy must still fail a gate. */
+export async function gateOf(store: Store, repository: RepositoryRef, run: Run): Promise<boolean> {
+  return run.inputs ? run.gate : (await readRecord(store, slotOf(repository))).gate;
 }
 
 export async function knownRepositories(store: Store, forge?: ForgeName): Promise<RepositoryRef[]> {

@@ -6,6 +6,7 @@ const GITHUB: SettingNames = {
   appId: "GITHUB_APP_ID",
   privateKey: "GITHUB_PRIVATE_KEY",
   token: "GITHUB_TOKEN",
+  repositories: ["GITHUB_REPOSITORIES", commaList],
   formerAccountIds: ["GITHUB_FORMER_ACCOUNT_IDS", commaList],
 };
 
@@ -15,6 +16,8 @@ const GITLAB: SettingNames = {
   readToken: "GITLAB_READ_TOKEN",
   accountId: "GITLAB_ACCOUNT_ID",
   formerAccountIds: ["GITLAB_FORMER_ACCOUNT_IDS", commaList],
+  projects: ["GITLAB_PROJECTS", commaList],
+  groups: ["GITLAB_GROUPS", commaList],
   notesPerMinute: ["GITLAB_NOTES_PER_MINUTE", Number],
 };
 

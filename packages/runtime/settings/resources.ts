@@ -9,9 +9,3 @@ export const Resources = z.object({
   RIFFLE_REVIEW_DEAD_LETTER_URL: z.url(),
   RIFFLE_PUBLISH_DEAD_LETTER_URL: z.url(),
 });
-
-export const WorkerResources = Resources.pick({
-  RIFFLE_BUCKET: true,
-  RIFFLE_REVIEW_QUEUE_URL: true,
-  RIFFLE_PUBLISH_QUEUE_URL: true,
-});

@@ -1,0 +1,162 @@
+import type { Artifact } from "@riffle/engine/artifact/artifact";
+import type { ForgeChange, ForgeReader } from "@riffle/platforms/forge";
+import type { Attempt } from "@riffle/runtime/jobs/handler";
+import { sendPublishJob } from "@riffle/runtime/jobs/publish-job";
+import { saveArtifact } from "@riffle/runtime/records/artifacts";
+import { dailyAllowance } from "@riffle/runtime/records/budget";
+import { changeSlot, isOver } from "@riffle/runtime/records/change";
+import { memorySlot } from "@riffle/runtime/records/memory";
+import type { Mode } from "@riffle/runtime/records/mode";
+import { readRecord } from "@riffle/runtime/records/record";
+import { deadlineFrom } from "@riffle/runtime/records/run";
+import { storeCache } from "@riffle/runtime/store/cache";
+import { readCurrentChange } from "./current-change.ts";
+import type { ReviewDependencies } from "./dependencies.ts";
+import { handleFailure } from "./failure.ts";
+import { type ReviewStart, reviewForgeChange } from "./forge-review.ts";
+import { measureReview } from "./measure.ts";
+import { nextStep } from "./next-step.ts";
+import { type ChangeJob, RunTracker } from "./run-tracker.ts";
+import { CLOSED, PAUSED, type Stop, TURNED_OFF, watchForStop } from "./stop.ts";
+import { continueLater, waitOut } from "./waiting.ts";
+
+interface Work {
+  dependencies: ReviewDependencies;
+  job: ChangeJob;
+  attempt: Attempt;
+  mode: Mode;
+  tracker: RunTracker;
+}
+
+/** Whatever the event said, deals with the change as it stands now. */
+export async function handleChangeJob(
+  dependencies: ReviewDependencies,
+  job: ChangeJob,
+  attempt: Attempt,
+  mode: Mode,
+): Promise<void> {
+  const { store, forges, clock } = dependencies;
+  const record = await readRecord(store, changeSlot(job));
+  let tracker: RunTracker | undefined;
+  try {
+    const forge = forges.open(job.repository, "read");
+    const announced = job.type === "review" ? undefined : job.head;
+    const change = await readCurrentChange(forge, { ...job, head: announced, sentAt: attempt.sentAt }, clock);
+    tracker = new RunTracker(dependencies, job, record, change);
+    await tracker.closeReplaced();
+    await review({ dependencies, job, attempt, mode, tracker }, forge, change);
+  } catch (error) {
+    const head = record.run && !isOver(record.run) ? record.run.head : (job.head ?? record.run?.head);
+    if (!tracker && head) tracker = new RunTracker(dependencies, job, record, head);
+    if (!tracker) throw error;
+    await handleFailure(dependencies, tracker, error, attempt);
+  }
+}
+
+async function review(work: Work, forge: ForgeReader, change: ForgeChange): Promise<void> {
+  const { dependencies, job, attempt, tracker } = work;
+  const { store, budgets, clock } = dependencies;
+  const { record, run, earlier } = tracker;
+  if (change.state === "closed") {
+    if (earlier && !isOver(earlier)) return skip(work, CLOSED);
+    attempt.log.info("review skipped", { reason: CLOSED.reason });
+    if (record.run && !isOver(record.run)) return tracker.save({ status: "skipped", reason: CLOSED.reason });
+    return tracker.leave();
+  }
+
+  const started = performance.now();
+  const cache = storeCache(store, job.repository);
+  const watch = watchForStop(dependencies, forge, { ...job, head: change.head });
+  const result = await reviewForgeChange(forge, change, {
+    policy: {
+      ...dependencies.policy,
+      storedMemory: (await readRecord(store, memorySlot(job.repository))).entries,
+    },
+    modelsFor: dependencies.modelsFor,
+    requested: run.requested !== undefined,
+    approved: record.approvedHead === change.head,
+    hold: record.paused ? PAUSED.reason : undefined,
+    begin: (start) => begin(work, start),
+    request: { runId: run.id, tokenBudget: budgets.RIFFLE_REVIEW_TOKENS, afresh: record.afresh },
+    ports: {
+      cache,
+      allowance: dailyAllowance(store, job.repository, budgets, clock),
+      signal: attempt.signal,
+      stopReason: watch.stopReason,
+    },
+  });
+  if (!result) return;
+  if ("reason" in result) return skip(work, result, result.gate);
+
+  const stop = result.interruption?.cause === "stopped" ? await watch.found() : undefined;
+  if (!stop && (await putAside(work, result))) return;
+  measureReview(attempt.log, result, cache, performance.now() - started);
+  // A review that was stopped is stored too, so that a report shows what it cost.
+  await saveArtifact(store, job, result);
+  if (stop && stop !== TURNED_OFF) return skip(work, stop);
+  // The sweep resumes it once Riffle is on again.
+  if (stop) return tracker.save({ status: "waiting", attempts: 0, notBefore: clock.now() });
+  await tracker.save({ status: "publishing", attempts: 0, deadline: deadlineFrom(clock.now()) });
+  await publish(work, run.id);
+}
+
+async function begin(work: Work, { inputs, gate, usesModel }: ReviewStart): Promise<boolean> {
+  const { dependencies, job, attempt, mode, tracker } = work;
+  const now = dependencies.clock.now();
+  const step = nextStep({ job, isCommand: tracker.isCommand, earlier: tracker.earlier, inputs, mode, now });
+  if (step !== "review") {
+    attempt.log.info("review not repeated", { head: inputs.head, status: tracker.earlier?.status });
+    if (step === "publish" && tracker.earlier) await publish(work, tracker.earlier.id);
+    await tracker.leave();
+    return false;
+  }
+  const { attempts, waits, resumes } = tracker.run;
+  const cleared = { reason: undefined, notBefore: undefined };
+  await tracker.save({
+    ...cleared,
+    status: "reviewing",
+    inputs,
+    gate,
+    attempts: attempts + 1,
+    deadline: deadlineFrom(now),
+  });
+  if (usesModel && waits + resumes === 0) await tracker.announce("running", "The review is under way.");
+  return true;
+}
+
+async function putAside(
+  { dependencies, attempt, tracker }: Work,
+  { interruption }: Artifact,
+): Promise<boolean> {
+  if (interruption?.cause === "stopped") return continueLater(dependencies, tracker, attempt.log);
+  if (interruption?.cause !== "throttled") return false;
+  attempt.log.warn("model unavailable", { error: interruption.message });
+  return waitOut(
+    dependencies,
+    tracker,
+    { by: "model provider", retryAfterMs: interruption.retryAfterMs },
+    attempt.log,
+  );
+}
+
+async function skip({ job, attempt, tracker }: Work, { state, reason }: Stop, gate?: boolean) {
+  attempt.log.info("review skipped", { head: tracker.run.head, reason });
+  const { earlier, isReviewed, isCommand } = tracker;
+  const isStated =
+    earlier?.status === "skipped" && earlier.reason === reason && tracker.run.status === "queued";
+  if (isReviewed || (isStated && !isCommand && job.type !== "check-rerun")) return tracker.leave();
+  await tracker.end(state, reason, gate);
+}
+
+function publish(
+  { dependencies, job: { deliveryId, repository, number } }: Work,
+  runId: string,
+): Promise<void> {
+  return sendPublishJob(dependencies.publishQueue, {
+    type: "artifact",
+    deliveryId,
+    repository,
+    number,
+    runId,
+  });
+}

@@ -1,0 +1,38 @@
+import { refreshHistory } from "@riffle/engine/context/history/read";
+import { refreshSnapshot } from "@riffle/engine/context/index/open";
+import { fillSummaries } from "@riffle/engine/context/semantic/fill";
+import { messageOf, PermanentError, RetryableError } from "@riffle/engine/errors";
+import { loadPolicy } from "@riffle/engine/policy/load";
+import { redactionSettings } from "@riffle/engine/policy/redaction";
+import { createRedactor } from "@riffle/engine/redaction/redactor";
+import type { RepositoryRef } from "@riffle/platforms/event";
+import type { Attempt } from "@riffle/runtime/jobs/handler";
+import { dailyAllowance } from "@riffle/runtime/records/budget";
+import { storeCache } from "@riffle/runtime/store/cache";
+import type { ReviewDependencies } from "./dependencies.ts";
+
+/** Warms the cache for the changes that will start from the default branch's tip. */
+export async function refreshRepository(
+  dependencies: ReviewDependencies,
+  ref: RepositoryRef,
+  { signal, log, last }: Attempt,
+): Promise<void> {
+  const { store, forges, budgets, clock } = dependencies;
+  const cache = storeCache(store, ref);
+  try {
+    const forge = forges.open(ref, "read");
+    const source = { repository: forge.repository, cache, commit: (await forge.readBranch()).commit };
+    const policy = await loadPolicy({ ...dependencies.policy, ...source, changedPaths: [] });
+    const { isDenied, mask } = createRedactor(redactionSettings(policy));
+    const [snapshot] = await Promise.all([refreshSnapshot({ ...source, isDenied }), refreshHistory(source)]);
+    const models = dependencies.modelsFor(policy.config.model);
+    const allowance = dailyAllowance(store, ref, budgets, clock);
+    const filled =
+      models?.embedder && (await fillSummaries({ snapshot, cache, models, mask, allowance, signal }));
+    log.info("index refreshed", { commit: source.commit, files: snapshot.paths.length, ...filled });
+  } catch (error) {
+    // A review builds what it finds missing, so a forge that keeps failing here is not worth a dead letter.
+    if (!(error instanceof PermanentError || (error instanceof RetryableError && last))) throw error;
+    log.warn("index not refreshed", { error: messageOf(error) });
+  }
+}

@@ -1,0 +1,98 @@
+import type { Artifact } from "@riffle/engine/artifact/artifact";
+import { findSummary, readEarlierFindings } from "@riffle/engine/lifecycle/history";
+import { loadPolicy, type PolicyRequest } from "@riffle/engine/policy/load";
+import { skipReason } from "@riffle/engine/policy/skip";
+import { review } from "@riffle/engine/review";
+import type { ReviewPorts, ReviewRequest } from "@riffle/engine/review-request";
+import type { ForgeChange, ForgeReader } from "@riffle/platforms/forge";
+import type { ReviewInputs } from "@riffle/runtime/records/change";
+import { authorKind } from "./author.ts";
+import type { ReviewDependencies } from "./dependencies.ts";
+import { trustedCommit } from "./trusted-commit.ts";
+
+export interface ReviewStart {
+  inputs: ReviewInputs;
+  gate: boolean;
+  usesModel: boolean;
+}
+
+interface ForgeReviewOptions {
+  request: Omit<ReviewRequest, "changeId" | "url" | "diff" | "policy" | "earlier" | "lastReviewedHead">;
+  ports: Omit<ReviewPorts, "repository" | "models">;
+  policy?: Pick<PolicyRequest, "defaults" | "overrides" | "limits" | "storedMemory">;
+  modelsFor: ReviewDependencies["modelsFor"];
+  /** A person asked for it, so a draft, an excluded change or one on `hold` is reviewed too. */
+  requested?: boolean;
+  /** A member vouches for this head: an outsider's or a dependency bot's change gets the whole review. */
+  approved?: boolean;
+  /** Why reviews of this change are put off. */
+  hold?: string | undefined;
+  /** Called before any cost arises. False calls the review off. */
+  begin?(start: ReviewStart): Promise<boolean>;
+}
+
+interface NoReview {
+  state: "skipped" | "held";
+  reason: string;
+  /** The team has set `gate.failOn`. */
+  gate: boolean;
+}
+
+const OUTSIDER =
+  "The author has no write access. A member can comment /riffle review to have this commit reviewed.";
+
+/** Reads a change and its policy from the forge and reviews it. Needs no queue or bucket, and posts nothing. */
+export async function reviewForgeChange(
+  forge: ForgeReader,
+  change: ForgeChange,
+  options: ForgeReviewOptions,
+): Promise<Artifact | NoReview | undefined> {
+  const { repository, ref } = forge;
+  const [diff, commit, author] = await Promise.all([
+    forge.readDiff(change),
+    trustedCommit(forge, change.targetBranch),
+    options.approved ? "member" : authorKind(forge, change),
+  ]);
+  const changedPaths = diff.files.map(({ path }) => path);
+  const policy = await loadPolicy({
+    ...options.policy,
+    repository,
+    commit,
+    changedPaths,
+    cache: options.ports.cache,
+  });
+  const { config } = policy;
+  const gate = config.gate.failOn !== undefined;
+
+  if (!options.requested) {
+    const excluded = skipReason(policy, { ...change, author: change.author.login });
+    if (excluded) return { state: "skipped", reason: `The change is not reviewed: ${excluded}.`, gate };
+    if (options.hold) return { state: "held", reason: options.hold, gate };
+  }
+  if (author === "outsider" && config.review.outsiders === "wait")
+    return { state: "held", reason: OUTSIDER, gate };
+  const isCheap = author === "dependency-bot" && config.review.dependencyBots === "checks-only";
+  const checksOnly =
+    options.request.checksOnly ??
+    (isCheap ? "a dependency bot opened the change (review.dependencyBots)" : undefined);
+
+  const models = options.modelsFor(config.model);
+  const inputs = { head: diff.head, base: diff.base, policy: policy.digest };
+  if ((await options.begin?.({ inputs, gate, usesModel: Boolean(models) && !checksOnly })) === false)
+    return undefined;
+
+  const discussion = await forge.readDiscussion(change.number);
+  return review(
+    {
+      ...options.request,
+      changeId: `${ref.forge}:${ref.id}:${change.number}`,
+      url: change.url,
+      diff,
+      policy,
+      checksOnly,
+      earlier: await readEarlierFindings(discussion, (account) => forge.canWrite(account)),
+      lastReviewedHead: findSummary(discussion)?.marker.review?.head,
+    },
+    { ...options.ports, repository, models },
+  );
+}

@@ -1,0 +1,43 @@
+import type { JobHandler } from "@riffle/runtime/jobs/handler";
+import { sendPublishJob } from "@riffle/runtime/jobs/publish-job";
+import type { ReviewJob } from "@riffle/runtime/jobs/review-job";
+import { type ChangeRef, changeSlot } from "@riffle/runtime/records/change";
+import { readMode } from "@riffle/runtime/records/mode";
+import { readRecord } from "@riffle/runtime/records/record";
+import { handleChangeJob } from "./change-job.ts";
+import { refreshRepository } from "./default-branch.ts";
+import type { ReviewDependencies } from "./dependencies.ts";
+
+/** Shadow mode is publish's to keep, so that a change of mode also reaches the jobs already queued there. */
+export function createReviewHandler(dependencies: ReviewDependencies): JobHandler<ReviewJob> {
+  return async (job, attempt) => {
+    const mode = await readMode(dependencies.store, job.repository);
+    if (mode === "off") return attempt.log.info("review skipped", { reason: "The mode is off." });
+    switch (job.type) {
+      case "comment":
+        return attempt.log.info("comment ignored");
+      case "default-branch-push":
+        return refreshRepository(dependencies, job.repository, attempt);
+      case "merge-queue": {
+        const reason = "Each change in the merge queue has its own review.";
+        const status = { type: "status", state: "merge-queue", reason, gate: false } as const;
+        return sendPublishJob(dependencies.publishQueue, { ...job, ...status });
+      }
+      case "thread-resolved":
+        return publishAgain(dependencies, job);
+      default:
+        return handleChangeJob(dependencies, job, attempt, mode);
+    }
+  };
+}
+
+/** Publish recounts the summary and the gate from the threads as they stand. */
+async function publishAgain(
+  { store, publishQueue }: ReviewDependencies,
+  job: ChangeRef & { deliveryId: string },
+) {
+  const { run } = await readRecord(store, changeSlot(job));
+  if (run?.status !== "published" && run?.status !== "publishing") return;
+  const { deliveryId, repository, number } = job;
+  await sendPublishJob(publishQueue, { type: "artifact", deliveryId, repository, number, runId: run.id });
+}

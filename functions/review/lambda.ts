@@ -1,0 +1,16 @@
+import { createForges } from "@riffle/platforms/forges";
+import { createWorker } from "@riffle/runtime/jobs/handler";
+import { ReviewMessage } from "@riffle/runtime/jobs/review-job";
+import { lambdaContext } from "@riffle/runtime/lambda/context";
+import { awsServices } from "@riffle/runtime/lambda/services";
+import { sqsHandler } from "@riffle/runtime/lambda/sqs-handler";
+import { forgeSettings } from "@riffle/runtime/settings/forges";
+import { fromSettings } from "./from-settings.ts";
+import { createReviewHandler } from "./handler.ts";
+
+const { environment, log } = lambdaContext("review");
+const { reviewQueueUrl, ...services } = awsServices(environment);
+const forges = createForges(forgeSettings(environment));
+const review = createReviewHandler({ ...services, ...fromSettings(environment), forges });
+
+export const handler = sqsHandler(createWorker(ReviewMessage, review, log), reviewQueueUrl);

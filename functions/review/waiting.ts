@@ -1,0 +1,58 @@
+import { DAY, HOUR, MINUTE } from "@riffle/runtime/clock";
+import { sendReviewJob } from "@riffle/runtime/jobs/review-job";
+import type { Log } from "@riffle/runtime/telemetry/log";
+import type { ReviewDependencies } from "./dependencies.ts";
+import type { RunTracker } from "./run-tracker.ts";
+
+const LONGEST_BACK_OFF_MS = 30 * MINUTE;
+const LONGEST_RETRY_AFTER_MS = 6 * HOUR;
+/** Lambda ends a chain of self-sent messages at 16. */
+const MAX_RESUMES = 12;
+
+/** Puts the run aside for the sweep to resume, which frees its queue. False once it has waited for a day. */
+export async function waitOut(
+  { clock }: ReviewDependencies,
+  tracker: RunTracker,
+  throttle: { by: "model provider" | "forge"; retryAfterMs: number | undefined },
+  log: Log,
+): Promise<boolean> {
+  const now = clock.now();
+  const { waits, startedAt } = tracker.run;
+  if (now - startedAt > DAY) return false;
+  const backOff = Math.min(MINUTE * 2 ** waits, LONGEST_BACK_OFF_MS);
+  const waitMs = Math.max(backOff, Math.min(throttle.retryAfterMs ?? 0, LONGEST_RETRY_AFTER_MS));
+  const reason = `The ${throttle.by} is limiting requests or does not answer. The review resumes by itself.`;
+  await tracker.conclude("waiting", {
+    status: "waiting",
+    reason,
+    waits: waits + 1,
+    attempts: 0,
+    notBefore: now + waitMs,
+  });
+  log.warn("review waiting", { throttledBy: throttle.by, waitMs });
+  log.measure({ Waits: 1 });
+  return true;
+}
+
+/** Goes on in a new job after a time limit or a restart. False when that has happened too often. */
+export async function continueLater(
+  { reviewQueue }: ReviewDependencies,
+  tracker: RunTracker,
+  log: Log,
+): Promise<boolean> {
+  const { waits, resumes, deliveryId } = tracker.run;
+  if (resumes >= MAX_RESUMES) return false;
+  const { repository, number } = tracker.record;
+  await tracker.save({ status: "waiting", resumes: resumes + 1, attempts: 0 });
+  const sequence = waits + resumes + 1;
+  await sendReviewJob(reviewQueue, {
+    type: "review",
+    cause: "resume",
+    deliveryId,
+    repository,
+    number,
+    sequence,
+  });
+  log.info("review continues in a new job");
+  return true;
+}

@@ -1,0 +1,19 @@
+import { createForges } from "@riffle/platforms/forges";
+import { timeLimit } from "@riffle/runtime/jobs/time-limit";
+import { lambdaContext } from "@riffle/runtime/lambda/context";
+import { awsServices } from "@riffle/runtime/lambda/services";
+import { forgeSettings } from "@riffle/runtime/settings/forges";
+import type { Context } from "aws-lambda";
+import { createSweep } from "./handler.ts";
+
+const { environment, log } = lambdaContext("sweep");
+const sweep = createSweep({
+  ...awsServices(environment),
+  forges: createForges(forgeSettings(environment)),
+  log,
+});
+
+export function handler(_event: unknown, context: Pick<Context, "getRemainingTimeInMillis">): Promise<void> {
+  const { controller, clear } = timeLimit(context.getRemainingTimeInMillis());
+  return sweep(controller.signal).finally(clear);
+}
