@@ -269,6 +269,15 @@ describe("a damaged cache", () => {
     expect(cache.entries.size).toBe(0);
   });
 
+  it("does not remember a commit that the source did not know yet as empty", async () => {
+    const { repository, open, base } = setUp();
+    await open();
+    const head = repository.commit({ c: "gamma\n" }, base);
+    const lagging = Object.assign(new MemoryRepository(), { differingPaths: async () => undefined });
+    await open(head, { repository: lagging, near: head });
+    expect(await contents(await open(head))).toEqual({ ...FILES, c: "gamma\n" });
+  });
+
   it("lets two builders succeed with one segment between them", async () => {
     const { open, segmentKeys } = setUp();
     const both = await Promise.all([open(), open()]);

@@ -63,8 +63,8 @@ async function advanceAny(
 ) {
   for await (const stack of stacks) {
     const stale = await stalePaths(source, stack, commit);
+    if (!stale || stale.length > source.limits.overlayFiles) continue;
     if (stack.commit === commit && stale.length === 0) return stack;
-    if (stale.length > source.limits.overlayFiles) continue;
     const advanced = await overlay(source, stack, commit, stale, keep);
     if (!advanced) continue;
     await storeStack(source.cache, [commitKey(commit)], advanced);

@@ -23,6 +23,8 @@ export async function storeStack(
   keys: readonly string[],
   { commit, segments }: Stack,
 ): Promise<void> {
+  // A commit that the forge does not know yet lists as empty, which must not be remembered.
+  if (segments.every(({ table }) => table.paths.length === 0)) return;
   const refs = segments.map(({ ref }) => ref);
   await Promise.all(keys.map((key) => writeManifest(cache, key, commit, refs)));
 }

@@ -11,7 +11,7 @@ const SIBLINGS_SAMPLED = 20;
 
 const QUOTE = "[\"'\\x60]";
 /** Where a string ends or a value is spliced into it. */
-const BREAK = String.raw`(?:${QUOTE}|[$#%{])`;
+const BREAK = `(?:${QUOTE}|[$#%{])`;
 const SCOPE = String.raw`(?:Translations?|FixedT|I18n|keyPrefix|[pP]refix|scope|namespace|read)\b[^\n]{0,60}?[:"'\x60]`;
 const COMPUTED_CALL = new RegExp(String.raw`${TRANSLATE}(?:[\w$(\[]|\x60\$\{|"#\{)`);
 
@@ -80,7 +80,7 @@ function usePattern(key: string): RegExp {
     const isSpecific = key.slice(0, at).includes(".");
     ways.push(
       // `cart.${state}` and "cart." + state
-      String.raw`(?:${QUOTE}|[:}.])${start}${joint ? escaped(joint) + BREAK : String.raw`(?:[$#%{]|${QUOTE}\s*\+)`}`,
+      `(?:${QUOTE}|[:}.])${start}${joint ? escaped(joint) + BREAK : String.raw`(?:[$#%{]|${QUOTE}\s*\+)`}`,
       // `${page}.title`, and a key that is relative to its view
       String.raw`(?:\}|%s${joint ? `|${QUOTE}` : ""})${escaped(joint)}${end}${QUOTE}`,
       // A whole group, a context form's stem, or a scope for shorter keys

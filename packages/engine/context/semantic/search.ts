@@ -1,0 +1,49 @@
+import type { Gateway } from "../../gateway/gateway.ts";
+import type { Cache } from "../../ports/cache.ts";
+import type { LineRange } from "../../text/lines.ts";
+import type { Snapshot } from "../index/snapshot.ts";
+import { readVectors } from "./vector-store.ts";
+import { cosine, quantize } from "./vectors.ts";
+
+interface SearchScope {
+  snapshot: Snapshot;
+  cache: Cache;
+  gateway: Gateway;
+  embedderId: string;
+}
+
+const MAX_QUERIES = 8;
+/** Embedding models take about 8,000 tokens. Whole lines are dropped, so that masking still sees whole secrets. */
+const MAX_QUERY_CHARS = 6000;
+
+/** The passages whose summaries are closest to any of the queries, best first. Only this commit's blobs count. */
+export async function searchByMeaning(
+  { snapshot, cache, gateway, embedderId }: SearchScope,
+  queries: readonly string[],
+  limit: number,
+): Promise<(LineRange & { path: string; score: number })[]> {
+  const files = (await readVectors(cache, embedderId)).filter(
+    ({ path, blob }) => snapshot.blobOf(path) === blob,
+  );
+  const texts = queries
+    .map(firstLines)
+    .filter((text) => text.trim())
+    .slice(0, MAX_QUERIES);
+  if (files.length === 0 || texts.length === 0) return [];
+  const wanted = (await gateway.embed(texts))?.map(quantize) ?? [];
+  return files
+    .flatMap(({ path, passages }) =>
+      passages.map(({ vector, ...lines }) => ({
+        path,
+        ...lines,
+        score: Math.max(0, ...wanted.map((query) => cosine(query, vector))),
+      })),
+    )
+    .filter(({ score }) => score > 0)
+    .sort((a, b) => b.score - a.score)
+    .slice(0, limit);
+}
+
+function firstLines(text: string): string {
+  return text.length > MAX_QUERY_CHARS ? text.slice(0, text.lastIndexOf("\n", MAX_QUERY_CHARS) + 1) : text;
+}
