@@ -89,13 +89,13 @@ async function review(work: Work, forge: ForgeReader, change: ForgeChange): Prom
   if ("reason" in result) return skip(work, result, result.gate);
 
   const stop = result.interruption?.cause === "stopped" ? await watch.found() : undefined;
+  // The sweep resumes it once Riffle is on again.
+  if (stop === TURNED_OFF) return tracker.save({ status: "waiting", attempts: 0, notBefore: clock.now() });
   if (!stop && (await putAside(work, result))) return;
   measureReview(attempt.log, result, cache, performance.now() - started);
   // A review that was stopped is stored too, so that a report shows what it cost.
   await saveArtifact(store, job, result);
-  if (stop && stop !== TURNED_OFF) return skip(work, stop);
-  // The sweep resumes it once Riffle is on again.
-  if (stop) return tracker.save({ status: "waiting", attempts: 0, notBefore: clock.now() });
+  if (stop) return skip(work, stop);
   await tracker.save({ status: "publishing", attempts: 0, deadline: deadlineFrom(clock.now()) });
   await publish(work, run.id);
 }
