@@ -58,9 +58,11 @@ export function extractStructure(root: Node, language: Language, text: string): 
       continue;
     }
     while ((open.at(-1)?.end ?? Infinity) <= startIndex) open.pop();
-    const line = node.startPosition.row + 1;
     for (const { reexport = false, ...binding } of imports[type]?.(node) ?? []) {
-      structure.imports.push({ ...binding, reexport: reexport && open.length === 0, line });
+      const line = node.startPosition.row + 1;
+      // A namespace counts as an import of itself, but its body is no part of that.
+      const endLine = binding.name === "*" ? line : node.endPosition.row + 1;
+      structure.imports.push({ ...binding, reexport: reexport && open.length === 0, line, endLine });
     }
     for (const item of exports[type]?.(node) ?? []) structure.exports.push(item);
 

@@ -1,4 +1,5 @@
 import type { LineRange } from "../../text/lines.ts";
+import { memoized } from "./memoized.ts";
 import type { Source } from "./source.ts";
 
 export interface Reference {
@@ -65,8 +66,18 @@ export function wordOffsets(text: string, word: string): number[] {
   return offsets;
 }
 
-const isDeclaration = (source: Source, offset: number) =>
-  source.definitions.some((definition) => definition.nameOffset === offset);
+const declaredOffsets = memoized(
+  (source: Source) => new Set(source.definitions.map(({ nameOffset }) => nameOffset)),
+  new WeakMap(),
+);
+const isDeclaration = (source: Source, offset: number) => declaredOffsets(source).has(offset);
+
+export const isImportLine = ({ imports }: Source, line: number) =>
+  imports.some((item) => item.line <= line && line <= item.endLine);
+
+/** The definitions that hold a line, outermost first. */
+export const definitionsAround = ({ definitions }: Source, line: number) =>
+  definitions.filter(({ startLine, endLine }) => startLine <= line && line <= endLine);
 
 /** Uses of a name in code: not its definitions, nor comments or strings. In plain text, every occurrence. */
 export function referencesTo(source: Source, name: string): Reference[] {

@@ -1,6 +1,7 @@
 import { splitLines } from "../../text/lines.ts";
 import { extractStructure } from "./extract.ts";
 import { parserFor } from "./grammar.ts";
+import { guessStructure } from "./guess.ts";
 import type { Language } from "./language.ts";
 import { languageOf } from "./languages.ts";
 import type { Structure } from "./structure.ts";
@@ -17,7 +18,7 @@ export interface Source extends Structure {
 const MAX_PARSED_CHARS = 1_000_000;
 const MAX_PARSE_MILLISECONDS = 5000;
 
-/** A file taken as plain text: names can be found in it, definitions cannot. */
+/** Lines and names only. */
 export function plainSource(path: string, text: string): Source {
   const lineOffsets = [0];
   for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) lineOffsets.push(at + 1);
@@ -25,10 +26,15 @@ export function plainSource(path: string, text: string): Source {
   return { path, text, lines: splitLines(text), lineOffsets, language: languageOf(path), ...structure };
 }
 
-export async function parseSource(path: string, text: string): Promise<Source> {
+/** What keywords and indentation show, at a fraction of the cost of parsing. */
+export function skimSource(path: string, text: string): Source {
   const source = plainSource(path, text);
-  const { language } = source;
-  if (!language || text.length > MAX_PARSED_CHARS) return source;
+  return { ...source, ...guessStructure(source.lines, source.lineOffsets) };
+}
+
+export async function parseSource(path: string, text: string): Promise<Source> {
+  const language = languageOf(path);
+  if (!language || text.length > MAX_PARSED_CHARS) return skimSource(path, text);
   const parser = await parserFor(language.grammar);
   const deadline = performance.now() + MAX_PARSE_MILLISECONDS;
   const tree = parser.parse(language.embedded?.(text) ?? text, null, {
@@ -37,10 +43,10 @@ export async function parseSource(path: string, text: string): Promise<Source> {
   if (!tree) {
     // A cancelled parse would otherwise resume on the next file.
     parser.reset();
-    return source;
+    return skimSource(path, text);
   }
   try {
-    return { ...source, ...extractStructure(tree.rootNode, language, text) };
+    return { ...plainSource(path, text), ...extractStructure(tree.rootNode, language, text) };
   } finally {
     tree.delete();
   }

@@ -1,13 +1,14 @@
 import { setImmediate } from "node:timers/promises";
 import type { Snapshot } from "../index/snapshot.ts";
 import { memoized } from "./memoized.ts";
-import { parseSource, type Source } from "./source.ts";
+import { parseSource, type Source, skimSource } from "./source.ts";
 
 /** A snapshot's files, each read and parsed at most once. Reads that are asked for together share one request. */
 export interface Sources {
   snapshot: Snapshot;
   text(path: string): Promise<string | undefined>;
   parsed(path: string): Promise<Source | undefined>;
+  skimmed(path: string): Promise<Source | undefined>;
 }
 
 function openSources(snapshot: Snapshot): Sources {
@@ -31,11 +32,12 @@ function openSources(snapshot: Snapshot): Sources {
     waiting.paths.push(path);
     return (await waiting.texts).get(path);
   });
-  const parsed = memoized(async (path: string) => {
-    const content = await text(path);
-    return content === undefined ? undefined : parseSource(path, content);
-  });
-  return { snapshot, text, parsed };
+  const readAs = (read: (path: string, content: string) => Source | Promise<Source>) =>
+    memoized(async (path: string) => {
+      const content = await text(path);
+      return content === undefined ? undefined : read(path, content);
+    });
+  return { snapshot, text, parsed: readAs(parseSource), skimmed: readAs(skimSource) };
 }
 
 export const sourcesOf = memoized(openSources, new WeakMap<Snapshot, Sources>());

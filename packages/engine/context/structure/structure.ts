@@ -27,7 +27,9 @@ export interface Import {
   local: string;
   /** Other files can import `local` from this one. */
   reexport: boolean;
+  /** Of the whole statement. */
   line: number;
+  endLine: number;
 }
 
 export interface Export {

@@ -1,0 +1,43 @@
+import type { ChangedFile } from "../../change/change.ts";
+import { linesOf } from "../../change/hunks.ts";
+import { type LineRange, splitLines } from "../../text/lines.ts";
+import { mergeRanges } from "../structure/boundaries.ts";
+import { newSourceOf } from "../structure/changed-source.ts";
+import type { Source } from "../structure/source.ts";
+import { type ChangedSymbol, changedSymbols } from "./symbols.ts";
+
+/** One changed file, as every kind of search needs it. */
+export interface Edit {
+  file: ChangedFile;
+  /** The new side. */
+  source: Source;
+  added: LineRange[];
+  symbols: ChangedSymbol[];
+  /** Masked, since words taken from these lines end up in reasons. */
+  changedLines: { text: string; removed: boolean; line: number }[];
+}
+
+export async function editOf(file: ChangedFile, mask: (text: string) => string): Promise<Edit> {
+  const source = await newSourceOf(file);
+  const added = linesOf(file.hunks, "added").map(({ newLine }) => newLine);
+  const removed = linesOf(file.hunks, "removed").map(({ oldLine }) => oldLine);
+  const masked = (side: string[], numbers: number[], isRemoved: boolean) => {
+    const lines = numbers.length > 0 ? splitLines(mask(side.join("\n"))) : [];
+    return numbers.map((line) => ({ text: (lines[line - 1] ?? "").slice(0, 500), removed: isRemoved, line }));
+  };
+  return {
+    file,
+    source,
+    added: mergeRanges(added.map((line) => ({ startLine: line, endLine: line }))),
+    symbols: await changedSymbols(file, source),
+    changedLines: [...masked(file.newLines, added, false), ...masked(file.oldLines, removed, true)],
+  };
+}
+
+/** The first of each list, then the second of each, and so on: a fair order in which to spend a limit. */
+export function interleave<T>(lists: readonly (readonly T[])[]): T[] {
+  return lists
+    .flatMap((list) => list.map((item, rank) => ({ item, rank })))
+    .sort((a, b) => a.rank - b.rank)
+    .map(({ item }) => item);
+}

@@ -1,0 +1,84 @@
+import { posix } from "node:path";
+import { fileType } from "../../change/file-type.ts";
+import { languageOf } from "../structure/languages.ts";
+import { memoized } from "../structure/memoized.ts";
+import { wordOffsets } from "../structure/references.ts";
+import type { Source } from "../structure/source.ts";
+import type { Sources } from "../structure/sources.ts";
+import type { Definition } from "../structure/structure.ts";
+
+export interface Link {
+  source: Source;
+  definition: Definition;
+  /** From 0 to 1. */
+  confidence: number;
+}
+
+/** Code refers only to code of its own family. */
+export const familyOf = (path: string) => languageOf(path)?.modules ?? posix.extname(path);
+
+const perSnapshot = memoized(
+  ({ snapshot }: Sources) => ({
+    typeOf: memoized(fileType),
+    familyOf: memoized(familyOf),
+    filesWith: memoized((name: string) => snapshot.filesWith(name)),
+  }),
+  new WeakMap(),
+);
+
+export const typeOfFile = (sources: Sources, path: string) => perSnapshot(sources).typeOf(path);
+export const filesWith = (sources: Sources, name: string): readonly string[] =>
+  perSnapshot(sources).filesWith(name);
+
+/** Files that hold a name and that `path` could refer to or be used by. Tests count only for a test. */
+export function codeWith(sources: Sources, name: string, path: string): string[] {
+  const known = perSnapshot(sources);
+  const [family, inTest] = [known.familyOf(path), known.typeOf(path) === "test"];
+  return known
+    .filesWith(name)
+    .filter((other) => known.familyOf(other) === family && (inTest || known.typeOf(other) !== "test"));
+}
+
+const USE_BEFORE =
+  /[.=(,'"`!&|?]\s*$|->$|\b(?:return|await|new|yield|throw|if|else|in|of|case|import|from)\b|^\s*(?:\/\/|\* |# )|= /;
+const KEYWORD_BEFORE =
+  /\b(?:class|struct|interface|enum|trait|type|module|record|def|func|fun|fn|function|const|let|var|static|define)\b/;
+
+/** A test that costs far less than parsing, and errs towards yes. */
+export function mayDefineAt(text: string, offset: number, name: string): boolean {
+  const before = text.slice(Math.max(0, offset - 200), offset).replace(/^[^]*\n/, "");
+  const after = text.slice(offset + name.length, offset + name.length + 200).replace(/\r?\n[^]*/, "");
+  if (USE_BEFORE.test(before) && !/^\s*def self\.$|(?:exports|prototype)\.$/.test(before)) return false;
+  if (KEYWORD_BEFORE.test(before)) return true;
+  const isStatement = before.trim() === "" && /^\([^:]*\)[;,]$/.test(after);
+  return (
+    !isStatement &&
+    (/^\??\s*[(<:=;{]/.test(after) || (/^\s*}?\s*$/.test(before) && /^(?: +[\w*[]|,?$)/.test(after)))
+  );
+}
+
+export const mayDefine = (text: string, name: string) =>
+  wordOffsets(text, name).some((offset) => mayDefineAt(text, offset, name));
+
+/** Those of the paths whose text passes, in their order. They are read together. */
+export async function filesWhere(
+  sources: Sources,
+  paths: readonly string[],
+  passes: (text: string) => boolean,
+) {
+  const texts = await Promise.all(paths.map(sources.text));
+  return paths.filter((_, at) => passes(texts[at] ?? ""));
+}
+
+/** The definitions of a name in the first `limit` of these files that seem to have one. */
+export async function definitionsIn(sources: Sources, paths: readonly string[], name: string, limit: number) {
+  const definers = await filesWhere(sources, paths, (text) => mayDefine(text, name));
+  const parsed = await Promise.all(definers.slice(0, limit).map(sources.parsed));
+  return parsed.flatMap((source) => (source ? namedIn(source, name) : []));
+}
+
+export function namedIn(source: Source, name: string): Link[] {
+  return source.definitions
+    .filter((definition) => definition.name === name && definition.kind !== "extension")
+    .map((definition) => ({ source, definition, confidence: 1 }));
+}

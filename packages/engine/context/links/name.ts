@@ -1,0 +1,103 @@
+import { findExport } from "../imports/exports.ts";
+import { folderOf, nearestFirst } from "../imports/folders.ts";
+import { asModule, resolveImport } from "../imports/resolve.ts";
+import { memoized } from "../structure/memoized.ts";
+import type { Source } from "../structure/source.ts";
+import type { Sources } from "../structure/sources.ts";
+import { codeWith, definitionsIn, filesWhere, type Link, mayDefine, namedIn } from "./definers.ts";
+
+const MAX_SEARCHED_FILES = 30;
+const MAX_PARSED_FILES = 3;
+
+const topLevel = (links: Link[]) => links.filter(({ definition }) => definition.scope === "top");
+
+/** What a module, of one file or many, exports under a name. */
+export async function linkExport(
+  sources: Sources,
+  files: string[],
+  name: string,
+  from: string,
+): Promise<Link[]> {
+  let paths = files;
+  if (files.length > 1) {
+    const holders = new Set(codeWith(sources, name, from));
+    const held = files.filter((path) => holders.has(path)).slice(0, MAX_SEARCHED_FILES);
+    paths = await filesWhere(sources, held, (text) => mayDefine(text, name));
+  }
+  const links = paths.slice(0, MAX_PARSED_FILES).map(async (path) => {
+    const origin = await findExport(sources, path, name);
+    if (typeof origin === "string") return [];
+    const source = await sources.parsed(origin.path);
+    return source ? topLevel(namedIn(source, origin.name)) : [];
+  });
+  return (await Promise.all(links)).flat();
+}
+
+/** The files of the module that a name stands for: none if it is another package's, `undefined` if it is no module. */
+export async function moduleNamed(
+  sources: Sources,
+  source: Source,
+  local: string,
+): Promise<string[] | undefined> {
+  const binding = source.imports.find((item) => item.local === local || item.local.endsWith(`.${local}`));
+  if (!binding) return undefined;
+  const [files, module] = [
+    await resolveImport(sources, source.path, binding),
+    asModule(source.path, binding),
+  ];
+  if (binding.name === "*") return files;
+  const submodule = module ? await resolveImport(sources, source.path, module) : [];
+  if (submodule[0] && submodule[0] !== files[0]) return submodule;
+  if (!files[0]) return [];
+  const origin = await findExport(sources, files[0], binding.name);
+  return typeof origin === "object" && origin.name === "*" ? [origin.path] : undefined;
+}
+
+async function linkUnimported(sources: Sources, source: Source, name: string): Promise<Link[]> {
+  const scope = source.parsed === "none" ? "repository" : source.language?.implicitScope;
+  const stars = source.imports.filter(({ local }) => local === "*");
+  if (scope === "none" && stars.length === 0) return [];
+  const opened = new Set(
+    (await Promise.all(stars.map((item) => resolveImport(sources, source.path, item)))).flat(),
+  );
+  if (scope === "none") {
+    const links = [...opened]
+      .slice(0, MAX_PARSED_FILES)
+      .map((path) => linkExport(sources, [path], name, source.path));
+    return (await Promise.all(links)).flat();
+  }
+  const folder = folderOf(source.path);
+  const isVisible = (path: string) => opened.has(path) || folderOf(path) === folder;
+  const holders = codeWith(sources, name, source.path).filter((path) => path !== source.path);
+  const distant = scope === "repository" ? holders.filter((path) => !isVisible(path)) : [];
+  const ordered = [...holders.filter(isVisible), ...nearestFirst(distant, source.path)];
+  const eponymous = ordered.filter((path) => `/${path}`.includes(`/${name}.`));
+  const paths = [...new Set([...eponymous, ...ordered])].slice(0, MAX_SEARCHED_FILES);
+  const links = topLevel(await definitionsIn(sources, paths, name, MAX_PARSED_FILES));
+  const visible = links.filter((link) => isVisible(link.source.path));
+  const files = new Set(links.map((link) => link.source)).size;
+  // In C, what is visible is often a prototype, and its body is in a file that nothing includes.
+  if (visible.length > 0 && source.language?.modules !== "c") return visible;
+  return links.map((link) =>
+    visible.includes(link) ? link : { ...link, confidence: 0.9 / Math.sqrt(files) },
+  );
+}
+
+async function link(sources: Sources, source: Source, name: string): Promise<Link[]> {
+  const binding = source.imports.find(({ local }) => local === name);
+  if (binding) {
+    const files = await resolveImport(sources, source.path, binding);
+    return linkExport(sources, files, binding.name === "*" ? "default" : binding.name, source.path);
+  }
+  const own = namedIn(source, name).filter(({ definition }) => definition.scope !== "member");
+  return own.length > 0 ? own : linkUnimported(sources, source, name);
+}
+
+const linkers = memoized(
+  (sources: Sources) =>
+    memoized((source: Source) => memoized((name: string) => link(sources, source, name)), new WeakMap()),
+  new WeakMap(),
+);
+
+/** The definitions that a name with no receiver stands for in a file. */
+export const linkName = (sources: Sources, source: Source, name: string) => linkers(sources)(source)(name);

@@ -1,0 +1,93 @@
+import { memoized } from "../structure/memoized.ts";
+import { definitionsAround, isProse, type Reference, wordOffsets } from "../structure/references.ts";
+import type { Source } from "../structure/source.ts";
+
+/** What one file's text says about a variable. */
+export interface Clue {
+  offset: number;
+  /** Its declared or constructed type, and the module or package written before that. */
+  type?: string | undefined;
+  module?: string | undefined;
+  /** The function or field that its value comes from. */
+  origin?: string | undefined;
+  /** A string, number, array or other value of the language's own. */
+  builtIn?: boolean;
+}
+
+const BUILT_IN =
+  /^(?:(?:Readonly|Weak|Hash|BTree|Array|Linked|I)?(?:Map|Set|List|Array|Dictionary)|Record|Vec|String(?:Builder)?|RegExp|Date|URL|URLSearchParams|Headers|Buffer|string|number|boolean|str|int|bool|list|dict|set|tuple|map|error|bytes)$/;
+const WRAPPER =
+  /^(?:(?:Promise|Readonly|Partial|Pick|Omit|Optional|Option|Result|Arc|Rc|Box|Task|Awaitable)[<[]|[\s&*'"]|mut |readonly |dyn |impl )+/;
+const QUALIFIED = /^(?:(\w+)(?:\.|::))?(\w+)(\[\])?/;
+
+function typed(text: string): Omit<Clue, "offset"> | undefined {
+  const bare = text.replace(WRAPPER, "");
+  const [, module, type = "", isArray] = QUALIFIED.exec(bare) ?? [];
+  if (isArray || bare.startsWith("[]") || (!module && BUILT_IN.test(type))) return { builtIn: true };
+  return /^[A-Z][^_]*[a-z]/.test(type) ? { type, module } : undefined;
+}
+
+function assigned(value: string): Omit<Clue, "offset"> | undefined {
+  if (/^(?:["'`[\d]|f["']|make\(|vec!)/.test(value)) return { builtIn: true };
+  const [, keyword, path = "", next] = /^(?:await )?(new |&)?([\w$.:?!>-]+)([(<{]?)/.exec(value) ?? [];
+  const [last = "", previous] = path
+    .split(/[.:?!>-]+/)
+    .filter(Boolean)
+    .reverse();
+  if (keyword || next === "{") return typed(path) ?? { type: last, module: previous };
+  if (next && last === "new" && previous) return typed(previous);
+  if (next && BUILT_IN.test(last) && !previous) return { builtIn: true };
+  return /^(?:null|nil|None|undefined|)$/.test(last) ? undefined : { origin: last, module: previous };
+}
+
+function clueAt({ text, language }: Source, name: string, offset: number): Omit<Clue, "offset"> | undefined {
+  const after = text.slice(offset + name.length, offset + name.length + 160);
+  const annotated = /^(?:[?!]?:(?![:=])|\([^()]*\)\s*(?::|->))(.*)/.exec(after)?.[1];
+  if (annotated) return typed(annotated);
+  const value = /^(?:, \w+)? :?=\s+(.*)/.exec(after)?.[1];
+  if (language?.modules === "go") {
+    const [, module, type] = /^(?:\([^()]*\))? +\(?\*?(?:(\w+)\.)?(\w+)/.exec(after) ?? [];
+    if (type) return BUILT_IN.test(type) ? { builtIn: true } : { type, module };
+  }
+  const before = text.slice(Math.max(0, offset - 80), offset);
+  const declared = /\b([A-Z]\w*)(?:<[^()\n]*>)?(\[\])?\?? [*&]?$/.exec(before);
+  if (declared) return typed(`${declared[1]}${declared[2] ?? ""}`);
+  return value ? assigned(value) : undefined;
+}
+
+const cluesIn = memoized(
+  (source: Source) =>
+    memoized((name: string): Clue[] =>
+      wordOffsets(source.text, name).flatMap((offset) => {
+        const clue =
+          source.text[offset + name.length] !== "." &&
+          !isProse(source, offset) &&
+          clueAt(source, name, offset);
+        return clue ? [{ ...clue, offset }] : [];
+      }),
+    ),
+  new WeakMap(),
+);
+
+/** The declaration or assignment of a variable that is closest above an offset, or else the first below. */
+export function clueAbout(source: Source, name: string, offset: number): Clue | undefined {
+  const clues = cluesIn(source)(name);
+  const clue = clues.findLast((item) => item.offset < offset) ?? clues[0];
+  // `this.config = config` says no more than the declaration of either.
+  return clue?.origin?.replace(/^[_$]/, "") === name.replace(/^[_$]/, "")
+    ? (clues.find((item) => item.type || item.builtIn) ?? clue)
+    : clue;
+}
+
+const SELF = /^(?:\$?this|self|Self|cls|static|super|base|parent)$/;
+
+/** Read from the text, with no type checker: enough to tell most methods of one name apart. */
+export function receiverClue(source: Source, { receiver, offset, line }: Reference): Clue | undefined {
+  if (receiver === "") return undefined;
+  if (receiver === undefined || SELF.test(receiver)) {
+    const type = definitionsAround(source, line).findLast(({ scope }) => scope === "member")?.owner;
+    return type ? { offset, type } : undefined;
+  }
+  const clue = clueAbout(source, receiver, offset);
+  return clue ?? (/^[A-Z]/.test(receiver) ? { offset, origin: receiver } : undefined);
+}
