@@ -35,3 +35,10 @@ export function nearestKey(unknown: string, known: readonly SchemaKey[]): string
   const cost = (key: string) => distance(last(unknown), last(key)) * 3 + distance(unknown, key);
   return known.map(({ key }) => ({ key, cost: cost(key) })).sort((a, b) => a.cost - b.cost)[0]?.key;
 }
+
+/** The keys that take a value, which are those with a description. */
+export function settingKeys(schema: z.ZodType): SchemaKey[] {
+  return schemaKeys(schema).filter(
+    ({ key, schema }) => schema.description && key !== "$schema" && key !== "version",
+  );
+}

@@ -15,6 +15,8 @@ export const SourceFile = z.object({
 });
 export type SourceFile = z.infer<typeof SourceFile>;
 
+export type PolicyReader = Pick<Repository, "list" | "read">;
+
 const MAX_PROSE_LENGTH = 64_000;
 const MAX_LINK_HOPS = 3;
 
@@ -40,7 +42,7 @@ function linkFault(link: string, target: string): string | undefined {
  * to exist; any other path is a guess, and is left out if it is absent.
  */
 export async function readSourceFiles(
-  repository: Repository,
+  repository: PolicyReader,
   commit: string,
   paths: readonly string[],
   listed: ReadonlyMap<string, TreeEntry>,

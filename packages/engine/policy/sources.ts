@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { Cache } from "../ports/cache.ts";
-import type { Repository, TreeEntry } from "../ports/repository.ts";
+import type { TreeEntry } from "../ports/repository.ts";
 import { findSecrets } from "../redaction/secrets.ts";
 import { readCached, writeCached } from "../text/cached-json.ts";
 import { chooseHouseRules } from "./house-rules.ts";
@@ -13,7 +13,7 @@ import {
   POLICY_FOLDERS,
   SHARED_SKILLS_FOLDER,
 } from "./locations.ts";
-import { readSourceFiles, SourceFile, unreadable } from "./source-file.ts";
+import { type PolicyReader, readSourceFiles, SourceFile, unreadable } from "./source-file.ts";
 
 /** The raw policy files of one commit. They are cached unparsed, since every other tier can change without it. */
 const Sources = z.object({
@@ -26,7 +26,7 @@ const Sources = z.object({
 export type Sources = z.infer<typeof Sources>;
 
 export interface SourceRequest {
-  repository: Repository;
+  repository: PolicyReader;
   /** A commit of the trusted branch, or a work tree's id. */
   commit: string;
   cache?: Cache | undefined;

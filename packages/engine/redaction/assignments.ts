@@ -2,12 +2,14 @@ import { matchAt, type SecretCategory, type SecretMatch } from "./category.ts";
 import { isReference, readsAsWords } from "./randomness.ts";
 
 const ASSIGNMENT =
-  /(?:secret|token|pass(?:word|wd|phrase)?|pwd|key|credentials?)(?:\\?["'])?\]?(?:: ?&?(?:str|string))?([ \t]{0,40}(?::=|=>|[:=])[ \t]{0,40})(?=[^\s=:>])/gi;
-const VALUE = /(\\?["'`])([^"'`\\\r\n]{6,1000})(?=\\?["'`])|[^\s"'`,;&<>\\]{6,1000}/y;
+  /(?:secret|token|pass(?:word|wd|phrase)?|pwd|key|credentials?)(?:_(?:base|prod|production|staging|live|value|\d))?(?:\\?["'])?\]?(?:: ?&?(?:str|string))?([ \t]{0,40}(?::=|=>|[:=])[ \t]{0,40})(?=[^\s=:>])/gi;
+const VALUE = /(\\?["'`])([^"'`\\\r\n]{6,1000})(?=\\?["'`])|[^\s"'`,;&<>\\]{6,100}/y;
+/** An unquoted value is judged by its start, and masked to its end. */
+const REST = /[^\s"'`,;&<>\\]*/y;
 
 const PASSWORD_NAME = /pass(?:word|wd|phrase)$|pwd$|[_.-]pass$/i;
 const SECRET_NAME =
-  /(?:secret|token|credentials?|(?:api|access|secret|private|signing|encryption|auth|account|master|license)[_.-]?key)$/i;
+  /(?:secret|token|credentials?|(?:api|access|secret|private|signing|encryption|auth|account|master)[_.-]?key)$/i;
 
 interface Assignment {
   name: string;
@@ -17,7 +19,7 @@ interface Assignment {
 }
 
 function isCode({ value, form }: Assignment): boolean {
-  if (form === "quoted") return /^\s|\s$|^[,;:)}\]]/.test(value);
+  if (form === "quoted") return /^\s|\s$|^[,;:)}\]]|^--[a-z-]+=?$/.test(value);
   return /^[$!*&@-]|[([{]|::|^[A-Za-z_]\w*(?:[?!]?\.[A-Za-z_]\w*)+[!?)}\]]*$/.test(value);
 }
 
@@ -49,12 +51,14 @@ function categoryOf({ name, value }: Assignment): SecretCategory {
 function nameAround(text: string, at: number, keyword: string): string {
   let start = at;
   while (start > 0 && at - start < 60 && /[\w.-]/.test(text.charAt(start - 1))) start--;
-  return text.slice(start, at).replace(/^[.-]+/, "") + keyword.replace(/\W.*/, "");
+  return text.slice(start, at).replace(/^[.-]+/, "") + keyword.replace(/[\W_].*/, "");
 }
 
 /** Literal values given to a name such as `password` or `API_KEY`. */
 export function* assignedSecrets(text: string): Iterable<SecretMatch> {
+  let maskedUpTo = 0;
   for (const match of text.matchAll(ASSIGNMENT)) {
+    if (match.index < maskedUpTo) continue;
     VALUE.lastIndex = match.index + match[0].length;
     const found = VALUE.exec(text);
     if (!found) continue;
@@ -63,6 +67,9 @@ export function* assignedSecrets(text: string): Iterable<SecretMatch> {
     const value = found[2] ?? found[0];
     const assignment: Assignment = { name, value, form: found[1] ? "quoted" : shell ? "shell" : "bare" };
     if (!holdsSecret(assignment)) continue;
-    yield matchAt(categoryOf(assignment), value, found.index + (found[1]?.length ?? 0));
+    const start = found.index + (found[1]?.length ?? 0);
+    REST.lastIndex = start + value.length;
+    maskedUpTo = REST.test(text) ? REST.lastIndex : start + value.length;
+    yield matchAt(categoryOf(assignment), text.slice(start, maskedUpTo), start);
   }
 }

@@ -10,13 +10,20 @@ export function entropy(token: string): number {
   return bits;
 }
 
-/** Identifiers and paths are long runs of one case; random text changes case or kind every other character. */
+const isWord = (piece: string) =>
+  piece.length >= 3 && /[aeiouy]/i.test(piece) && !/[^aeiouy]{5}/i.test(piece);
+
+/** Identifiers and paths are mostly words; random text changes case or kind every other character. */
 export function readsAsWords(token: string): boolean {
-  const sample = token.slice(0, 400);
-  const pieces = sample.match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g) ?? [];
-  const inWords = pieces.filter((piece) => piece.length >= 3 && /[aeiouy]/i.test(piece)).join("").length;
+  const pieces = token.slice(0, 400).match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g) ?? [];
+  const words = pieces.filter(isWord).join("");
+  const vowels = words.replace(/[^aeiou]/gi, "").length;
   const length = pieces.join("").length;
-  return length >= pieces.length * 3.3 && inWords >= length * 0.6;
+  const longPieces = length >= pieces.length * 3.5;
+  return (
+    words.length >= length * 0.6 &&
+    (longPieces || (length >= pieces.length * 2.8 && vowels >= words.length * 0.33))
+  );
 }
 
 /** Alphabets and counting, as in `abcdef123456`, have high entropy and hide nothing. */
@@ -30,5 +37,7 @@ export function isSequence(token: string): boolean {
 
 /** A variable, template or blank that stands where a secret would. */
 export function isReference(value: string): boolean {
-  return /^[$%@#][({A-Za-z_]\w*[)}%]?$|\$[{(]|[#{]\{|^\{.*\}$|^\[.*\]$|^<.*>$|%[sv(]|^[*x.]+$/i.test(value);
+  return /^[$%@#][({A-Za-z_]\w*[)}%]?$|\$[{(]|[#{]\{|^\{.*\}$|^\[.*\]$|^<.*>$|%[sv(]|^[*x.]+$|^your[a-z_-]+$/i.test(
+    value,
+  );
 }

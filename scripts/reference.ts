@@ -1,0 +1,91 @@
+import { Artifact } from "@riffle/engine/artifact/artifact";
+import { Config } from "@riffle/engine/policy/config";
+import { flatten } from "@riffle/engine/policy/resolve-config";
+import { type SchemaKey, settingKeys } from "@riffle/engine/policy/schema-keys";
+import * as z from "zod";
+
+type JsonSchema = SchemaKey["schema"];
+
+const INTRODUCTION = `<!-- Written by \`npm run reference\` from packages/engine/policy/config.ts. Do not edit. -->
+
+# Configuration
+
+A repository's settings are in \`.riffle.yaml\` (or \`.yml\`, or \`.json\`) at its top. Every key is optional. \`riffle init\` writes a start, and \`riffle config\` checks the files and prints each value with its origin.
+
+\`\`\`yaml
+review:
+  language: ja
+exclude:
+  files: ["testdata/**", "*.golden"]
+gate:
+  failOn: critical
+\`\`\`
+
+[Policy](policy.md) covers precedence, errors, globs and what a server lets a repository set. For completion in an editor, point it at [config.schema.json](../schemas/config.schema.json).`;
+
+const code = (value: unknown) => `\`${typeof value === "string" ? value : JSON.stringify(value)}\``;
+
+function valuesOf(schema: JsonSchema | boolean | undefined | (JsonSchema | boolean)[]): string {
+  if (typeof schema !== "object" || Array.isArray(schema)) return "";
+  const { anyOf, type, minimum, maximum } = schema;
+  if (anyOf) return anyOf.map(valuesOf).join(", or ");
+  if (schema.const !== undefined) return code(schema.const);
+  if (schema.enum) return schema.enum.map(code).join(", ");
+  if (type === "array") return `list of ${valuesOf(schema.items)}`;
+  if (type === "object")
+    return `${valuesOf(schema.additionalProperties)} for each of ${valuesOf(schema.propertyNames)}`;
+  if (minimum !== undefined) return `${minimum.toLocaleString("en")} to ${maximum?.toLocaleString("en")}`;
+  return type === "boolean" ? "`true` or `false`" : "text";
+}
+
+function configurationPage(): string {
+  const defaults = new Map(flatten(Config.parse({})));
+  const sections = new Map<string, string[]>();
+  for (const { key, schema } of settingKeys(Config)) {
+    const section = key.slice(0, key.indexOf("."));
+    const cells = [
+      code(key),
+      valuesOf(schema),
+      defaults.has(key) ? code(defaults.get(key)) : "",
+      schema.description,
+    ];
+    sections.set(section, [...(sections.get(section) ?? []), `| ${cells.join(" | ")} |`]);
+  }
+  const tables = [...sections].map(([name, rows]) =>
+    [`## ${name}\n`, "| Key | Values | Default | Meaning |", "|---|---|---|---|", ...rows].join("\n"),
+  );
+  return `${[INTRODUCTION, ...tables].join("\n\n")}\n`;
+}
+
+/** Editors should accept what Riffle does: a section that is left out or blank, and one item for a list. */
+function configSchema(): JsonSchema {
+  const schema = z.toJSONSchema(Config, { io: "input", target: "draft-7" });
+  const loosen = (node: JsonSchema) => {
+    delete node.required;
+    if (node.type === "array" && typeof node.items === "object" && !Array.isArray(node.items)) {
+      Object.assign(node, { type: ["array", "string", "null"] });
+    } else if (node.type === "object") Object.assign(node, { type: ["object", "null"] });
+    const children = [
+      ...Object.values(node.properties ?? {}),
+      ...(node.anyOf ?? []),
+      node.additionalProperties,
+    ];
+    for (const child of children) if (typeof child === "object") loosen(child);
+  };
+  loosen(schema);
+  return schema;
+}
+
+const json = (title: string, schema: JsonSchema) => `${JSON.stringify({ title, ...schema }, null, 2)}\n`;
+
+/** Each generated file's text, by its path in the repository. */
+export function referenceFiles(): Record<string, string> {
+  return {
+    "docs/configuration.md": configurationPage(),
+    "schemas/config.schema.json": json("Riffle configuration", configSchema()),
+    "schemas/artifact.schema.json": json(
+      "Riffle review artifact",
+      z.toJSONSchema(Artifact, { io: "input", target: "draft-7" }),
+    ),
+  };
+}
