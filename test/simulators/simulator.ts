@@ -33,7 +33,7 @@ export interface SimulatorOptions extends Partial<Switches> {
   listen?: boolean;
   /** Diffs made in process, unless a file may have been renamed. For thousands of small histories. */
   quickDiffs?: boolean;
-  /** GitHub: what `env` holds. The default is `app`. */
+  /** What `env` holds: a GitHub App or a GitLab project token (the default), or a person's token. */
   auth?: "app" | "token";
   now?: () => number;
 }
@@ -46,7 +46,7 @@ export interface Switches {
   lag: number;
   /** GitLab resolves the threads whose lines a push changed. */
   resolveOnPush: boolean;
-  /** GitLab: 500 for diff pages over 30, no `raw_diffs`, no `collapsed` or `too_large` flags. */
+  /** GitLab: 500 for diff pages over 30, no `raw_diffs`, no `collapsed`, `too_large` or `resolved_by_push`. */
   oldServer: boolean;
   /** GitHub: `resolvedBy` is null when the App resolved a thread. */
   hideAppResolver: boolean;

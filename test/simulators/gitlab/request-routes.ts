@@ -1,0 +1,88 @@
+import { Hono } from "hono";
+import { diffOf, shown } from "../forge/changes.ts";
+import { type Call, type Env, page, refuse } from "../forge/http.ts";
+import type { Change, World } from "../forge/state.ts";
+import { history, readCommits } from "../git/commits.ts";
+import { rawDiff } from "../git/diff.ts";
+import {
+  account,
+  commitShape,
+  diffRefs,
+  diffShape,
+  notFound,
+  requestFields,
+  requestUrl,
+  stateOf,
+} from "./shapes.ts";
+
+/** Just after its creation, a merge request has no diff. */
+const isPreparing = (change: Change) => change.staleReads > 0 && change.versions.length === 1;
+
+export function requestRoutes(world: World) {
+  const routes = new Hono<Env>();
+  const shape = (change: Change) => ({
+    ...requestFields(change),
+    project_id: change.repository.id,
+    author: account(world, change.author),
+    labels: change.labels,
+    sha: shown(change).head,
+    web_url: requestUrl(world, change),
+  });
+  const filesOf = ({ var: { change, repository } }: Call) =>
+    isPreparing(change) ? [] : diffOf(world, repository, shown(change).base, shown(change).head);
+
+  routes.get("/", (c) => {
+    const { state = "all", updated_after } = c.req.query();
+    const changes = [...c.var.repository.changes.values()]
+      .filter((change) => state === "all" || stateOf(change) === state)
+      .filter((change) => !updated_after || change.updatedAt >= Date.parse(updated_after));
+    return c.json(page(c, changes.reverse(), 20, true).map(shape));
+  });
+
+  routes.get("/:iid", (c) => {
+    const { change } = c.var;
+    const { maxFiles } = world.switches;
+    const { length } = filesOf(c);
+    const diff = isPreparing(change)
+      ? { diff_refs: null, changes_count: null }
+      : {
+          diff_refs: diffRefs(shown(change)),
+          changes_count: length > maxFiles ? `${maxFiles}+` : String(length),
+        };
+    const answer = { ...shape(change), ...diff };
+    change.staleReads--;
+    return c.json(answer);
+  });
+
+  routes.get("/:iid/diffs", (c) => {
+    if (world.switches.oldServer && Number(c.req.query("per_page")) > 30)
+      refuse(500, { message: "500 Internal Server Error" });
+    const files = page(c, filesOf(c).slice(0, world.switches.maxFiles), 20, true);
+    return c.json(files.map((file) => diffShape(world, file, c.req.query("unidiff") === "true")));
+  });
+
+  routes.get("/:iid/raw_diffs", (c) => {
+    const { base, head } = shown(c.var.change);
+    return world.switches.oldServer ? notFound() : c.text(rawDiff(c.var.repository.objects, base, head));
+  });
+
+  routes.get("/:iid/versions", (c) => {
+    const { change } = c.var;
+    const versions = change.versions.slice(0, change.staleReads > 0 ? -1 : undefined).reverse();
+    return c.json(
+      page(c, versions, 20, true).map(({ id, base, start, head }) => ({
+        id,
+        base_commit_sha: base,
+        start_commit_sha: start,
+        head_commit_sha: head,
+      })),
+    );
+  });
+
+  routes.get("/:iid/commits", (c) => {
+    const { objects } = c.var.repository;
+    const { base, head } = shown(c.var.change);
+    return c.json(readCommits(objects, page(c, history(objects, head, base), 20, true)).map(commitShape));
+  });
+  return routes;
+}

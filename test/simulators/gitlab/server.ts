@@ -1,0 +1,99 @@
+import { Hono } from "hono";
+import { canSee, findRepository, roleIn, visibleRepositories } from "../forge/accounts.ts";
+import { type Call, type Dialect, type Env, iso, page } from "../forge/http.ts";
+import type { World } from "../forge/state.ts";
+import { sha1 } from "../forge/threads.ts";
+import { requireToken, throttled } from "./access.ts";
+import { codeRoutes } from "./code-routes.ts";
+import { draftRoutes } from "./draft-routes.ts";
+import { serveGraphql } from "./graphql.ts";
+import { hookRoutes } from "./hook-routes.ts";
+import { noteRoutes } from "./note-routes.ts";
+import { projectRoutes } from "./project-routes.ts";
+import { requestRoutes } from "./request-routes.ts";
+import { account, forbidden, notFound, projectShape } from "./shapes.ts";
+import { announce } from "./webhooks.ts";
+
+const PROJECT = "/v4/projects/:project";
+const REQUEST = `${PROJECT}/merge_requests/:iid`;
+
+export function createGitlab(world: World): Dialect {
+  const api = new Hono<Env>().basePath(world.options.selfHosted ? "/gitlab/api" : "/api");
+  api.use(requireToken(world));
+  api.post("/graphql", serveGraphql(world));
+  api.get("/v4/version", (c) => c.json({ version: world.switches.oldServer ? "17.0.0" : "19.1.0" }));
+  api.get("/v4/user", (c) => c.json({ ...account(world, c.var.token.user), bot: c.var.token.user.bot }));
+  api.get("/v4/personal_access_tokens/self", (c) => {
+    const { user, readOnly, expiresAt } = c.var.token;
+    const expires_at = expiresAt ? iso(expiresAt).slice(0, 10) : null;
+    return c.json({
+      id: user.id,
+      name: "riffle",
+      user_id: user.id,
+      active: true,
+      revoked: false,
+      scopes: [readOnly ? "read_api" : "api"],
+      expires_at,
+    });
+  });
+  api.get("/v4/projects", (c) => {
+    const { membership, last_activity_after } = c.req.query();
+    const projects = visibleRepositories(world, c.var.token)
+      .filter((each) => membership !== "true" || roleIn(each, c.var.token.user) !== "outsider")
+      .filter(({ activeAt }) => !last_activity_after || activeAt > Date.parse(last_activity_after));
+    return c.json(page(c, projects, 20, true).map((each) => projectShape(world, each)));
+  });
+
+  function groupOf(c: Call) {
+    const paths = visibleRepositories(world, c.var.token).flatMap(({ path }) =>
+      [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index)),
+    );
+    const groups = paths.map((path) => ({
+      id: Number.parseInt(sha1(path).slice(0, 6), 16),
+      full_path: path,
+      web_url: `${world.site}/groups/${path}`,
+    }));
+    return (
+      groups.find(({ id, full_path }) => [String(id), full_path].includes(c.req.param("group")!)) ??
+      notFound("Group")
+    );
+  }
+  api.get("/v4/groups/:group", (c) => c.json(groupOf(c)));
+  api.route(
+    "/v4/groups/:group/hooks",
+    hookRoutes(world, (c) => (c.var.token.user.role === "maintainer" ? groupOf(c).full_path : forbidden())),
+  );
+
+  api.use(`${PROJECT}/*`, (c, next) => {
+    const repository = findRepository(world, c.req.param("project"));
+    c.set("repository", repository && canSee(repository, c.var.token) ? repository : notFound("Project"));
+    return next();
+  });
+  api.use(`${REQUEST}/*`, (c, next) => {
+    c.set("change", c.var.repository.changes.get(Number(c.req.param("iid"))) ?? notFound());
+    return next();
+  });
+  api.route(PROJECT, projectRoutes(world));
+  api.route(
+    `${PROJECT}/hooks`,
+    hookRoutes(world, ({ var: { repository, token } }) =>
+      roleIn(repository, token.user) === "maintainer" ? repository.path : forbidden(),
+    ),
+  );
+  api.route(`${PROJECT}/repository`, codeRoutes(world));
+  api.route(`${PROJECT}/merge_requests`, requestRoutes(world));
+  api.route(REQUEST, noteRoutes(world));
+  api.route(REQUEST, draftRoutes(world));
+  api.notFound((c) => c.json({ error: "404 Not Found" }, 404));
+
+  return {
+    fetch: api.fetch,
+    announce: (event) => announce(world, event),
+    throttled,
+    settings: (token) => ({
+      GITLAB_URL: world.site,
+      GITLAB_TOKEN: token,
+      GITLAB_WEBHOOK_SECRET: world.webhookSecret,
+    }),
+  };
+}
