@@ -1,5 +1,6 @@
 import { PermanentError } from "@riffle/engine/errors";
 import type { ForgeName } from "./event.ts";
+import { DEFAULT_GITHUB_API, DEFAULT_GITLAB } from "./settings.ts";
 
 export interface ChangeAddress {
   forge: ForgeName;
@@ -37,8 +38,8 @@ export function parseChangeUrl(
   }
   const home = new URL(
     kind.forge === "github"
-      ? githubWebUrl(hosts.github?.apiUrl ?? "https://api.github.com")
-      : (hosts.gitlab?.url ?? "https://gitlab.com"),
+      ? githubWebUrl(hosts.github?.apiUrl ?? DEFAULT_GITHUB_API)
+      : (hosts.gitlab?.url ?? DEFAULT_GITLAB),
   );
   const prefix = home.pathname.replace(/\/+$/, "");
   const isHome = url.origin === home.origin && url.pathname.startsWith(`${prefix}/`);

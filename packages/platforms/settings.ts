@@ -1,5 +1,8 @@
 import * as z from "zod";
 
+export const DEFAULT_GITHUB_API = "https://api.github.com";
+export const DEFAULT_GITLAB = "https://gitlab.com";
+
 const BaseUrl = z.url({ protocol: /^https?$/ }).transform((url) => url.replace(/\/+$/, ""));
 const AccountId = z.string().regex(/^\d+$/, "expected a numeric account id");
 const Secret = z.string().min(1);
@@ -7,13 +10,18 @@ const Secret = z.string().min(1);
 /** Accounts that Riffle once wrote as. Their comments' markers stay trusted. */
 const formerAccountIds = z.array(AccountId).default([]);
 
+/** Paths on which `riffle setup` has made a hook. */
+const connected = z.array(z.string()).default([]);
+
 const GitHubSettings = z
   .object({
-    apiUrl: BaseUrl.default("https://api.github.com"),
+    apiUrl: BaseUrl.default(DEFAULT_GITHUB_API),
     appId: Secret.optional(),
     privateKey: Secret.optional(),
     token: Secret.optional(),
     formerAccountIds,
+    /** Under a token. An App's installations say which repositories are connected. */
+    repositories: connected,
   })
   .refine(
     ({ appId, privateKey, token }) => (appId || privateKey ? appId && privateKey : token),
@@ -23,13 +31,15 @@ export type GitHubSettings = z.output<typeof GitHubSettings>;
 
 const GitLabSettings = z
   .object({
-    url: BaseUrl.default("https://gitlab.com"),
+    url: BaseUrl.default(DEFAULT_GITLAB),
     token: Secret.optional(),
     /** Used instead of `token` wherever nothing is written. */
     readToken: Secret.optional(),
     /** The account behind `token`, for a function that holds only `readToken`. */
     accountId: AccountId.optional(),
     formerAccountIds,
+    projects: connected,
+    groups: connected,
     /** GitLab's limit on new notes: by default 60 on GitLab.com and 300 elsewhere. */
     notesPerMinute: z.int().positive().optional(),
   })

@@ -3,6 +3,7 @@ import * as z from "zod";
 import type { RepositoryRef } from "../event.ts";
 import { ForbiddenError, type ForgeHost } from "../forge.ts";
 import { NumericId, parseAnswer } from "../http/answer.ts";
+import { unless } from "../http/failure.ts";
 import { memoize } from "../http/memoize.ts";
 import type { GitHubSettings } from "../settings.ts";
 import { changeReader } from "./changes.ts";
@@ -54,6 +55,14 @@ export function connectGitHub(settings: GitHubSettings, fetch?: typeof globalThi
     };
   }
 
+  async function find(path: string): Promise<RepositoryRef> {
+    const name = repositoryName(path);
+    const installationId = await app?.installationOf(path);
+    const source = app && installationId ? app.tokenFor(installationId, "list") : plainToken;
+    const { id, full_name } = parseAnswer(Listed, (await createClient(address, source).repos.get(name)).data);
+    return { forge: "github", id, path: full_name, installationId };
+  }
+
   return {
     open(ref, access) {
       const session = openSession(ref, access);
@@ -72,20 +81,14 @@ export function connectGitHub(settings: GitHubSettings, fetch?: typeof globalThi
       };
     },
 
-    async find(path) {
-      const name = repositoryName(path);
-      const installationId = await app?.installationOf(path);
-      const source = app && installationId ? app.tokenFor(installationId, "list") : plainToken;
-      const { id, full_name } = parseAnswer(
-        Listed,
-        (await createClient(address, source).repos.get(name)).data,
-      );
-      return { forge: "github", id, path: full_name, installationId };
-    },
+    find,
 
     async listRepositories(activeAfter) {
       // A token sees all of its owner's repositories, whether or not anyone connected them to Riffle.
-      if (!app) return [];
+      if (!app)
+        return (await Promise.all(settings.repositories.map((path) => unless([404], find(path))))).flatMap(
+          (ref) => ref ?? [],
+        );
       const installations = await app.client.paginate("GET /app/installations", { per_page: 100 });
       const refs: RepositoryRef[] = [];
       for (const { id: installationId, suspended_at } of parseAnswer(Installations, installations)) {

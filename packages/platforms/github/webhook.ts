@@ -4,11 +4,13 @@ import { decodeText } from "@riffle/engine/text/lines";
 import { deliveryIdOf, equalInConstantTime, type WebhookFormat } from "../delivery.ts";
 import { normalizeEvent } from "./events.ts";
 
+export function signatureOf(body: Uint8Array | string, secret: string): string {
+  return `sha256=${createHmac("sha256", secret).update(body).digest("hex")}`;
+}
+
 export const githubWebhook: WebhookFormat = {
-  isAuthentic({ header, body }, secret) {
-    const expected = `sha256=${createHmac("sha256", secret).update(body).digest("hex")}`;
-    return equalInConstantTime(header("x-hub-signature-256") ?? "", expected);
-  },
+  isAuthentic: ({ header, body }, secret) =>
+    equalInConstantTime(header("x-hub-signature-256") ?? "", signatureOf(body, secret)),
 
   normalize({ header, body }) {
     const text = decodeText(body);

@@ -6,7 +6,7 @@ import type { RepositoryRef } from "../event.ts";
 import { ForbiddenError, type ForgeHost } from "../forge.ts";
 import { NumericId, parseAnswer } from "../http/answer.ts";
 import { memoize } from "../http/memoize.ts";
-import type { GitLabSettings } from "../settings.ts";
+import { DEFAULT_GITLAB, type GitLabSettings } from "../settings.ts";
 import { changeReader } from "./changes.ts";
 import { createClient } from "./client.ts";
 import { comparer } from "./compare.ts";
@@ -24,7 +24,7 @@ const Project = z
   );
 
 export function connectGitLab(settings: GitLabSettings, fetch?: typeof globalThis.fetch): ForgeHost {
-  const { url, token, readToken, accountId } = settings;
+  const { url, token, readToken, accountId, projects, groups } = settings;
   const writer = token ? createClient({ url, token, tokenSetting: "GITLAB_TOKEN", fetch }) : undefined;
   const reader = readToken
     ? createClient({ url, token: readToken, tokenSetting: "GITLAB_READ_TOKEN", fetch })
@@ -37,10 +37,7 @@ export function connectGitLab(settings: GitLabSettings, fetch?: typeof globalThi
   const ownId = async () => (!writer && accountId ? accountId : (await account()).id);
   // After a token was replaced by hand, the recorded account is a former one.
   const formerAccountIds = [...settings.formerAccountIds, ...(accountId ? [accountId] : [])];
-  const awaitTurn = generateRateLimiterFn(
-    settings.notesPerMinute ?? (url === "https://gitlab.com" ? 60 : 300),
-    60,
-  );
+  const awaitTurn = generateRateLimiterFn(settings.notesPerMinute ?? (url === DEFAULT_GITLAB ? 60 : 300), 60);
 
   return {
     open(project, access) {
@@ -73,8 +70,12 @@ export function connectGitLab(settings: GitLabSettings, fetch?: typeof globalThi
     find: async (path) => parseAnswer(Project, await new Projects(reader.options).show(path)),
 
     async listRepositories(activeAfter) {
-      // A person's token sees all their projects, whether or not anyone connected them to Riffle.
-      if (!(await account()).isBot) return [];
+      // A person's or a group's token also sees projects that nobody has connected to Riffle.
+      const { isBot, login } = await account();
+      const seesOnlyItsOwn = isBot && !login.startsWith("group_");
+      if (!seesOnlyItsOwn && projects.length + groups.length === 0) return [];
+      const isConnected = ({ path }: RepositoryRef) =>
+        seesOnlyItsOwn || projects.includes(path) || groups.some((group) => path.startsWith(`${group}/`));
       // GitLab moves a project's last activity at most once an hour.
       const lastActivityAfter = new Date(Math.max(0, activeAfter.getTime() - 3_600_000)).toISOString();
       const query = {
@@ -84,7 +85,7 @@ export function connectGitLab(settings: GitLabSettings, fetch?: typeof globalThi
         lastActivityAfter,
         perPage: 100,
       } as const;
-      return parseAnswer(z.array(Project), await new Projects(reader.options).all(query));
+      return parseAnswer(z.array(Project), await new Projects(reader.options).all(query)).filter(isConnected);
     },
   };
 }
