@@ -3,6 +3,14 @@ import { messageOf } from "@riffle/engine/errors";
 import { Command } from "commander";
 import manifest from "../package.json" with { type: "json" };
 import { COMMANDS } from "./commands.ts";
+import { printable } from "./output/printable.ts";
+
+// A reader such as `head` may close the pipe early. The command still finishes its work.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code === "EPIPE") return;
+  process.stderr.write(`riffle: cannot write the output: ${error.message}\n`);
+  process.exit(1);
+});
 
 const program = new Command("riffle")
   .description(manifest.description)
@@ -20,6 +28,7 @@ try {
   }
   await program.parseAsync();
 } catch (error) {
-  process.stderr.write(`riffle: ${messageOf(error)}\n`);
+  const { createRedactor } = await import("@riffle/engine/redaction/redactor");
+  process.stderr.write(`riffle: ${printable(createRedactor().mask(messageOf(error)))}\n`);
   process.exitCode = 1;
 }

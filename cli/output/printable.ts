@@ -9,3 +9,8 @@ export function printable(text: string): string {
 export function printableLine(text: string): string {
   return printable(text).replace(/\s+/g, " ").trim();
 }
+
+/** The same JSON, with the unsafe characters that `JSON.stringify` lets through written as escapes. */
+export function printableJson(json: string): string {
+  return json.replace(UNSAFE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}

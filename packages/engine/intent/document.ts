@@ -65,6 +65,6 @@ export function parseIntent(text: string): IntentDocument | { problem: string } 
   }
 }
 
-export function describeIssues(error: z.ZodError): string[] {
+function describeIssues(error: z.ZodError): string[] {
   return error.issues.map(({ path, message }) => `${path.join(".") || "document"}: ${message}`);
 }

@@ -2,7 +2,7 @@ import type { Change, ChangedFile, Hunk } from "../change/change.ts";
 import { digest } from "../text/digest.ts";
 import { type HunkPlace, INTENT_FOLDER } from "./document.ts";
 
-export interface NamedHunk extends HunkPlace {
+interface NamedHunk extends HunkPlace {
   file: ChangedFile;
   /** Absent for a change with no lines, such as a rename or an image. */
   hunk: Hunk | undefined;

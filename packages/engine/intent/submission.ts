@@ -14,8 +14,8 @@ export interface Submission {
   branch: string;
   /** `exactDigest` of the change that the Reviewer read. */
   reviewedDigest: string;
-  /** House-rule files that were not handed to the Reviewer. */
-  unreadRules: readonly string[];
+  /** How many house-rule files were not handed to the Reviewer in full. */
+  unreadRules: number;
   holdsSecret(text: string): boolean;
 }
 
@@ -46,7 +46,7 @@ export function checkSubmission(
         ]
       : ["The document is stale: the code has changed since the diff was computed."]),
     ...(hunks.size === 0 ? ["There is no change to describe."] : []),
-    ...(unreadRules.length > 0 ? [`House-rule files that were not fetched: ${unreadRules.length}.`] : []),
+    ...(unreadRules > 0 ? [`House-rule files that were not fetched: ${unreadRules}.`] : []),
     ...interviewProblems(interview),
     ...listing("Remove the secret from", secretPlaces({ ...draft, interview }, submission.holdsSecret)),
   ];

@@ -1,0 +1,67 @@
+import { existsSync, statSync } from "node:fs";
+import { loadChange } from "@riffle/engine/change/load";
+import { PermanentError } from "@riffle/engine/errors";
+import { describeIntent } from "@riffle/engine/intent/describe";
+import { type IntentDocument, intentPath, parseIntent } from "@riffle/engine/intent/document";
+import { changeDigest } from "@riffle/engine/intent/hunks";
+import { createRedactor } from "@riffle/engine/redaction/redactor";
+import { decodeText } from "@riffle/engine/text/lines";
+import type { Command } from "commander";
+import { setIntentEnabled } from "../local/intent-switch.ts";
+import { readInput } from "../local/read-input.ts";
+import { openWorkspace } from "../local/workspace.ts";
+import { printable } from "../output/printable.ts";
+
+const FOLDER = "a folder in the repository";
+
+export function define(command: Command): void {
+  command
+    .command("enable")
+    .description("let an interview write to .intent/ in this checkout")
+    .argument("[path]", FOLDER, ".")
+    .action((path: string) => turn(path, true));
+  command
+    .command("disable")
+    .description("take that back; documents stay")
+    .argument("[path]", FOLDER, ".")
+    .action((path: string) => turn(path, false));
+  command
+    .command("show")
+    .description("print an Intent Document")
+    .argument("[path]", `a document, or ${FOLDER} for its branch's`, ".")
+    .option("--base <ref>", "the branch to compare with, to tell whether the document is stale")
+    .action(async (path: string, range: { base?: string }) => {
+      const isFile = existsSync(path) && statSync(path).isFile();
+      const text = isFile
+        ? describeIntent(parse(await readInput(path), path))
+        : await describeBranch(path, range);
+      process.stdout.write(`${printable(createRedactor().mask(text))}\n`);
+    });
+}
+
+async function turn(path: string, enabled: boolean): Promise<void> {
+  const workspace = await openWorkspace(path);
+  await setIntentEnabled(workspace, enabled);
+  process.stdout.write(
+    printable(`Intent Documents are ${enabled ? "on" : "off"} for ${workspace.checkout.root}\n`),
+  );
+}
+
+async function describeBranch(path: string, range: { base?: string }): Promise<string> {
+  const { checkout } = await openWorkspace(path);
+  const { branch, repository } = checkout;
+  if (!branch) throw new PermanentError("HEAD is detached: name the document's file");
+  const file = intentPath(branch);
+  const bytes = (await repository.read(await checkout.workTree(), [file])).get(file);
+  if (!bytes) throw new PermanentError(`this branch has no Intent Document at ${file}`);
+  const document = parse(bytes, file);
+  const stale =
+    document.changeDigest !== changeDigest(await loadChange(await checkout.diff(range), repository));
+  return `${file}${stale ? " (stale: the code has changed since)" : ""}\n\n${describeIntent(document)}`;
+}
+
+function parse(bytes: Uint8Array, name: string): IntentDocument {
+  const document = parseIntent(decodeText(bytes));
+  if ("version" in document) return document;
+  throw new PermanentError(`${name} is no Intent Document: ${document.problem}`);
+}

@@ -1,0 +1,12 @@
+import { type Command, Option } from "commander";
+
+const ROLES = ["agent", "author", "reviewer"] as const;
+
+export function define(command: Command): void {
+  command
+    .argument("[path]", "a folder in the repository", ".")
+    .addOption(new Option("--role <role>", "the set of tools").choices(ROLES).default("agent"))
+    .action(async (path: string, { role }: { role: (typeof ROLES)[number] }) => {
+      await (await import("../mcp/server.ts")).serveRole(role, path);
+    });
+}

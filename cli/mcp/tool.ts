@@ -1,0 +1,79 @@
+import type { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
+import { messageOf, PermanentError } from "@riffle/engine/errors";
+import { createRedactor } from "@riffle/engine/redaction/redactor";
+import { clip } from "@riffle/engine/text/lines";
+import * as z from "zod";
+import { printable } from "../output/printable.ts";
+
+const MAX_RESPONSE_CHARS = 48_000;
+const MAX_ERROR_CHARS = 4000;
+
+type Answer = Record<string, unknown>;
+
+interface Call {
+  /** The folder that the server was started for. No tool takes another. */
+  path: string;
+  signal: AbortSignal;
+  onStage(stage: string): void;
+}
+
+type Tool = (server: McpServer, path: string) => void;
+
+interface Definition<Input> {
+  name: string;
+  description: string;
+  input: z.ZodType<Input>;
+  readOnly: boolean;
+  run(input: Input, call: Call): Promise<Answer>;
+}
+
+/** Every answer and error passes through here, where it is masked and bounded. */
+export function tool<Input>({ name, description, input, readOnly, run }: Definition<Input>): Tool {
+  const config = { description, inputSchema: input, annotations: { readOnlyHint: readOnly } };
+  return (server, path) => {
+    server.registerTool(
+      name,
+      config,
+      async (given, { signal, _meta, sendNotification }): Promise<CallToolResult> => {
+        const { mask } = createRedactor();
+        const clean = (text: string) => mask(printable(text));
+        const progressToken = _meta?.progressToken;
+        let progress = 0;
+        const onStage = (message: string) => {
+          if (progressToken === undefined) return;
+          const params = { progressToken, progress: ++progress, message };
+          sendNotification({ method: "notifications/progress", params }).catch(() => {});
+        };
+        try {
+          const answer = await run(given, { path, signal, onStage });
+          return { content: [{ type: "text", text: bounded(answer, clean) }] };
+        } catch (error) {
+          return {
+            isError: true,
+            content: [{ type: "text", text: clip(clean(messageOf(error)), MAX_ERROR_CHARS) }],
+          };
+        }
+      },
+    );
+  };
+}
+
+/** Shortens the longest list until the JSON fits, and counts what each list lost in `leftOut`. */
+function bounded(answer: Answer, clean: (text: string) => string): string {
+  const cleaned = JSON.stringify(answer, (_, value) => (typeof value === "string" ? clean(value) : value));
+  const shown = z.record(z.string(), z.unknown()).parse(JSON.parse(cleaned));
+  const leftOut: Record<string, number> = {};
+  for (let text = cleaned; ; text = JSON.stringify({ ...shown, leftOut })) {
+    if (text.length <= MAX_RESPONSE_CHARS) return text;
+    const [longest] = Object.entries(shown)
+      .flatMap(([key, list]) =>
+        Array.isArray(list) && list.length > 0 ? { key, list, size: JSON.stringify(list).length } : [],
+      )
+      .sort((a, b) => b.size - a.size);
+    if (!longest) throw new PermanentError("The answer is too large to send.");
+    const dropped = Math.ceil(longest.list.length / 5);
+    shown[longest.key] = longest.list.slice(0, -dropped);
+    leftOut[longest.key] = (leftOut[longest.key] ?? 0) + dropped;
+  }
+}

@@ -1,0 +1,71 @@
+import { resolve } from "node:path";
+import { buffer } from "node:stream/consumers";
+import type { ChangeDiff } from "@riffle/engine/change/change";
+import { PermanentError } from "@riffle/engine/errors";
+import { loadPolicy } from "@riffle/engine/policy/load";
+import type { Policy } from "@riffle/engine/policy/policy";
+import { describeProblem } from "@riffle/engine/policy/report";
+import type { Repository } from "@riffle/engine/ports/repository";
+import { decodeText } from "@riffle/engine/text/lines";
+import { emptyCheckout } from "@riffle/platforms/git/checkout";
+import { NotARepository } from "@riffle/platforms/git/location";
+import { memorySlot } from "@riffle/runtime/records/memory";
+import { readRecord } from "@riffle/runtime/records/record";
+import { readInput } from "../local/read-input.ts";
+import { type LocalData, localData, openWorkspace } from "../local/workspace.ts";
+import type { Selection } from "./options.ts";
+import { policyTiers } from "./session.ts";
+
+export interface LocalChange extends LocalData {
+  root: string;
+  repository: Repository;
+  diff: ChangeDiff;
+  /** What it was compared with. A patch has none. */
+  baseName?: string | undefined;
+  policy: Policy;
+}
+
+export async function openLocalChange(path: string, selection: Selection): Promise<LocalChange> {
+  const { workTree, ...found } = await (selection.diff === undefined
+    ? openBranch(path, selection)
+    : openPatch(path, selection.diff));
+  const { repository, cache, store, repo, diff } = found;
+  const policy = await loadPolicy({
+    repository,
+    cache,
+    commit: workTree,
+    changedPaths: diff.files.flatMap((file) => [file.path, file.oldPath]),
+    storedMemory: (await readRecord(store, memorySlot(repo))).entries,
+    ...policyTiers(selection),
+  });
+  checkPolicy(policy);
+  return { ...found, policy };
+}
+
+export function checkPolicy({ problems }: Pick<Policy, "problems">): void {
+  const errors = problems.filter(({ level }) => level === "error");
+  if (errors.length > 0) throw new PermanentError(errors.map(describeProblem).join("\n"));
+}
+
+async function openBranch(path: string, range: Selection) {
+  const { checkout, ...data } = await openWorkspace(path);
+  const { root, repository, location } = checkout;
+  const { baseName, ...diff } = await checkout.diff(range);
+  const workTree = location.root ? await checkout.workTree() : diff.head;
+  return { ...data, root, repository, diff, baseName, workTree };
+}
+
+async function openPatch(path: string, file: string) {
+  const [workspace, bytes, { diffPatch }] = await Promise.all([
+    openWorkspace(path).catch((error: unknown) => {
+      if (!(error instanceof NotARepository)) throw error;
+      return { ...localData(resolve(path)), checkout: { ...emptyCheckout(), root: resolve(path) } };
+    }),
+    file === "-" ? buffer(process.stdin) : readInput(file),
+    import("@riffle/platforms/git/patch"),
+  ]);
+  const { checkout, ...data } = workspace;
+  const diff = await diffPatch(checkout, decodeText(bytes), file === "-" ? "standard input" : file);
+  const { root, repository } = checkout;
+  return { ...data, root, repository, diff, workTree: await checkout.workTree() };
+}

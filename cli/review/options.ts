@@ -1,0 +1,92 @@
+import { Severity } from "@riffle/engine/artifact/finding";
+import { PermanentError } from "@riffle/engine/errors";
+import { ReviewerRole } from "@riffle/engine/policy/config";
+import { PHASES } from "@riffle/engine/policy/policy";
+import { commaList } from "@riffle/runtime/settings/parse";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import * as z from "zod";
+import { FORMATS } from "../output/format.ts";
+
+/** What is reviewed, and by whom. A plan stores it. */
+export const Selection = z.object({
+  base: z.string().optional().describe("The branch or commit to compare with; found if absent"),
+  head: z.string().optional().describe("A commit to review in place of the work tree"),
+  diff: z.string().optional(),
+  reviewers: z.union([z.literal("auto"), z.array(ReviewerRole)]).optional(),
+  phase: z.enum(PHASES).optional(),
+  skillSet: z.string().optional(),
+  context: z.array(z.string()).optional(),
+  dependency: z.array(z.string()).optional(),
+});
+export type Selection = z.infer<typeof Selection>;
+
+export const ReviewOptions = Selection.extend({
+  output: z.enum(FORMATS).default("text"),
+  save: z.array(z.object({ format: z.enum(FORMATS), file: z.string() })).default([]),
+  failOn: Severity.optional(),
+  dryRun: z.boolean().default(false),
+  debug: z.boolean().default(false),
+  post: z.boolean().default(false),
+  automatic: z.boolean().default(false),
+  afresh: z.boolean().default(false),
+});
+export type ReviewOptions = z.infer<typeof ReviewOptions>;
+
+const collect = (text: string, earlier: string[] = []) => [...earlier, ...commaList(text)];
+
+function reviewers(text: string): Selection["reviewers"] {
+  const roles = z.array(ReviewerRole).min(1).safeParse(commaList(text));
+  if (roles.success) return roles.data;
+  if (text === "auto") return text;
+  throw new InvalidArgumentError(`Allowed are auto, or some of ${ReviewerRole.options.join(", ")}.`);
+}
+
+function saved(text: string, earlier: ReviewOptions["save"] = []): ReviewOptions["save"] {
+  const format = FORMATS.find((name) => text.startsWith(`${name}=`) && text !== `${name}=`);
+  if (!format) throw new InvalidArgumentError(`Write FORMAT=FILE, with one of ${FORMATS.join(", ")}.`);
+  return [...earlier, { format, file: text.slice(format.length + 1) }];
+}
+
+export function addRangeOptions(command: Command): Command {
+  return command
+    .option("--base <ref>", "the branch or commit to compare with (default: the default branch)")
+    .option("--head <ref>", "review this commit and not the work tree")
+    .option("--reviewers <roles>", `auto, or some of ${ReviewerRole.options.join(", ")}`, reviewers);
+}
+
+export function addSelectionOptions(command: Command): Command {
+  return addRangeOptions(command)
+    .addOption(new Option("--diff <file>", "review a patch; - is standard input").conflicts(["base", "head"]))
+    .addOption(new Option("--phase <phase>", "use the skills of this phase").choices(PHASES))
+    .option("--skill-set <name>", "use the skills of this set")
+    .option("--context <names>", "the inputs that skills may rely on", collect)
+    .option("--dependency <names>", "the dependencies that skills may rely on", collect)
+    .option("--debug", "show the configuration, rules, skills, context and redacted prompts");
+}
+
+export function addFailOn(command: Command): Command {
+  const option = new Option("--fail-on <severity>", "exit 2 on a finding at or above it");
+  return command.addOption(option.choices(Severity.options));
+}
+
+export function addResultOptions(command: Command): Command {
+  return addFailOn(command)
+    .addOption(new Option("--output <format>", "what to print; text by default").choices(FORMATS))
+    .option("--save <format=file>", "also write a format to a file; may be repeated", saved)
+    .option("--dry-run", "call no model, post nothing, and remember nothing")
+    .option("--post", "with a URL: post the review to the pull or merge request")
+    .option("--automatic", "with a URL: nobody asked for this review, so skip what the policy skips")
+    .option("--afresh", "reuse no result of an earlier review");
+}
+
+export function isUrl(target: string): boolean {
+  return /^https?:\/\//i.test(target);
+}
+
+export function checkTarget(target: string, options: ReviewOptions): void {
+  const local = (["base", "head", "diff"] as const).find((name) => options[name] !== undefined);
+  if (isUrl(target) && local) throw new PermanentError(`--${local} cannot be used with a URL`);
+  const remote = (["post", "automatic"] as const).find((name) => options[name]);
+  if (!isUrl(target) && remote)
+    throw new PermanentError(`--${remote} needs the URL of a pull or merge request`);
+}

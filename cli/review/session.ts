@@ -1,0 +1,52 @@
+import type { Artifact } from "@riffle/engine/artifact/artifact";
+import type { Policy } from "@riffle/engine/policy/policy";
+import type { ReviewPorts, ReviewRequest } from "@riffle/engine/review-request";
+import { newRunId } from "@riffle/runtime/records/artifacts";
+import { BudgetSettings } from "@riffle/runtime/settings/budgets";
+import { localEnvironment } from "@riffle/runtime/settings/local-file";
+import { modelSettings } from "@riffle/runtime/settings/models";
+import { parseSettings } from "@riffle/runtime/settings/parse";
+import { readUserConfig } from "../user-config.ts";
+import type { Selection } from "./options.ts";
+
+export interface Invocation extends Selection, Pick<ReviewPorts, "onStage" | "onPrompt" | "signal"> {
+  dryRun?: boolean | undefined;
+  afresh?: boolean | undefined;
+  post?: boolean | undefined;
+  automatic?: boolean | undefined;
+  /** Sees the change and the policy before any model does, and may throw to stop the review. */
+  approve?: ((subject: { base: string; head: string; policy: Policy }) => void) | undefined;
+}
+
+export interface Reviewed {
+  artifact: Artifact;
+  policy: Policy;
+  /** Work that the result need not wait for. Resolves to a line for the user, if there is anything to say. */
+  afterwards(): Promise<string | undefined>;
+}
+
+export function policyTiers({ reviewers }: Selection) {
+  return { defaults: readUserConfig(process.env), overrides: reviewers && { review: { reviewers } } };
+}
+
+/** What a review of local work and a review of a URL take from the settings and the options. */
+export async function startSession(invocation: Invocation) {
+  const { dryRun, afresh, phase, skillSet, context, dependency, onStage, onPrompt, signal } = invocation;
+  const environment = await localEnvironment(process.env);
+  const budgets = parseSettings(BudgetSettings, environment);
+  const settings = dryRun ? undefined : modelSettings(environment);
+  const runId = newRunId(Date.now());
+  const request = {
+    runId,
+    tokenBudget: budgets.RIFFLE_REVIEW_TOKENS,
+    checksOnly: dryRun ? "dry run" : settings ? undefined : "no model is configured: set RIFFLE_MODEL",
+    rehearse: dryRun,
+    afresh: afresh ? runId : undefined,
+    skills: { phase, skillSet, context, dependencies: dependency },
+  } satisfies Partial<ReviewRequest>;
+
+  return { environment, budgets, settings, request, ports: { onStage, onPrompt, signal } };
+}
+
+/** The team's policy wants no review of this change. No fault, and no artifact. */
+export class NoReview extends Error {}

@@ -1,0 +1,104 @@
+import type { Artifact } from "@riffle/engine/artifact/artifact";
+import { PermanentError } from "@riffle/engine/errors";
+import type { Policy } from "@riffle/engine/policy/policy";
+import { parseChangeUrl } from "@riffle/platforms/change-url";
+import { ForbiddenError, type Forge } from "@riffle/platforms/forge";
+import { createForges } from "@riffle/platforms/forges";
+import { publishNotice } from "@riffle/publish/publish-notice";
+import { publishReview } from "@riffle/publish/publish-review";
+import { reviewForgeChange } from "@riffle/review/forge-review";
+import { fromSettings } from "@riffle/review/from-settings";
+import { systemClock } from "@riffle/runtime/clock";
+import { saveArtifact } from "@riffle/runtime/records/artifacts";
+import { dailyAllowance } from "@riffle/runtime/records/budget";
+import { memorySlot } from "@riffle/runtime/records/memory";
+import { readRecord } from "@riffle/runtime/records/record";
+import { forgeSettings } from "@riffle/runtime/settings/forges";
+import { localFolders } from "@riffle/runtime/settings/local-folders";
+import { storeCache } from "@riffle/runtime/store/cache";
+import { diskStore } from "@riffle/runtime/store/disk";
+import { withRetries } from "./retries.ts";
+import { type Invocation, NoReview, policyTiers, type Reviewed, startSession } from "./session.ts";
+
+const OUTCOMES = {
+  published: "the review is posted",
+  stale: "nothing was posted: the change has a newer commit",
+  superseded: "nothing was posted: a later review is already there",
+  closed: "nothing was posted: the change is closed",
+};
+
+/** The server's own review and publisher, with the local store in place of the bucket. */
+export async function reviewUrl(url: string, invocation: Invocation): Promise<Reviewed> {
+  const { environment, budgets, request, ports } = await startSession(invocation);
+  const address = parseChangeUrl(url, {
+    github: { apiUrl: environment.GITHUB_API_URL },
+    gitlab: { url: environment.GITLAB_URL },
+  });
+  const { number } = address;
+  const forges = createForges(forgeSettings(environment));
+  const ref = await withRetries(() => forges.find(address.forge, address.path));
+  const posts = invocation.post && !invocation.dryRun;
+  const store = diskStore(localFolders(process.env));
+  const operator = fromSettings(environment);
+  const { defaults = operator.policy.defaults, overrides } = policyTiers(invocation);
+  const storedMemory = (await readRecord(store, memorySlot(ref))).entries;
+
+  let policy: Policy | undefined;
+  const attempt = (approved: boolean, checksOnly: string | undefined) =>
+    withRetries(async () => {
+      const forge = forges.open(ref, "read");
+      const change = await forge.readChange(number);
+      const result = await reviewForgeChange(forge, change, {
+        request: { ...request, checksOnly },
+        ports: {
+          ...ports,
+          cache: storeCache(store, ref),
+          allowance: dailyAllowance(store, ref, budgets, systemClock),
+        },
+        policy: { ...operator.policy, defaults, overrides, storedMemory },
+        modelsFor: invocation.dryRun ? () => undefined : operator.modelsFor,
+        requested: !invocation.automatic,
+        approved,
+        async begin(start) {
+          ({ policy } = start);
+          invocation.approve?.({ ...start.inputs, policy });
+          return true;
+        },
+      });
+      return { head: change.head, result };
+    });
+
+  let { head, result } = await attempt(!invocation.automatic, request.checksOnly);
+  // No comment command reaches a CI job, so an outsider's change gets the free checks and does not wait for one.
+  if (result && "state" in result && result.state === "held") {
+    ({ head, result } = await attempt(true, "the author has no write access (review.outsiders)"));
+  }
+  if (result && "state" in result) {
+    const notice = { ...result, head };
+    const target = { forge: forges.open(ref, "write"), number, clock: systemClock };
+    if (posts) await withRetries(() => publishNotice(target, notice)).catch(explainRefusal);
+    throw new NoReview(result.reason);
+  }
+  if (!result || !policy) throw new PermanentError("the review was called off");
+
+  const artifact = result;
+  await saveArtifact(store, { repository: ref, number }, artifact);
+  return {
+    artifact,
+    policy,
+    afterwards: async () => (posts ? post(() => forges.open(ref, "write"), number, artifact) : undefined),
+  };
+}
+
+function post(open: () => Forge, number: number, artifact: Artifact): Promise<string> {
+  return withRetries(() => publishReview(open(), number, artifact)).then(
+    ({ outcome }) => OUTCOMES[outcome],
+    explainRefusal,
+  );
+}
+
+function explainRefusal(error: unknown): string {
+  if (error instanceof ForbiddenError)
+    return `the token cannot post, so the review is only printed: ${error.message}`;
+  throw error;
+}

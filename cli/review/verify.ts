@@ -1,0 +1,36 @@
+import { Artifact } from "@riffle/engine/artifact/artifact";
+import { PermanentError } from "@riffle/engine/errors";
+import { concludeReview } from "@riffle/engine/lifecycle/conclusion";
+import { decodeText } from "@riffle/engine/text/lines";
+import { parseVersioned } from "@riffle/runtime/versioned";
+import { readInput } from "../local/read-input.ts";
+import { printableLine } from "../output/printable.ts";
+import { openLocalChange } from "./local-change.ts";
+import type { ReviewOptions } from "./options.ts";
+import { EXIT } from "./run.ts";
+
+/** The gate of a forge's check, applied to a stored artifact and the checkout at `path`. */
+export async function verifyArtifact(file: string, path: string, options: ReviewOptions): Promise<void> {
+  const artifact = parseVersioned(Artifact, decodeText(await readInput(file)), `The artifact ${file}`);
+  const { repository, diff, policy } = await openLocalChange(path, options);
+  const { base, head } = artifact.change;
+  // Committing reviewed work gives it a new id and leaves its files as they were.
+  const isSame = head === diff.head || (await repository.differingPaths(head, diff.head))?.length === 0;
+  const fault =
+    (!isSame && `is about commit ${head.slice(0, 12)}, and the code here differs from it`) ||
+    (base !== diff.base &&
+      `starts from ${base.slice(0, 12)}, and the change from ${diff.base.slice(0, 12)}`) ||
+    (artifact.policy.digest !== policy.digest && "was made under another policy");
+  if (fault) throw new PermanentError(`${file} ${fault}: review again`);
+
+  const gated = {
+    ...artifact,
+    policy: { ...artifact.policy, failOn: options.failOn ?? policy.config.gate.failOn },
+  };
+  const { state, title } = concludeReview(gated);
+  const failsOnFindings = concludeReview({ ...gated, status: "complete" }).state === "failure";
+  const isIncomplete =
+    state === "failure" || artifact.status === "partial" || artifact.status === "inconclusive";
+  process.exitCode = failsOnFindings ? EXIT.findings : isIncomplete ? EXIT.incomplete : EXIT.done;
+  process.stdout.write(`${process.exitCode === EXIT.done ? "Passed" : "Failed"}: ${printableLine(title)}\n`);
+}
