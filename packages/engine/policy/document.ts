@@ -65,7 +65,12 @@ function syntaxFaults(document: Document, text: string): { offset: number; messa
 function readYaml(file: string, text: string): PolicyDocument {
   if (text.length > MAX_YAML_LENGTH) throw new Error(`the file is over ${MAX_YAML_LENGTH} characters`);
   const lineCounter = new LineCounter();
-  const document = parseDocument(text, { lineCounter, merge: true, prettyErrors: false, logLevel: "error" });
+  const document = parseDocument(text.trimEnd().replace(/\n---$/, "\n"), {
+    lineCounter,
+    merge: true,
+    prettyErrors: false,
+    logLevel: "error",
+  });
   const lineAt = (node: unknown) =>
     isNode(node) && node.range ? lineCounter.linePos(node.range[0]).line : undefined;
   const sections = isMap(document.contents) ? document.contents.items : [];

@@ -33,7 +33,8 @@ const FORMATS: Format[] = [
   {
     // Only the password: the scheme and host are what a reviewer needs to see.
     category: "databaseUrl",
-    pattern: /:\/\/[^\s:/@"'`<>]{0,100}:([^\s/"'`<>]{1,200})(?=@[\w[$%{])/g,
+    pattern:
+      /:\/\/[^\s:/@"'`<>]{0,100}:(?!\d+\/)([^\s/"'`<>]{1,200}|[^\s@"'`<>]{1,200})(?<!\/)(?=@(?!sha256)[\w[$%{])/g,
     accepts: (value) => !isReference(value),
   },
   {
@@ -49,6 +50,11 @@ const FORMATS: Format[] = [
   {
     category: "bearerToken",
     pattern: /eyJ(?<![\w-]eyJ)[\w-]{8,2000}\.eyJ[\w-]*(?:\.[\w-]*)?|xox[abeprs]-\d[\w-]{16}[\w-]*/g,
+  },
+  {
+    category: "envAssignment",
+    pattern: /<[Pp]assword>([^\s<>]{6,200})(?=<\/)/g,
+    accepts: (value) => !isReference(value),
   },
   { category: "oauthSecret", pattern: /GOCSPX-[\w-]{20}[\w-]*|[sr]k_live_[A-Za-z0-9]{20}\w*/g },
 ];

@@ -11,6 +11,16 @@ export interface ScanSettings {
   entropyThreshold?: number;
 }
 
+function unclaimed(claimed: Uint8Array, start: number, end: number): SecretMatch["spans"] {
+  const spans: SecretMatch["spans"] = [];
+  for (let at = start; at < end; at++) {
+    const from = at;
+    while (at < end && !claimed[at]) at++;
+    if (at > from) spans.push([from, at]);
+  }
+  return spans;
+}
+
 /**
  * Every secret in the text, with no two spans overlapping. Detectors run from the most specific down and each
  * claims its characters, so a token that is allowed or switched off is not masked under a vaguer name instead.
@@ -24,11 +34,15 @@ export function scan(text: string, settings: ScanSettings = {}): SecretMatch[] {
   ];
   if (candidates.length === 0) return [];
   const claimed = new Uint8Array(text.length);
-  return candidates.filter(({ category, value, spans }) => {
-    if (spans.some((span) => claimed.subarray(...span).includes(1))) return false;
+  return candidates.flatMap((secret) => {
+    const { category, value } = secret;
+    const spans = secret.spans.flatMap((span) => unclaimed(claimed, ...span));
+    // What made a token look random may be the secret inside it.
+    const isExplained = category === "highEntropy" && String(spans) !== String(secret.spans);
+    if (spans.length === 0 || isExplained) return [];
     for (const span of spans) claimed.fill(1, ...span);
-    return (
-      settings.categories?.[category] !== false && !settings.allowlist?.some((entry) => entry.test(value))
-    );
+    const isAllowed =
+      settings.categories?.[category] === false || settings.allowlist?.some((entry) => entry.test(value));
+    return isAllowed ? [] : [{ category, value, spans }];
   });
 }
