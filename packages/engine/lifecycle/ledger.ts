@@ -20,6 +20,7 @@ export function recordOf(finding: Finding, { change }: Artifact): ThreadMarker["
     title: clip(finding.title, 300),
     evidence: finding.evidence.slice(0, 4000),
     explanation: clip(finding.explanation, 600),
+    late: finding.late || undefined,
     commit: finding.side === "old" ? change.base : change.head,
   };
 }

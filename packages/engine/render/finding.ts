@@ -1,4 +1,5 @@
 import type { Finding } from "../artifact/finding.ts";
+import { hasMask } from "../redaction/secrets.ts";
 import { code, fence, phrase, prose, UNPRINTABLE } from "./neutralize.ts";
 import { location, paragraphs } from "./wording.ts";
 
@@ -48,7 +49,7 @@ export function committable({
   const exact = anchor?.start.newLine === line && anchor.end.newLine === endLine;
   const small = endLine - line <= MAX_SUGGESTED_LINES && text.length <= MAX_SUGGESTED_LENGTH;
   // Older GitLab versions run a quick action even inside a fence.
-  const harmless = !/<REDACTED:|^\/\w/m.test(text) && text.search(UNPRINTABLE) < 0;
+  const harmless = !hasMask(text) && !/^\/\w/m.test(text) && text.search(UNPRINTABLE) < 0;
   return exact && small && harmless && text !== evidence ? text : undefined;
 }
 
