@@ -22,7 +22,7 @@ function restate(
 ): Identified {
   const { details, fingerprint, title, severity, category, source } = earlier;
   const { path, side, line, endLine } = foundAgain ?? place ?? earlier;
-  const evidence = code.evidence({ path, side, line, endLine }) || earlier.evidence;
+  const evidence = foundAgain || intact ? code.evidence({ path, side, line, endLine }) : earlier.evidence;
   const told = { explanation: earlier.explanation ?? "", impact: "", suggestion: "", reviewers: [] };
   const keptReplacement = intact && details?.evidence === evidence ? details.replacement : undefined;
   return {
@@ -50,7 +50,9 @@ export function identify(
 ) {
   const known = carried.map((entry) => {
     const { earlier, place, intact } = entry;
-    const superseded = !intact && examination.rechecks.get(earlier.fingerprint)?.state === "fixed";
+    const superseded =
+      !intact &&
+      (earlier.standing === "fixed" || examination.rechecks.get(earlier.fingerprint)?.state === "fixed");
     return { ...earlier, place, superseded, entry };
   });
   const matches = matchCandidates(candidates, known);

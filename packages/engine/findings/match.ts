@@ -33,7 +33,7 @@ function likeness(candidate: Candidate, known: Known): number {
   }
   if (apart === 0 && titles >= (candidate.distinct ? 1 : SAME_TITLE)) return score;
   if (candidate.distinct || known.superseded) return 0;
-  return apart === 0 || (apart <= NEARBY_LINES && (sameCategory || titles > 0.25)) ? score : 0;
+  return apart <= NEARBY_LINES ? score : 0;
 }
 
 /** Pairs candidates with known findings, one to one, the surest first: two defects may share a line. */

@@ -31,6 +31,15 @@ export function printRows(rows: readonly Row[], length: number): string {
   return printed.join("\n");
 }
 
+/** Numbered lines of a file, outside any diff. */
+export function printRange(lines: readonly string[], { startLine, endLine }: LineRange): string {
+  const first = Math.max(1, startLine);
+  const rows = lines
+    .slice(first - 1, endLine)
+    .map((text, index): Row => ({ kind: "context", text, newLine: first + index }));
+  return printRows(rows, lines.length);
+}
+
 export function statusLabel({ status, oldPath }: ChangedFile): string {
   return status === "renamed" ? `renamed from ${oldPath}` : status;
 }

@@ -4,7 +4,7 @@ import type { Recheck } from "../findings/outcome.ts";
 import { fenced, paragraphs } from "../gateway/fence.ts";
 import type { Gateway } from "../gateway/gateway.ts";
 import { fileTable } from "../plan/file-table.ts";
-import { listFile, printRows } from "../plan/listing.ts";
+import { listFile, printRange } from "../plan/listing.ts";
 import type { DueRecheck } from "../plan/rechecks.ts";
 import { clip } from "../text/lines.ts";
 import { oneForEach } from "./each-id.ts";
@@ -21,10 +21,10 @@ const LINES_AROUND = 12;
 const MAX_PATCH_TOKENS = 16_000;
 
 function describe(id: string, { earlier, place, intact }: DueRecheck, code: MaskedCode): string {
-  const now = code.lines(place.path);
-  const rows = now
-    .map((text, index) => ({ kind: "context" as const, text, newLine: index + 1 }))
-    .slice(Math.max(0, place.line - 1 - LINES_AROUND), place.endLine + LINES_AROUND);
+  const now = printRange(code.lines(place.path), {
+    startLine: place.line - LINES_AROUND,
+    endLine: place.endLine + LINES_AROUND,
+  });
   const quoted =
     place.side === "old"
       ? "It was about removing"
@@ -32,7 +32,7 @@ function describe(id: string, { earlier, place, intact }: DueRecheck, code: Mask
         ? "It is about"
         : "It was about this code, since changed";
   const where = code.file(place.path) ? "The file now" : "The file now, which the change does not touch";
-  return `## ${id} ${place.path}:${place.line} ${earlier.title}\n${clip(earlier.explanation ?? "", 600)}\n${quoted}:\n${clip(earlier.evidence, 600)}\n${where}:\n${printRows(rows, now.length)}`;
+  return `## ${id} ${place.path}:${place.line} ${earlier.title}\n${clip(earlier.explanation ?? "", 600)}\n${quoted}:\n${clip(earlier.evidence, 600)}\n${where}:\n${now}`;
 }
 
 /** The findings' own files first, then the others that bear on them, for as long as they fit. */

@@ -1,6 +1,7 @@
 import type { ChangedFile } from "../change/change.ts";
 import { readHistory } from "../context/history/read.ts";
 import { retrieveContext } from "../context/retrieve.ts";
+import { searchByMeaning } from "../context/semantic/search.ts";
 import type { Snippet } from "../context/snippet.ts";
 import type { Candidate } from "../findings/candidate.ts";
 import type { Carried } from "../findings/carry.ts";
@@ -28,15 +29,22 @@ async function retrieve(
   const listings = plan.chunks.flat();
   if (listings.length === 0 || request.withoutContext) return { snippets: [], omitted: [] };
   const { repository, cache } = ports;
+  const { snapshot } = code;
+  const embedder = ports.models?.embedder;
   const files = [...new Set(listings.map(({ file }) => file))];
   return retrieveContext({
-    snapshot: code.snapshot,
+    snapshot,
     files,
     shown: shownLines(listings),
     settings: policy.config.context,
     budgetShare: Math.max(LEAST_SHARE, changedLines(pending) / changedLines(reviewable)),
     mask: redactor.mask,
     history: await readHistory({ repository, cache, commit: code.change.base }),
+    semantic:
+      gateway &&
+      embedder &&
+      ((queries, limit) =>
+        searchByMeaning({ snapshot, cache, gateway, embedderId: embedder.id }, queries, limit)),
   });
 }
 
@@ -47,13 +55,11 @@ function knownFindings(
   carried: readonly Carried[],
   checked: readonly Candidate[],
 ): KnownFinding[] {
-  const earlier = carried
-    .filter(({ earlier, intact }) => intact || earlier.standing !== "fixed")
-    .map(({ earlier, place, intact }) => ({
-      ...earlier,
-      place,
-      reported: earlier.standing === "settled" || (earlier.standing === "open" && intact),
-    }));
+  const earlier = carried.map(({ earlier, place, intact }) => ({
+    ...earlier,
+    place,
+    reported: earlier.standing === "settled" || (earlier.standing === "open" && intact),
+  }));
   const fingerprints = new Set(earlier.map(({ fingerprint }) => fingerprint));
   const dismissed = pathsOf(plan.chunks.flat())
     .flatMap((path) => locateDismissed(suppressions, code, path))

@@ -1,0 +1,28 @@
+// npm run bench -- [name…] [--data DIR] [--repos DIR]: runs the named benchmarks, or all, each in its own process.
+import { spawnSync } from "node:child_process";
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+
+const all = readdirSync(import.meta.dirname)
+  .filter((file) => file.endsWith(".ts") && file !== "main.ts")
+  .map((file) => file.slice(0, -".ts".length));
+const args = process.argv.slice(2);
+const firstOption = args.findIndex((arg) => arg.startsWith("-"));
+const named = firstOption < 0 ? args : args.slice(0, firstOption);
+const options = args.slice(named.length);
+
+const unknown = named.filter((name) => !all.includes(name));
+if (unknown.length > 0) {
+  console.error(`No benchmark is called ${unknown.join(", ")}. There are: ${all.join(", ")}.`);
+  process.exit(1);
+}
+
+const failed = (named.length > 0 ? named : all).filter((name) => {
+  console.log(`\n## ${name}`);
+  const script = join(import.meta.dirname, `${name}.ts`);
+  return (
+    spawnSync(process.execPath, ["--import", "tsx", script, ...options], { stdio: "inherit" }).status !== 0
+  );
+});
+if (failed.length > 0) console.error(`\nDid not finish: ${failed.join(", ")}.`);
+process.exitCode = failed.length > 0 ? 1 : 0;
