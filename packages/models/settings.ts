@@ -34,6 +34,8 @@ export const ModelSettings = z
     temperature: z.number().min(0).max(2).optional(),
     maxTokens: z.int().positive().optional(),
     reasoningEffort: Text.optional(),
+    /** Sends OpenAI's cache breakpoints and `store: false`. By default only OpenAI's own host gets them. */
+    openaiExtensions: z.boolean().optional(),
   })
   .superRefine((settings, context) => {
     const need = (key: string, message: string) => context.addIssue({ code: "custom", path: [key], message });

@@ -1,0 +1,27 @@
+import { BaseAnthropic } from "@anthropic-ai/sdk/client";
+import { Stream } from "@anthropic-ai/sdk/streaming";
+import { readBody } from "../wire/body.ts";
+import { messagesBody, readMessage, readMessageEvents } from "../wire/messages.ts";
+import type { Wire } from "../wire/wire.ts";
+import { TRANSPORT } from "./transport.ts";
+
+/** Each option that is left out would be read from the environment. */
+export function anthropicClient(baseUrl: string, apiKey: string | undefined): BaseAnthropic {
+  return new BaseAnthropic({
+    ...TRANSPORT,
+    baseURL: baseUrl.replace(/\/v1\/?$/, ""),
+    apiKey: apiKey ?? "none",
+    authToken: null,
+    defaultHeaders: { "x-api-key": apiKey ?? null, authorization: null },
+  });
+}
+
+export function messagesWire(client: BaseAnthropic): Wire {
+  return async (call, signal) => {
+    const response = await client.post("/v1/messages", { body: messagesBody(call), signal }).asResponse();
+    const { json, events } = await readBody(response, (body, controller) =>
+      Stream.fromSSEResponse(body, controller, client),
+    );
+    return json ? readMessage(json) : readMessageEvents(events);
+  };
+}

@@ -1,0 +1,73 @@
+import type { Model } from "@riffle/engine/ports/model";
+import { adapt } from "./adapt.ts";
+import { answerToProblem, answerToReply } from "./answer.ts";
+import { OPENAI_URL, routesTo } from "./clients/routes.ts";
+import { failureOf, targetOf } from "./failure.ts";
+import type { Problem } from "./problem.ts";
+import { withRetries } from "./retry.ts";
+import type { ModelSettings } from "./settings.ts";
+import type { Call, Feature, Reply, Wire } from "./wire/wire.ts";
+
+/** What worked for one model at one endpoint. It outlives a job, so a warm process pays for no rejection twice. */
+interface Learned {
+  route: number;
+  without: ReadonlySet<Feature>;
+}
+const learned = new Map<string, Learned>();
+
+export function createModel(settings: ModelSettings, nameSetting: string): Model {
+  const { provider, name, baseUrl, temperature, reasoningEffort, maxTokens = Infinity } = settings;
+  const id = JSON.stringify([provider, name, temperature, reasoningEffort, settings.maxTokens]);
+  const key = `${baseUrl ?? settings.region} ${id}`;
+  const extensions =
+    settings.openaiExtensions ?? (provider !== "bedrock" && (baseUrl ?? OPENAI_URL).startsWith(OPENAI_URL));
+  let routes: Promise<Wire[]> | undefined;
+
+  return {
+    id,
+    name,
+    prices: settings.prices,
+    async ask(request, signal) {
+      routes ??= routesTo(settings);
+      const known = learned.get(key);
+      const call: Call = {
+        model: name,
+        request,
+        maxTokens: Math.min(request.maxOutputTokens, maxTokens),
+        temperature,
+        reasoningEffort,
+        extensions,
+        without: known?.without ?? new Set(),
+      };
+      const problems: Problem[] = [];
+      for (const [route, wire] of (await routes).entries()) {
+        if (known && known.route !== route) continue;
+        const outcome = await send(wire, call, signal);
+        if ("reply" in outcome) {
+          learned.set(key, { route, without: outcome.without });
+          return answerToReply(outcome.reply, request);
+        }
+        const answer = answerToProblem(outcome.problem);
+        if (answer) return answer;
+        if (!["not-found", "rejected", "forbidden"].includes(outcome.problem.kind)) {
+          throw failureOf(outcome.problem, targetOf(settings, nameSetting));
+        }
+        problems.push(outcome.problem);
+      }
+      throw failureOf(problems.reduce(moreTelling), targetOf(settings, nameSetting));
+    },
+  };
+}
+
+const moreTelling = (first: Problem, next: Problem) => (first.kind === "not-found" ? next : first);
+
+async function send(
+  wire: Wire,
+  call: Call,
+  signal: AbortSignal | undefined,
+): Promise<{ reply: Reply; without: Call["without"] } | { problem: Problem }> {
+  const outcome = await withRetries(() => wire(call, signal), signal);
+  if ("value" in outcome) return { reply: outcome.value, without: call.without };
+  const adapted = adapt(call, outcome.problem);
+  return adapted ? send(wire, adapted, signal) : outcome;
+}

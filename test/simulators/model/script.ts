@@ -1,0 +1,47 @@
+export interface ModelCall {
+  protocol: "chat" | "responses" | "messages" | "embeddings";
+  /** As sent, such as `/v1/chat/completions` or Bedrock's `/model/<id>/invoke`. */
+  path: string;
+  model: string;
+  /** The instructions and the user's message, in one. */
+  text: string;
+  /** The name of the answer's schema, where the protocol sends it. */
+  schemaName: string | undefined;
+  /** The texts of an embedding request. */
+  inputs: string[];
+  stream: boolean;
+  headers: Record<string, string>;
+  // biome-ignore lint/suspicious/noExplicitAny: tests look at any field of any protocol
+  body: any;
+}
+
+export interface Usage {
+  input: number;
+  output: number;
+  cached?: number;
+}
+
+export interface ReplyOptions {
+  text?: string;
+  ending?: "complete" | "cut-off" | "refused";
+  /** By default a token is three characters. `null` reports none. */
+  usage?: Usage | null;
+  /** A wait before the headers. */
+  delayMs?: number;
+  /** Plain JSON, even for a request that asked for a stream. */
+  plain?: boolean;
+  /** The stream stops half way, or the connection is dropped with no answer. */
+  broken?: "half-way" | "hang-up";
+  /** An error in the protocol's own shape. */
+  error?: "throttle" | "quota" | "key" | "overflow" | "outage" | { rejects: string };
+  retryAfterSeconds?: number;
+  vectors?: number[][];
+}
+
+export class Reply {
+  constructor(readonly options: ReplyOptions) {}
+}
+
+/** Text, an object to send as JSON text, `reply(...)`, or a `Response` to send as it is, such as rubbish. */
+export type Scripted = string | object | Reply | Response;
+export type Script = (call: ModelCall) => Scripted | undefined | Promise<Scripted | undefined>;
