@@ -3,6 +3,7 @@ import { loadChange } from "@riffle/engine/change/load";
 import { RetryableError } from "@riffle/engine/errors";
 import { forgeSettings } from "@riffle/runtime/settings/forges";
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
+import type { Simulator, Switches } from "../../test/simulators/simulator.ts";
 import { startSimulator } from "../../test/simulators/start.ts";
 import { AmbiguousWriteError, ForbiddenError } from "./forge.ts";
 import { createForges } from "./forges.ts";
@@ -20,8 +21,8 @@ describe.each([
   ["github", { selfHosted: true }],
   ["gitlab", { selfHosted: true }],
 ])("%s", (name, options) => {
-  let sim;
-  let defaults;
+  let sim: Simulator;
+  let defaults: Switches;
   beforeAll(async () => {
     sim = await startSimulator(name, options);
     defaults = structuredClone(sim.switches);

@@ -6,7 +6,7 @@ import { memoize } from "../http/memoize.ts";
 import type { Session } from "./session.ts";
 
 const MAX_SUMMARY_BYTES = 65_000;
-const Run = z.object({ id: NumericId, status: z.string() });
+const Run = z.object({ id: NumericId, status: z.string(), external_id: z.string().nullish() });
 const Runs = z.object({ check_runs: z.array(Run) });
 
 export function checkWriter({ name, client, appId }: Session): Forge["setCheck"] {
@@ -20,7 +20,8 @@ export function checkWriter({ name, client, appId }: Session): Forge["setCheck"]
       check_name: CHECK_NAME,
       ...ownOnly,
     });
-    return parseAnswer(Runs, data).check_runs[0];
+    // Under a workflow's token, a job of the same name is a check run too. Its external id is a UUID.
+    return parseAnswer(Runs, data).check_runs.find(({ external_id }) => /^\d*$/.test(external_id ?? ""));
   }, runs);
 
   async function setRun({ head, number, state, title, summary }: Check) {

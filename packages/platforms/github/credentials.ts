@@ -33,7 +33,9 @@ export function repositoryName(path: string): { owner: string; repo: string } {
 
 /** Tokens stay cached in the returned object for as long as they are valid. */
 export function connectApp(address: GitHubAddress, appId: string, pem: string): GitHubApp {
-  const auth = createAppAuth({ appId, privateKey: checkedKey(pem), request: createClient(address).request });
+  // Asking for a token twice does no harm, so it may be retried like a read.
+  const request = createClient(address).request.defaults({ request: { intent: "read" } });
+  const auth = createAppAuth({ appId, privateKey: checkedKey(pem), request });
   const client = createClient(address, async () => (await auth({ type: "app" })).token);
   return {
     client,

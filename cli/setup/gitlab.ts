@@ -1,0 +1,85 @@
+import { PermanentError } from "@riffle/engine/errors";
+import { diagnoseTokens } from "@riffle/platforms/admin/gitlab-diagnosis";
+import { openToken, scopesOf } from "@riffle/platforms/admin/gitlab-token";
+import { unless } from "@riffle/platforms/http/failure";
+import { DEFAULT_GITLAB } from "@riffle/platforms/settings";
+import { commaList } from "@riffle/runtime/settings/parse";
+import { commandFor, printDiagnoses } from "./advice.ts";
+import { eachHook } from "./each-hook.ts";
+import { withItems } from "./list-setting.ts";
+import { forgeAddress, openTarget, type TargetOptions } from "./target.ts";
+import { readToken } from "./token-input.ts";
+import { connect, type RotationOptions } from "./webhook-secret.ts";
+
+interface Options extends TargetOptions, RotationOptions {
+  gitlabUrl?: string;
+  project?: string[];
+  group?: string[];
+  tokenStdin?: boolean;
+  readTokenStdin?: boolean;
+}
+
+const HOOK_NEEDS = "a Maintainer's token in GITLAB_ADMIN_TOKEN (for a group: an Owner's, on Premium)";
+
+export async function setUpGitLab(options: Options): Promise<void> {
+  const target = await openTarget(options, { GITLAB_URL: options.gitlabUrl });
+  const { environment } = target;
+  if (!options.project && !options.group && !environment.GITLAB_PROJECTS && !environment.GITLAB_GROUPS) {
+    throw new PermanentError("Name what to connect, with --project <path> or --group <path>.");
+  }
+  const storedToken = options.tokenStdin ? undefined : environment.GITLAB_TOKEN;
+  const url = forgeAddress(options.gitlabUrl, environment.GITLAB_URL || DEFAULT_GITLAB, {
+    reusesCredentials: Boolean(storedToken || environment.GITLAB_READ_TOKEN),
+  });
+  if (!storedToken && !options.tokenStdin && !process.stdin.isTTY) {
+    throw new PermanentError("Pipe in a token with the api scope, and give --token-stdin.");
+  }
+  const token = storedToken || (await readToken("GitLab token with the api scope"));
+  const readOnly = options.readTokenStdin
+    ? await readToken("GitLab token with the read_api scope")
+    : environment.GITLAB_READ_TOKEN;
+
+  const gitlab = openToken({ url, token, tokenSetting: "GITLAB_TOKEN" });
+  const { id: accountId } = await gitlab.account();
+  const pathsOf = async (kind: "project" | "group", stored: string | undefined, given: string[] = []) =>
+    commaList(withItems(stored, ...(await Promise.all(given.map((path) => gitlab.pathOf({ kind, path }))))));
+  const projects = await pathsOf("project", environment.GITLAB_PROJECTS, options.project);
+  const groups = await pathsOf("group", environment.GITLAB_GROUPS, options.group);
+
+  const candidate = { url, token, readToken: readOnly, projects, groups, formerAccountIds: [] };
+  const diagnoses = await diagnoseTokens(candidate, commandFor("setup gitlab", target.stage));
+  printDiagnoses(diagnoses);
+  if (diagnoses.some(({ state }) => state === "fail")) throw new PermanentError("Nothing was changed.");
+
+  // A new project or group token is a new user, and the old one's comments must still count as Riffle's.
+  const former =
+    environment.GITLAB_ACCOUNT_ID || (await formerAccountOf(url, environment.GITLAB_TOKEN, options));
+  const settings = {
+    GITLAB_FORMER_ACCOUNT_IDS: withItems(
+      environment.GITLAB_FORMER_ACCOUNT_IDS,
+      former === accountId ? undefined : former,
+    ),
+    GITLAB_ACCOUNT_ID: accountId,
+    GITLAB_TOKEN: token,
+    GITLAB_READ_TOKEN: readOnly,
+    GITLAB_PROJECTS: projects.join(","),
+    GITLAB_GROUPS: groups.join(","),
+  };
+  const { GITLAB_ADMIN_TOKEN } = process.env;
+  const admin = GITLAB_ADMIN_TOKEN
+    ? openToken({ url, token: GITLAB_ADMIN_TOKEN, tokenSetting: "GITLAB_ADMIN_TOKEN" })
+    : gitlab;
+  const setHooks = eachHook(scopesOf({ projects, groups }), ({ path }) => path, admin.setHook, HOOK_NEEDS);
+  await connect(target, { forge: "gitlab", settings, setHooks }, options);
+}
+
+/** For a token that was configured by hand, so that its account was never recorded. */
+async function formerAccountOf(url: string, token: string | undefined, { tokenStdin, gitlabUrl }: Options) {
+  if (!token || !tokenStdin || gitlabUrl) return undefined;
+  const account = await unless([401], openToken({ url, token, tokenSetting: "GITLAB_TOKEN" }).account());
+  if (!account)
+    console.log(
+      "The old token no longer works. If it was another user's, add that id to GITLAB_FORMER_ACCOUNT_IDS.",
+    );
+  return account?.id;
+}

@@ -1,0 +1,6 @@
+import { commaList } from "@riffle/runtime/settings/parse";
+
+/** A comma-separated setting with these items added. */
+export function withItems(setting: string | undefined, ...items: (string | undefined)[]): string {
+  return [...new Set([...commaList(setting ?? ""), ...items.filter(Boolean)])].join(",");
+}

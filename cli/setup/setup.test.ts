@@ -1,0 +1,266 @@
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { Readable } from "node:stream";
+import { DAY, systemClock } from "@riffle/runtime/clock";
+import { localEnvironment } from "@riffle/runtime/settings/local-file";
+import { Command } from "commander";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { listen } from "../../test/simulators/listen.ts";
+import { startModelServer } from "../../test/simulators/model.ts";
+import { startSimulator } from "../../test/simulators/start.ts";
+import { memoryLog } from "../../test/support/memory-log.ts";
+import { memoryQueue } from "../../test/support/memory-queue.ts";
+import { memoryStore } from "../../test/support/memory-store.ts";
+import * as doctor from "../commands/doctor.ts";
+import * as setup from "../commands/setup.ts";
+import { createPipeline } from "../serve/pipeline.ts";
+
+const CONFLICT = { "a.ts": "<<<<<<< ours\none\n=======\ntwo\n>>>>>>> theirs\n" };
+
+/** Clicks through the page that the command has printed, as a browser would. */
+async function confirmApp(page) {
+  expect((await fetch(new URL(page).origin)).status).toBe(403);
+  const [, action, value] = /action="(.*?)".*value="(.*?)"/s.exec(await (await fetch(page)).text());
+  await fetch(action, {
+    method: "POST",
+    body: new URLSearchParams({ manifest: value.replaceAll("&quot;", '"') }),
+  });
+}
+
+/** A forge, an empty data folder, and a server that reads its settings at each `restart`. */
+async function scene(forge, options = {}) {
+  const folder = mkdtempSync(join(tmpdir(), "riffle-setup-"));
+  const sim = await startSimulator(forge, options);
+  const repository = sim.createRepository({ files: { "a.ts": "one\n" } });
+  const parts = {
+    clock: systemClock,
+    log: memoryLog(),
+    store: memoryStore(),
+    reviewQueue: memoryQueue(),
+    publishQueue: memoryQueue(),
+  };
+  const running = { pipeline: undefined };
+  const server = await listen(async (request) => running.pipeline?.app.fetch(request));
+  vi.stubEnv("RIFFLE_DATA_DIR", folder);
+  vi.stubEnv(forge === "github" ? "GITHUB_API_URL" : "GITLAB_URL", sim.url);
+  onTestFinished(async () => {
+    vi.unstubAllEnvs();
+    vi.restoreAllMocks();
+    await Promise.all([sim.close(), server.close()]);
+    rmSync(folder, { recursive: true });
+  });
+
+  return {
+    sim,
+    repository,
+    folder,
+    url: server.origin,
+    saved: () => JSON.parse(readFileSync(join(folder, "settings.json"), "utf8")).settings,
+    async restart(environment) {
+      running.pipeline = createPipeline({
+        ...parts,
+        environment: environment ?? (await localEnvironment(process.env)),
+      });
+    },
+    async deliver() {
+      const statuses = await sim.webhooks.deliver(server.origin);
+      await running.pipeline.drain();
+      return statuses;
+    },
+    async riffle(line, input = "") {
+      const lines = [];
+      vi.spyOn(process, "stdin", "get").mockReturnValue(Readable.from([input]));
+      vi.spyOn(console, "log").mockImplementation((text) => {
+        lines.push(text);
+        const page = /http:\S+\?state=\S+/.exec(text);
+        if (page) confirmApp(page[0]);
+      });
+      const program = new Command().exitOverride();
+      for (const [name, { define }] of Object.entries({ setup, doctor })) define(program.command(name));
+      await program.parseAsync(line.split(" "), { from: "user" });
+      const code = process.exitCode ?? 0;
+      process.exitCode = undefined;
+      return { code, output: lines.join("\n") };
+    },
+  };
+}
+
+async function gitlabScene() {
+  const found = await scene("gitlab", { selfHosted: true });
+  vi.stubEnv("GITLAB_ADMIN_TOKEN", found.sim.issueToken({ by: "maintainer" }));
+  const connect = `setup gitlab --url ${found.url} --project ${found.repository.ref.path} --token-stdin`;
+  return { ...found, connect };
+}
+
+const writes = (sim, method) =>
+  sim.requests.filter((request) => request.method === method && request.path.includes("/hooks"));
+
+describe("GitHub", () => {
+  test("the manifest flow makes one App, whose webhooks lead to a review", async () => {
+    const { sim, repository, riffle, restart, deliver, url, saved } = await scene("github");
+    const { output } = await riffle(`setup github --url ${url} --org acme --no-resolve`);
+    expect(output).toContain("write access to the repository's contents");
+    expect(output).not.toContain(saved().GITHUB_WEBHOOK_SECRET);
+    expect(sim.switches.permissions.contents).toBe("read");
+    const first = saved();
+    await riffle("setup github");
+    expect(saved()).toEqual(first);
+    expect(sim.requests.filter(({ path }) => path.endsWith("/conversions"))).toHaveLength(1);
+
+    await restart();
+    const pull = repository.open({ files: CONFLICT });
+    await deliver();
+    expect(pull.threads()).toHaveLength(1);
+    expect(await riffle("doctor")).toMatchObject({
+      code: 0,
+      output: expect.stringContaining("marked as fixed"),
+    });
+  });
+
+  test("doctor names each fault with its fix", async () => {
+    const { sim, repository, riffle, restart, deliver, url, folder } = await scene("github");
+    writeFileSync(join(folder, "key.pem"), sim.env.GITHUB_PRIVATE_KEY);
+    await riffle(
+      `setup github --url ${url} --app-id ${sim.env.GITHUB_APP_ID} --private-key-file ${folder}/key.pem`,
+    );
+    await restart({ ...sim.env, GITHUB_WEBHOOK_SECRET: "another" });
+    sim.switches.permissions.pull_requests = "read";
+    repository.open({ files: CONFLICT });
+    await deliver();
+    const { code, output } = await riffle("doctor");
+    expect(code).toBe(1);
+    expect(output).toMatch(/fail .*refuses the stored secret\n +Fix: Start or restart/);
+    expect(output).toMatch(/fail .*missing pull_requests: write\n +Fix: /);
+    expect(output).toMatch(/fail .*failed, the latest with 401\n +Fix: .*riffle setup github/);
+  });
+
+  test("a token's hook is created once", async () => {
+    const { sim, repository, riffle, restart, url } = await scene("github", { auth: "token" });
+    vi.stubEnv("GITHUB_ADMIN_TOKEN", sim.issueToken({ by: "maintainer" }));
+    await riffle(
+      `setup github --url ${url} --repo ${repository.ref.path} --token-stdin`,
+      sim.env.GITHUB_TOKEN,
+    );
+    await riffle("setup github");
+    expect([writes(sim, "POST").length, writes(sim, "PATCH").length]).toEqual([1, 1]);
+    await restart();
+    expect(await riffle("doctor")).toMatchObject({
+      code: 0,
+      output: expect.stringMatching(/ok +GitHub hook/),
+    });
+  });
+});
+
+describe("GitLab", () => {
+  test("a token with too little scope or role changes nothing", async () => {
+    const { sim, riffle, connect, saved } = await gitlabScene();
+    for (const weak of [{ readOnly: true }, { by: "reader" }]) {
+      await expect(riffle(connect, sim.issueToken(weak))).rejects.toThrow("Nothing was changed");
+    }
+    expect(saved).toThrow(/ENOENT/);
+    expect(writes(sim, "POST")).toEqual([]);
+  });
+
+  test("a stored token is not sent to another host", async () => {
+    const { sim, riffle, connect } = await gitlabScene();
+    await riffle(connect, sim.env.GITLAB_TOKEN);
+    await expect(riffle("setup gitlab --gitlab-url http://127.0.0.1:1")).rejects.toThrow(
+      /credentials belong to/,
+    );
+  });
+
+  test("rotating the secret and the token, with a thread open, loses and repeats nothing", async () => {
+    const { sim, repository, riffle, connect, restart, deliver, saved } = await gitlabScene();
+    await riffle(connect, sim.env.GITLAB_TOKEN);
+    await restart();
+    const pull = repository.open({ files: CONFLICT });
+    const statuses = await deliver();
+    let pushes = 0;
+    async function push() {
+      pull.push({ "b.txt": `${++pushes}\n` });
+      statuses.push(...(await deliver()));
+    }
+
+    const before = saved().GITLAB_WEBHOOK_SECRET;
+    expect((await riffle("setup gitlab --rotate-secret")).output).toContain("keep the secret that they have");
+    await expect(riffle("setup gitlab --rotate-secret")).rejects.toThrow(/under way/);
+    await expect(riffle("setup gitlab --drop-previous-secret")).rejects.toThrow(/still in use/);
+    await push();
+    await restart();
+    await push();
+    await riffle("setup gitlab --drop-previous-secret");
+    await riffle("setup gitlab --token-stdin", sim.rotateToken().token);
+    await restart();
+    await push();
+
+    expect(Object.values(saved())).not.toContain(before);
+    expect(statuses.filter((status) => status > 202)).toEqual([]);
+    expect(writes(sim, "POST")).toHaveLength(1);
+    expect(pull.threads()).toMatchObject([{ resolved: false }]);
+    expect(pull.comments().at(-1).body).toContain(pull.head.slice(0, 7));
+  });
+
+  test("doctor warns before a token expires, and calls the model once", async () => {
+    const { sim, riffle, connect, restart } = await gitlabScene();
+    await riffle(connect, sim.issueToken({ expiresAt: new Date(Date.now() + 10 * DAY) }));
+    await restart();
+    const model = await startModelServer(() => ({ ok: true }));
+    onTestFinished(() => model.close());
+    for (const [name, value] of Object.entries({
+      RIFFLE_MODEL: "m",
+      OPENAI_BASE_URL: model.url,
+      OPENAI_API_KEY: "test",
+    })) {
+      vi.stubEnv(name, value);
+    }
+    const { code, output } = await riffle("doctor");
+    expect(output).toMatch(/warn +GITLAB_TOKEN: expires on .*\n +Fix: .*--token-stdin/);
+    expect(output).toMatch(/ok +Model m/);
+    expect([code, model.calls.length]).toEqual([0, 1]);
+  });
+
+  test("a stage gets SST secrets on standard input, and is deployed before the hook is made", async () => {
+    const { sim, repository, riffle, url, folder } = await gitlabScene();
+    const queues = ["REVIEW_QUEUE", "PUBLISH_QUEUE", "REVIEW_DEAD_LETTER", "PUBLISH_DEAD_LETTER"];
+    const published = {
+      ...Object.fromEntries(queues.map((queue) => [`RIFFLE_${queue}_URL`, "http://127.0.0.1:1/queue"])),
+      RIFFLE_URL: url,
+      RIFFLE_BUCKET: "bucket",
+      GITLAB_URL: sim.url,
+    };
+    const Parameters = Object.entries(published).map(([name, Value]) => ({
+      Name: `/riffle/pilot/${name}`,
+      Value,
+    }));
+    const ssm = await listen(async () => Response.json({ Parameters }));
+    vi.stubEnv("AWS_ENDPOINT_URL", ssm.origin);
+    mkdirSync(join(folder, "node_modules/.bin"), { recursive: true });
+    writeFileSync(join(folder, "sst.config.ts"), "");
+    writeFileSync(join(folder, "node_modules/.bin/sst"), '#!/bin/sh\necho "$* <$(cat)" >> calls\n', {
+      mode: 0o755,
+    });
+    const home = process.cwd();
+    process.chdir(folder);
+    onTestFinished(() => Promise.all([process.chdir(home), ssm.close()]));
+
+    let calls = [];
+    sim.faults.onRequest(({ method }) => {
+      if (method === "POST") calls = readFileSync("calls", "utf8").trim().split("\n");
+    });
+    await riffle(
+      `setup gitlab --stage pilot --project ${repository.ref.path} --token-stdin`,
+      sim.env.GITLAB_TOKEN,
+    );
+    expect(calls).toContain(`secret set GITLAB_TOKEN --stage pilot <${sim.env.GITLAB_TOKEN}`);
+    expect(calls.at(-1)).toBe("deploy --stage pilot <");
+  });
+});
+
+test("doctor fails when no forge is connected", async () => {
+  const { riffle } = await scene("gitlab");
+  expect(await riffle("doctor")).toMatchObject({
+    code: 1,
+    output: expect.stringContaining("none is connected"),
+  });
+});

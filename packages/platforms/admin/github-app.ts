@@ -1,0 +1,87 @@
+import * as z from "zod";
+import { githubWebUrl } from "../change-url.ts";
+import { createClient } from "../github/client.ts";
+import { connectApp } from "../github/credentials.ts";
+import { NumericId, parseAnswer } from "../http/answer.ts";
+import { unless } from "../http/failure.ts";
+import type { Hook } from "./receiver.ts";
+
+export interface AppCredentials {
+  apiUrl: string;
+  appId: string;
+  privateKey: string;
+}
+
+/** `issues` is what a subscription to comments takes, also on pull requests. */
+export const APP_PERMISSIONS = {
+  metadata: "read",
+  contents: "read",
+  pull_requests: "write",
+  issues: "read",
+  checks: "write",
+  merge_queues: "read",
+};
+
+export const CHANGE_EVENTS = [
+  "pull_request",
+  "issue_comment",
+  "pull_request_review_comment",
+  "pull_request_review_thread",
+  "push",
+];
+
+/** The form that a browser posts to GitHub to register the App. */
+export function manifestForm(
+  app: { apiUrl: string; org?: string | undefined; name: string; hookUrl: string; resolvesThreads: boolean },
+  redirectUrl: string,
+) {
+  const owner = app.org ? `/organizations/${encodeURIComponent(app.org)}` : "";
+  const manifest = {
+    name: app.name,
+    url: new URL(app.hookUrl).origin,
+    hook_attributes: { url: app.hookUrl, active: true },
+    redirect_url: redirectUrl,
+    public: false,
+    default_permissions: { ...APP_PERMISSIONS, contents: app.resolvesThreads ? "write" : "read" },
+    default_events: [...CHANGE_EVENTS, "check_run", "check_suite", "merge_group"],
+  };
+  return {
+    action: `${githubWebUrl(app.apiUrl)}${owner}/settings/apps/new`,
+    manifest: JSON.stringify(manifest),
+  };
+}
+
+const Conversion = z.object({ id: NumericId, pem: z.string(), webhook_secret: z.string().nullable() });
+
+/** Works once for each code, within an hour. */
+export async function convertManifest(apiUrl: string, code: string) {
+  const { data } = await createClient({ apiUrl }).apps.createFromManifest({ code });
+  const { id, pem, webhook_secret } = parseAnswer(Conversion, data);
+  return { appId: id, privateKey: pem, webhookSecret: webhook_secret ?? undefined };
+}
+
+export const Grants = z.object({
+  permissions: z.record(z.string(), z.string()),
+  events: z.array(z.string()),
+});
+const App = Grants.extend({ slug: z.string(), html_url: z.string() });
+
+export async function openApp(credentials: AppCredentials) {
+  const { client } = connectApp(credentials, credentials.appId, credentials.privateKey);
+  const app = parseAnswer(App, (await client.apps.getAuthenticated()).data);
+  return {
+    ...app,
+    client,
+    installUrl: `${app.html_url}/installations/new`,
+    async setHook({ url, secret }: Hook) {
+      // Octokit would take a parameter named `url` for the address of the request itself.
+      await client.request("PATCH /app/hook/config", { data: { url, secret, content_type: "json" } });
+    },
+    /** The id of the bot user that comments for the App. A server in private mode does not tell. */
+    async accountId() {
+      const request = createClient(credentials).users.getByUsername({ username: `${app.slug}[bot]` });
+      const answer = await unless([401, 403, 404], request);
+      return answer && parseAnswer(z.object({ id: NumericId }), answer.data).id;
+    },
+  };
+}

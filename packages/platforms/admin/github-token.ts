@@ -1,0 +1,69 @@
+import * as z from "zod";
+import { createClient } from "../github/client.ts";
+import { repositoryName } from "../github/credentials.ts";
+import { User } from "../github/session.ts";
+import { parseAnswer } from "../http/answer.ts";
+import { CHANGE_EVENTS } from "./github-app.ts";
+import type { Hook } from "./receiver.ts";
+
+const Hooks = z.array(
+  z.object({
+    id: z.int(),
+    active: z.boolean(),
+    events: z.array(z.string()),
+    config: z.object({ url: z.string().optional() }),
+  }),
+);
+const Repository = z.object({ permissions: z.object({ push: z.boolean() }).optional() });
+export const Deliveries = z.array(z.object({ status_code: z.int() }));
+
+export function openToken(apiUrl: string, token: string) {
+  const client = createClient({ apiUrl }, async () => token);
+
+  async function findHook(path: string, url: string) {
+    const hooks = await client.paginate("GET /repos/{owner}/{repo}/hooks", {
+      ...repositoryName(path),
+      per_page: 100,
+    });
+    return parseAnswer(Hooks, hooks).find(({ config }) => config.url === url);
+  }
+
+  return {
+    findHook,
+    async describe() {
+      const { data, headers } = await client.users.getAuthenticated();
+      return {
+        account: parseAnswer(User, data),
+        expiresAt: headers["github-authentication-token-expiration"]?.toString(),
+      };
+    },
+    async mayPush(path: string) {
+      return (
+        parseAnswer(Repository, (await client.repos.get(repositoryName(path))).data).permissions?.push !==
+        false
+      );
+    },
+    async setHook(path: string, { url, secret }: Hook) {
+      const events = [...CHANGE_EVENTS, "merge_group"];
+      const fields = {
+        ...repositoryName(path),
+        active: true,
+        events,
+        config: { url, secret, content_type: "json" },
+      };
+      const hook = await findHook(path, url);
+      await (hook
+        ? client.repos.updateWebhook({ ...fields, hook_id: hook.id })
+        : client.repos.createWebhook(fields));
+      return hook ? "updated" : "created";
+    },
+    async deliveries(path: string, hook_id: number) {
+      const { data } = await client.repos.listWebhookDeliveries({
+        ...repositoryName(path),
+        hook_id,
+        per_page: 50,
+      });
+      return parseAnswer(Deliveries, data).map(({ status_code }) => status_code);
+    },
+  };
+}

@@ -1,0 +1,54 @@
+import { randomUUID } from "node:crypto";
+import { messageOf } from "@riffle/engine/errors";
+import type { ForgeName } from "../event.ts";
+import { signatureOf } from "../github/webhook.ts";
+import { type Diagnosis, fail, ok } from "./diagnosis.ts";
+
+/** Where a forge should send its webhooks, and the secret that it should use. */
+export interface Hook {
+  url: string;
+  secret: string;
+}
+
+export function webhookUrl(riffleUrl: string, forge: ForgeName): string {
+  return `${riffleUrl.replace(/\/+$/, "")}/webhooks/${forge}`;
+}
+
+async function ping(forge: ForgeName, { url, secret }: Hook): Promise<number> {
+  const body = JSON.stringify({ object_kind: "ping" });
+  const proof: Record<string, string> =
+    forge === "github"
+      ? { "x-github-event": "ping", "x-hub-signature-256": signatureOf(body, secret) }
+      : { "x-gitlab-token": secret };
+  const headers = { "content-type": "application/json", ...proof };
+  const response = await fetch(url, {
+    method: "POST",
+    body,
+    headers,
+    redirect: "manual",
+    signal: AbortSignal.timeout(10_000),
+  });
+  await response.body?.cancel();
+  return response.status;
+}
+
+/** Sends an event that starts nothing: once with the secret, and once with a wrong one. */
+export async function diagnoseReceiver(forge: ForgeName, hook: Hook, restart: string): Promise<Diagnosis> {
+  const subject = `Webhook URL for ${forge}`;
+  const wrongPlace = "Check that RIFFLE_URL leads to Riffle, with no redirect or sign-in in between.";
+  try {
+    const [right, wrong] = await Promise.all([
+      ping(forge, hook),
+      ping(forge, { ...hook, secret: randomUUID() }),
+    ]);
+    if (right === 200 && wrong === 401) return ok(subject, `${hook.url} accepts the secret and no other`);
+    if (right === 401) return fail(subject, `${hook.url} refuses the stored secret`, restart);
+    return fail(
+      subject,
+      `${hook.url} answered ${right} to the secret and ${wrong} to a wrong one`,
+      wrongPlace,
+    );
+  } catch (error) {
+    return fail(subject, `${hook.url} does not answer: ${messageOf(error)}`, `${restart} ${wrongPlace}`);
+  }
+}
