@@ -51,6 +51,8 @@ test.each([
   ["review:\n\tlanguage: ja", "error .riffle.yaml:2"],
   ["gate: {}\ngate: {}", "error .riffle.yaml:2: gate: not valid YAML: Map keys must be unique"],
   ["security:\n  redact:\n    allowlist: ['(?<=a)b(']", "not an RE2 regular expression"],
+  ["```yaml\nreview:\n  drafts: true\n```", "Remove the ``` lines"],
+  ["version:\u00a01\nreview:\n  drafts: true", "Line 1 holds a no-break"],
   ["just words", "error .riffle.yaml:1: expected keys and values"],
   ["version: 2", 'reads version "1" only'],
   ["review: &loop\n  additionalInstructions: [*loop]", "error .riffle.yaml:2"],

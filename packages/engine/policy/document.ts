@@ -26,6 +26,14 @@ export function documentOf(file: string, value: unknown, problems: PolicyProblem
   return { file, value, problems, lineOf: () => undefined };
 }
 
+/** What pasting from a chat or a web page leaves, and a parser's own message does not name. */
+function pasteHint(text: string): string {
+  if (/^\s*```/.test(text)) return ". Remove the ``` lines around it";
+  const at = text.search(/[\u00a0\u3000\u201c\u201d]/);
+  if (at === -1) return "";
+  return `. Line ${text.slice(0, at).split("\n").length} holds a no-break or wide space, or a curly quote`;
+}
+
 function readJson(file: string, text: string): PolicyDocument {
   const errors: ParseError[] = [];
   const tree = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
@@ -36,7 +44,9 @@ function readJson(file: string, text: string): PolicyDocument {
       .replace(/(?<=[a-z])(?=[A-Z])/g, " ")
       .toLowerCase();
     const line = lineAt(error.offset);
-    return documentOf(file, {}, [{ level: "error", file, line, message: `not valid JSON: ${cause}` }]);
+    return documentOf(file, {}, [
+      { level: "error", file, line, message: `not valid JSON: ${cause}${pasteHint(text)}` },
+    ]);
   }
   const lineOf = (path: KeyPath) => {
     const node = tree && findNodeAtLocation(tree, [...path]);
@@ -89,8 +99,8 @@ function readYaml(file: string, text: string): PolicyDocument {
       level: "error",
       file,
       line,
-      key: isScalar(section?.key) ? String(section.key.value) : undefined,
-      message: `not valid YAML: ${message}`,
+      key: isScalar(section?.key) ? /^\w+$/.exec(String(section.key.value))?.[0] : undefined,
+      message: `not valid YAML: ${message}${pasteHint(text)}`,
     })),
     lineOf(path) {
       const parent = document.getIn(path.slice(0, -1), true);

@@ -22,7 +22,7 @@ export function namesOf<Item extends z.ZodType>(item: Item) {
 /** Text that YAML may have read as a number, such as the label `2024`. */
 export const Text = z.preprocess(
   (value) => (typeof value === "number" ? String(value) : value),
-  z.string().trim().min(1),
+  z.string().trim().min(1, "is empty"),
 );
 
 export const Glob = Text.superRefine((glob, context) => {

@@ -21,7 +21,7 @@ import { RiskMapFile } from "./risk.ts";
 import { toRules } from "./rules.ts";
 import { toSkills } from "./skills.ts";
 import { type SourceFile, unreadable } from "./source-file.ts";
-import { foldersAbove, readSources, type SourceRequest } from "./sources.ts";
+import { readSources, ruleFolders, type SourceRequest } from "./sources.ts";
 import { validate } from "./validate.ts";
 
 export interface PolicyRequest extends SourceRequest, ConfigTiers {
@@ -79,7 +79,7 @@ export async function loadPolicy(request: PolicyRequest): Promise<Policy> {
     ...part("skills"),
     ...files.filter(({ path }) => isSharedSkill(path)),
   ]);
-  const folders = foldersAbove(request.changedPaths);
+  const folders = ruleFolders(request.changedPaths);
   const decided = {
     config,
     rules: toRules(part("rules"), files, folders),

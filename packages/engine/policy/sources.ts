@@ -39,7 +39,7 @@ const MAX_FILES = 300;
 const LISTED_FOLDERS = [...POLICY_FOLDERS, HOUSE_RULES_FOLDER, SHARED_SKILLS_FOLDER];
 
 /** Shallowest first, which are the ones whose rules reach the most files. */
-export function foldersAbove(paths: readonly string[]): string[] {
+export function ruleFolders(paths: readonly string[]): string[] {
   const folders = new Set(
     paths.flatMap((path) => [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index))),
   );
@@ -99,7 +99,7 @@ export async function readSources(request: SourceRequest): Promise<Sources> {
   const key = `policy/${commit}`;
   const known = cache && (await readCached(cache, key, Sources));
   const searched = new Set(known?.searched);
-  const folders = foldersAbove(changedPaths).filter((folder) => !searched.has(folder));
+  const folders = ruleFolders(changedPaths).filter((folder) => !searched.has(folder));
   if (known && folders.length === 0) return known;
   const sources = known ? await extend(known, request, folders) : await readAfresh(request, folders);
   sources.files.sort((a, b) => (a.path < b.path ? -1 : 1));

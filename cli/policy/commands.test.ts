@@ -1,0 +1,98 @@
+import { existsSync, readFileSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { Command } from "commander";
+import { afterAll, expect, test, vi } from "vitest";
+import { gitFolder, removeScratchFolders, scratchFolder } from "../../test/support/git-folder.ts";
+import { COMMANDS } from "../commands.ts";
+import { readUserConfig } from "../user-config.ts";
+
+vi.stubEnv("RIFFLE_DATA_DIR", scratchFolder());
+afterAll(removeScratchFolders);
+
+async function riffle(name: string, ...args: string[]) {
+  const lines: string[] = [];
+  const spies = (["log", "error"] as const).map((method) =>
+    vi.spyOn(console, method).mockImplementation((line) => lines.push(line)),
+  );
+  const command = new Command();
+  (await COMMANDS[name].load()).define(command);
+  try {
+    await command.parseAsync(args, { from: "user" });
+    return { text: lines.join("\n"), code: process.exitCode ?? 0 };
+  } finally {
+    process.exitCode = undefined;
+    for (const spy of spies) spy.mockRestore();
+  }
+}
+
+test.each([
+  ["a repository", () => gitFolder().root],
+  ["a plain folder", scratchFolder],
+])("init writes valid files in %s, and its template is no rule", async (_, folder) => {
+  const root = folder();
+  await riffle("init", root);
+  const { text, code } = await riffle("config", root, "--output", "json");
+  expect([code, JSON.parse(text)]).toMatchObject([
+    0,
+    { problems: [], rules: [], origins: { "review.language": ".riffle.yaml:4" } },
+  ]);
+});
+
+test("init neither overwrites nor hides a team's files", async () => {
+  const { root } = gitFolder({ ".river-review.yml": "", ".riffle/rules.md": "Ours" });
+  expect((await riffle("init", root)).text).toContain("Kept .river-review.yml");
+  expect([
+    existsSync(join(root, ".riffle.yaml")),
+    readFileSync(join(root, ".riffle/rules.md"), "utf8"),
+  ]).toEqual([false, "Ours"]);
+});
+
+test("init does not write through a link", async () => {
+  const [{ root }, outside] = [gitFolder(), scratchFolder()];
+  symlinkSync(outside, join(root, ".riffle"));
+  await expect(riffle("init", root)).rejects.toThrow(".riffle is a symbolic link");
+});
+
+test("config shows origins and problems, and exits 1 on an error only", async () => {
+  const { root, write } = gitFolder({
+    ".riffle.yaml": "review:\n  language: ja\n  draft: true\n",
+    ".gitignore": ".reviewer\n",
+    ".reviewer/a.md": "Is it?",
+  });
+  const warned = await riffle("config", root);
+  expect(warned.code).toBe(0);
+  expect(warned.text).toMatch(
+    /review.language +"ja" +.riffle.yaml:2\n.*Did you mean review.drafts.*\.reviewer\/: not read, since git ignores it/s,
+  );
+  write({ ".riffle.yaml": "gate:\n  failOn: often\n" });
+  expect(await riffle("config", root)).toMatchObject({
+    code: 1,
+    text: expect.stringContaining("error: .riffle.yaml:2: gate.failOn"),
+  });
+});
+
+test("skills new writes a skill that validates and is listed, once", async () => {
+  const { root, write } = gitFolder();
+  await riffle("skills", "new", "dropped-errors", root);
+  expect(await riffle("skills", "validate", root)).toEqual({
+    code: 0,
+    text: "Valid skills: 1 of the team's, 9 built in.",
+  });
+  expect((await riffle("skills", "list", root)).text).toContain(".riffle/skills/dropped-errors/SKILL.md");
+  await expect(riffle("skills", "new", "dropped-errors", root)).rejects.toThrow("exists already");
+  await expect(riffle("skills", "new", "../up", root)).rejects.toThrow("letters, digits");
+  write({ ".riffle/skills/b/SKILL.md": "---\nid: b\napplyTo: '*'\n---\nText" });
+  expect(await riffle("skills", "validate", root)).toMatchObject({
+    code: 1,
+    text: expect.stringContaining("name: is required"),
+  });
+});
+
+test("the user's tier is ours, or else River Review's, unless it is turned off", () => {
+  const { root: HOME, write } = gitFolder({ ".river-review/config.json": "theirs" });
+  expect(readUserConfig({ HOME })).toMatchObject({ text: "theirs" });
+  write({ ".riffle/config.yml": "ours" });
+  expect(readUserConfig({ HOME })).toMatchObject({ text: "ours" });
+  expect(readUserConfig({ HOME, RIFFLE_DISABLE_GLOBAL_CONFIG: "1" })).toBeUndefined();
+  expect(readUserConfig({ HOME, RIVER_REVIEW_DISABLE_GLOBAL_CONFIG: "1" })).toBeUndefined();
+});
