@@ -15,11 +15,10 @@ afterAll(() => rmSync(folder, { recursive: true }));
 function gitPatch(before: string, after: string): string {
   writeFileSync(join(folder, "a"), before);
   writeFileSync(join(folder, "b"), after);
-  const env = { PATH: process.env.PATH, GIT_CONFIG_GLOBAL: "/dev/null" };
-  const { stdout } = spawnSync("git", ["diff", "--no-index", "a", "b"], {
+
+  const { stdout } = spawnSync("git", ["diff", "--no-index", "--no-color", "--no-ext-diff", "a", "b"], {
     cwd: folder,
     encoding: "utf8",
-    env,
   });
   return stdout.slice(stdout.indexOf("\n@@") + 1);
 }

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { Cache } from "../ports/cache.ts";
-import type { Model, ModelRequest } from "../ports/model.ts";
+import { type Model, type ModelRequest, TokenUsage } from "../ports/model.ts";
 import { readCached, writeCached } from "../text/cached-json.ts";
 import { digest } from "../text/digest.ts";
 
@@ -8,7 +8,7 @@ const SavedAnswer = z.object({
   version: z.literal(1),
   runId: z.string(),
   text: z.string(),
-  usage: z.object({ inputTokens: z.int(), outputTokens: z.int(), cachedTokens: z.int() }),
+  usage: TokenUsage,
 });
 type SavedAnswer = z.infer<typeof SavedAnswer>;
 

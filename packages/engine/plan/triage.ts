@@ -4,7 +4,7 @@ import { fileType, isGenerated } from "../change/file-type.ts";
 import type { MaskedCode } from "../findings/code.ts";
 import { INTENT_FOLDER } from "../intent/document.ts";
 import type { Policy } from "../policy/policy.ts";
-import { globMatcher } from "../text/glob.ts";
+import { exclusionOf } from "./excluded.ts";
 
 const OPAQUE = {
   binary: "binary file",
@@ -36,7 +36,7 @@ export function triage(
   code: MaskedCode,
   policy: Policy,
 ): { reviewable: ChangedFile[]; passedOver: Coverage[] } {
-  const isExcluded = globMatcher(policy.config.exclude.files);
+  const isExcluded = exclusionOf(policy);
   const reviewable: ChangedFile[] = [];
   const passedOver: Coverage[] = [];
   for (const file of code.change.files) {

@@ -1,3 +1,5 @@
+import * as z from "zod";
+
 export interface ModelRequest {
   purpose: "find" | "follow-up" | "verify" | "recheck" | "reply" | "summarize" | "judge" | "ping";
   /** Instructions. They spell out the answer's shape, since some servers never show the schema to the model. */
@@ -12,12 +14,12 @@ export interface ModelRequest {
   maxOutputTokens: number;
 }
 
-export interface TokenUsage {
-  inputTokens: number;
-  outputTokens: number;
-  /** The part of `inputTokens` that the provider read from its cache. */
-  cachedTokens: number;
-}
+export const TokenUsage = z.object({
+  inputTokens: z.int(),
+  outputTokens: z.int(),
+  cachedTokens: z.int().describe("The part of `inputTokens` that the provider read from its cache"),
+});
+export type TokenUsage = z.infer<typeof TokenUsage>;
 
 export interface ModelAnswer {
   text: string;

@@ -1,10 +1,10 @@
 import type { Candidate } from "../../findings/candidate.ts";
 import type { MaskedCode } from "../../findings/code.ts";
 import type { Examination } from "../../findings/outcome.ts";
+import { exclusionOf } from "../../plan/excluded.ts";
 import type { Policy } from "../../policy/policy.ts";
 import { redactionSettings } from "../../policy/redaction.ts";
 import { createRedactor } from "../../redaction/redactor.ts";
-import { globMatcher } from "../../text/glob.ts";
 import type { Check } from "./check.ts";
 import { committedSecret } from "./committed-secret.ts";
 import { conflictMarkers } from "./conflict-markers.ts";
@@ -19,7 +19,7 @@ export async function runChecks(
   const settings = redactionSettings(policy);
   // A team may show its model unmasked code, but a comment never repeats a secret.
   const { mask } = createRedactor({ ...settings, enabled: true });
-  const isExcluded = globMatcher(policy.config.exclude.files);
+  const isExcluded = exclusionOf(policy);
   const mayRead = (check: Check, path: string) =>
     !isExcluded(path) &&
     (code.file(path)?.kind ?? "text") === "text" &&
