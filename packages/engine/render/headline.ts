@@ -1,7 +1,7 @@
 import type { Artifact } from "../artifact/artifact.ts";
 import { PRIORITY } from "../artifact/finding.ts";
 import { code, phrase } from "./neutralize.ts";
-import { count, fit } from "./wording.ts";
+import { byReason } from "./wording.ts";
 
 /** A member lifted the gate. */
 export interface Override {
@@ -41,14 +41,7 @@ export function riskWarnings({ policy }: Artifact): string[] {
   ];
   return openings.flatMap(([action, opening]) => {
     const risks = policy.risks.filter((risk) => risk.action === action);
-    if (risks.length === 0) return [];
-    const lines = fit([...new Set(risks.map(({ reason }) => reason))], 1500, (reason) => {
-      const paths = risks.filter((risk) => risk.reason === reason).map(({ path }) => path);
-      const more = paths.length > 3 ? ` and ${count(paths.length - 3, "other file")}` : "";
-      const named = paths.slice(0, 3).map((path) => code(path, 150));
-      return `- ${named.join(", ")}${more}${reason && `: ${phrase(reason)}`}`;
-    });
-    return [[`**${opening}**`, ...lines].join("\n")];
+    return risks.length > 0 ? [[`**${opening}**`, ...byReason(risks, 1500, 3)].join("\n")] : [];
   });
 }
 

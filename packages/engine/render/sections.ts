@@ -1,6 +1,6 @@
 import type { Artifact } from "../artifact/artifact.ts";
 import { code, phrase } from "./neutralize.ts";
-import { commit, count, fit } from "./wording.ts";
+import { byReason, commit, count, fit, type PathReason } from "./wording.ts";
 
 /** Each list gets `room` characters. */
 export function sections(
@@ -9,8 +9,7 @@ export function sections(
 ): string[] {
   const items = (texts: string[]) => fit(texts, room, (text) => `- ${phrase(text, 500)}`);
   const files = (state: string) => coverage.filter((file) => file.state === state);
-  const reasons = (entries: { path: string; reason: string }[]) =>
-    fit(entries, room, ({ path, reason }) => `- ${code(path)}: ${phrase(reason)}`);
+  const reasons = (entries: PathReason[]) => byReason(entries, room);
   const unusedRules = plan.rules.filter(({ state }) => state !== "used");
   const staleness = intent?.stale ? " (written for an earlier version of the change)" : "";
 

@@ -129,3 +129,14 @@ it("leaves nothing out of the command line's Markdown", () => {
   const findings = Array.from({ length: 300 }, (_, index) => sampleFinding({ line: index + 1 }));
   expect(renderMarkdown(sampleArtifact({ findings })).match(/Every checkout throws/g)).toHaveLength(300);
 });
+
+it("names files that share a reason in one line, and counts the rest", () => {
+  const coverage = Array.from({ length: 3000 }, (_, n) => ({
+    path: `m${n}.ts`,
+    state: "failed",
+    reason: "no budget",
+  }));
+  expect(render({ coverage })).toMatch(
+    /3,000 files failed\n\n- `m0.ts`, `m1.ts`, .* and 2,\d+ other files: no budget\n/,
+  );
+});

@@ -1,5 +1,5 @@
 import type { FindingIdentity } from "../artifact/finding.ts";
-import { code } from "./neutralize.ts";
+import { code, phrase } from "./neutralize.ts";
 
 export function count(amount: number, noun: string): string {
   return `${amount.toLocaleString("en-US")} ${noun}${amount === 1 ? "" : "s"}`;
@@ -29,4 +29,35 @@ export function fit<Item>(items: readonly Item[], room: number, render: (item: I
     shown.push(text);
   }
   return shown;
+}
+
+/** The bullet, and the count of the paths that are not named. */
+const LINE_FRAME = 30;
+
+export interface PathReason {
+  path: string;
+  reason: string;
+}
+
+/** One line for each reason, naming as many of its paths as its share of `room` holds. */
+export function byReason(entries: readonly PathReason[], room: number, maxPaths = entries.length): string[] {
+  const groups = new Map<string, string[]>();
+  for (const { path, reason } of entries) {
+    const paths = groups.get(reason) ?? [];
+    paths.push(path);
+    groups.set(reason, paths);
+  }
+  return fit([...groups], room, ([reason, paths]) => {
+    const why = reason && `: ${phrase(reason)}`;
+    let left = room / groups.size - why.length - LINE_FRAME;
+    const named: string[] = [];
+    for (const path of paths.slice(0, maxPaths)) {
+      const name = code(path);
+      left -= name.length + 2;
+      if (left < 0 && named.length > 0) break;
+      named.push(name);
+    }
+    const others = paths.length - named.length;
+    return `- ${named.join(", ")}${others > 0 ? ` and ${count(others, "other file")}` : ""}${why}`;
+  });
 }

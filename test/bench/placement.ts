@@ -1,0 +1,105 @@
+// Puts real pull requests through the pipeline on both simulators, with a scripted finding on an added, a removed
+// and an unchanged line of every file, and checks the place of each comment against git's own diff.
+import "../offline.ts";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { parseArgs } from "node:util";
+import type { FileDiff } from "@riffle/engine/change/change";
+import { digest } from "@riffle/engine/text/digest";
+import { diffCommits } from "@riffle/platforms/git/diff";
+import { summaryOf, threadsOf } from "../support/posted.ts";
+import { claim, listedLines, purposeOf } from "../support/scripted-answers.ts";
+import { startWorld, type World } from "../support/world.ts";
+
+const text = { type: "string" } as const;
+const { data, repos, only = "" } = parseArgs({ options: { data: text, repos: text, only: text } }).values;
+if (!data || !repos) throw new Error("Usage: placement --data DIR --repos DIR [--only ID]");
+
+const KINDS = { "+": "added", "-": "removed", " ": "unchanged" };
+
+/** The longest line of each kind. The patch is read here and not by the engine, whose reading is on trial. */
+function targetsIn({ path, patch = "" }: FileDiff) {
+  const longest = new Map<string, { quote: string; line: number; hint: number }>();
+  let [oldLine, newLine] = [0, 0];
+  for (const row of patch.split("\n")) {
+    const header = /^@@ -(\d+)\S* \+(\d+)/.exec(row);
+    if (header) [oldLine, newLine] = [Number(header[1]), Number(header[2])];
+    const [kind, quote] = [KINDS[row[0]], row.slice(1).trim()];
+    if (!kind) continue;
+    if (quote.length > (longest.get(kind)?.quote.length ?? 0)) {
+      longest.set(kind, { quote, line: kind === "removed" ? oldLine : newLine, hint: newLine });
+    }
+    if (kind !== "added") oldLine++;
+    if (kind !== "removed") newLine++;
+  }
+  return [...longest].map(([kind, row]) => ({ ...row, path, kind, title: digest(path, kind).slice(0, 12) }));
+}
+
+async function place(world: World, clone: string, pull, targets: ReturnType<typeof targetsIn>) {
+  world.reset();
+  // Each file's findings come with the first prompt that shows it.
+  const unreported = new Set(targets);
+  world.script = (prompt) => {
+    if (purposeOf(prompt) !== "find") return undefined;
+    const shown = new Set(listedLines(prompt).map(({ path }) => path));
+    const due = [...unreported].filter((target) => shown.has(target.path) && unreported.delete(target));
+    const findings = due.map(({ path, quote, hint, title }) => claim({ path, quote, title, line: hint }));
+    return { summary: "", findings, lookUps: [] };
+  };
+  const repository = world.sim.createRepository({ borrow: { path: clone, at: pull.base_sha } });
+  const change = repository.open({ head: pull.head_sha, title: pull.title });
+  await world.settle();
+
+  const [threads, summary] = [threadsOf(change), summaryOf(change)];
+  return targets.map((target) => {
+    const { path, line, kind, title, quote } = target;
+    const found = threads.filter(({ body }) => body.includes(title));
+    const side = kind === "removed" ? "old" : "new";
+    const right =
+      found.length === 1 &&
+      found.every(
+        (at) => at.path === path && at.side === side && at.line === line && at.text?.trim() === quote,
+      );
+    const missing = unreported.has(target)
+      ? "file not shown"
+      : summary.includes(title)
+        ? "in summary"
+        : "lost";
+    const result = right ? kind : found.length > 0 ? "wrong line" : missing;
+    if (!right) console.error(`${world.forge} ${pull.id} ${path}:${line} (${kind}): ${result}`);
+    return result;
+  });
+}
+
+const pulls = readFileSync(join(data, "review/comments.jsonl"), "utf8")
+  .trim()
+  .split("\n")
+  .map((line) => JSON.parse(line));
+const env = { RIFFLE_DEFAULT_CONFIG: "review:\n  maxInlineComments: 100\n", RIFFLE_REVIEW_TOKENS: "5000000" };
+const table = {};
+for (const forge of ["github", "gitlab"] as const) {
+  const world = await startWorld(forge, { env, simulator: { quickDiffs: false } });
+  const columns = [
+    "pull requests",
+    "files",
+    ...Object.values(KINDS),
+    "file not shown",
+    "in summary",
+    "rejected",
+    "lost",
+    "wrong line",
+  ];
+  const row = Object.fromEntries(columns.map((column) => [column, 0]));
+  for (const pull of pulls.filter(({ id }) => id.includes(only))) {
+    const clone = join(repos, pull.repo);
+    const { files } = await diffCommits(clone, pull.base_sha, pull.head_sha);
+    for (const result of await place(world, clone, pull, files.flatMap(targetsIn))) row[result]++;
+    row["pull requests"]++;
+    row.files += files.length;
+    row.rejected += world.writes().filter(({ status }) => status >= 400).length;
+  }
+  await world.close();
+  table[forge] = row;
+  if (row.rejected + row.lost + row["wrong line"] > 0) process.exitCode = 1;
+}
+console.table(table);

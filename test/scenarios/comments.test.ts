@@ -1,0 +1,8 @@
+// One test file for all of these, because loading the pipeline takes longer than running most of them.
+import "./comments/decisions.ts";
+import "./comments/no-duplicates.ts";
+import "./comments/no-false-all-clear.ts";
+import "./comments/posting.ts";
+import "./comments/reading-diffs.ts";
+import "./comments/resolution.ts";
+import "./comments/untrusted-change.ts";
