@@ -1,5 +1,6 @@
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
+import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import manifest from "../../package.json" with { type: "json" };
 import { answerQuestions, getQuestions } from "./author-tools.ts";
 import { computeDiff, readDiff } from "./diff-tools.ts";
@@ -25,11 +26,15 @@ const TOOLS = {
   author: [getQuestions, answerQuestions],
 };
 
-export async function serveRole(role: keyof typeof TOOLS, path: string): Promise<void> {
+export async function serveRole(
+  role: keyof typeof TOOLS,
+  path: string,
+  transport: Transport = new StdioServerTransport(),
+): Promise<void> {
   const server = new McpServer({
     name: role === "agent" ? "riffle" : `riffle-${role}`,
     version: manifest.version,
   });
   for (const register of TOOLS[role]) register(server, path);
-  await server.connect(new StdioServerTransport());
+  await server.connect(transport);
 }

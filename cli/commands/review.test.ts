@@ -1,0 +1,202 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, afterEach, describe, expect, test, vi } from "vitest";
+import { startModelServer } from "../../test/simulators/model.ts";
+import { startSimulator } from "../../test/simulators/start.ts";
+import { gitFolder, removeScratchFolders, scratchFolder } from "../../test/support/git-folder.ts";
+import { riffle } from "../../test/support/riffle-command.ts";
+import { scriptedAnswer } from "../../test/support/scripted-answers.ts";
+
+process.env.RIFFLE_DATA_DIR = scratchFolder();
+const SECRET = ["ghp", "Zq8vN2xK7pLm4Rt9Wb3Yc6Hd1Fg5Js0AeUi7"].join("_");
+const fee = (body) => ({ "fee.js": `export function computeFee(amount) {\n  ${body}\n}\n` });
+const [START, BROKEN, FIXED] = [fee("return amount;"), fee("return amount / 0;"), fee("return amount / 2;")];
+const defects = [{ quote: "amount / 0", title: "Divides by \x1b[2Jzero\x9b" }];
+
+const model = await startModelServer((call) =>
+  call.text.includes("garble") ? "no JSON" : scriptedAnswer(call.text, defects),
+);
+const setEnv = (settings) => {
+  for (const [name, value] of Object.entries(settings)) vi.stubEnv(name, value);
+};
+const useModel = () => setEnv(model.env);
+const json = async (...args) => JSON.parse((await riffle("review", ...args, "--output=json")).stdout);
+
+afterEach(() => vi.unstubAllEnvs());
+afterAll(async () => {
+  await model.close();
+  removeScratchFolders();
+});
+
+test("a branch's findings are new, open, fixed and returned, and a dry run forgets none", async () => {
+  useModel();
+  const repo = gitFolder(START);
+  repo.write(BROKEN);
+  const first = await riffle("review", repo.root, "--fail-on=major");
+  expect(first.code).toBe(2);
+  expect(first.stdout).toMatch(/fee\.js:2.*\n.*> 2 \| +return amount \/ 0;/);
+  expect(first.stdout).toContain("(1 new, 0 open, 0 fixed)");
+  expect(first.stdout + first.stderr).not.toMatch(/(?!\n)\p{Cc}/u);
+  expect((await riffle("review", repo.root)).stdout).toContain("(0 new, 1 open, 0 fixed)");
+
+  repo.write(FIXED);
+  const calls = model.calls.length;
+  expect(await json(repo.root, "--dry-run")).toMatchObject({ status: "checks-only" });
+  expect(model.calls).toHaveLength(calls);
+  expect(await json(repo.root)).toMatchObject({
+    suggestedLoopSignal: "CONVERGED",
+    earlier: [{ standing: "open", outcome: "fixed" }],
+  });
+
+  repo.write(BROKEN);
+  expect(await json(repo.root)).toMatchObject({ suggestedLoopSignal: "STOP_OSCILLATED" });
+  repo.git("checkout", "-qb", "other");
+  expect((await json(repo.root)).findings).toMatchObject([{ state: "new" }]);
+});
+
+test("an incomplete review exits 3 and does not converge", async () => {
+  useModel();
+  const repo = gitFolder(START);
+  repo.write(fee("return garble;"));
+  const { code, stdout } = await riffle("review", repo.root, "--output=json");
+  expect([code, JSON.parse(stdout).suggestedLoopSignal]).toEqual([3, "NO_SIGNAL"]);
+});
+
+test("--dry-run --debug shows what was used and why, with no secret", async () => {
+  const repo = gitFolder({
+    ...START,
+    "cart.js": 'import { computeFee } from "./fee.js";\nexport const total = () => computeFee(7);\n',
+    ".riffle.yaml": "review:\n  language: ja\n",
+    ".riffle/rules.md": `Fees are whole cents. ${SECRET}\n`,
+  });
+  repo.write(fee(`return charge("${SECRET}");`));
+  const sarif = join(scratchFolder(), "out.sarif");
+  const { stdout, stderr } = await riffle(
+    "review",
+    repo.root,
+    "--dry-run",
+    "--debug",
+    "--reviewers=test-gap",
+    `--save=sarif=${sarif}`,
+  );
+  for (const shown of [
+    'review.language = "ja" (.riffle.yaml:2)',
+    'review.reviewers = ["test-gap"] (the command line)',
+    ".riffle/rules.md: used, applies to every file",
+    "adr-consistency: skipped, ",
+    "cart.js:",
+    'charge("<REDACTED:githubToken>")',
+  ])
+    expect(stderr).toContain(shown);
+  expect(JSON.parse(readFileSync(sarif, "utf8")).runs[0].results).toHaveLength(1);
+  expect(stdout + stderr + readFileSync(sarif)).not.toContain(SECRET);
+});
+
+test("a patch is reviewed with no repository", async () => {
+  useModel();
+  const folder = scratchFolder();
+  writeFileSync(
+    join(folder, "x.patch"),
+    "--- a/fee.js\n+++ b/fee.js\n@@ -40 +40 @@\n-return amount;\n+return amount / 0;\n",
+  );
+  expect((await json(folder, "--diff", join(folder, "x.patch"))).findings).toMatchObject([
+    { path: "fee.js", line: 40 },
+  ]);
+});
+
+test("plan, exec and verify hold a review to its change and policy", async () => {
+  useModel();
+  const repo = gitFolder(START);
+  repo.git("checkout", "-qb", "work");
+  repo.write(BROKEN);
+  const [plan, artifact] = [join(repo.root, "plan.json"), join(repo.root, "review.json")];
+  const calls = model.calls.length;
+  writeFileSync(plan, (await riffle("review", "plan", repo.root)).stdout);
+  expect(model.calls).toHaveLength(calls);
+  await riffle("review", "exec", repo.root, "--plan", plan, `--save=json=${artifact}`);
+  const verify = (...options) => riffle("review", "verify", artifact, repo.root, ...options);
+
+  repo.git("commit", "-qam", "Commit what was reviewed");
+  expect([(await verify()).code, (await verify("--fail-on=major")).code]).toEqual([0, 2]);
+  await expect(verify("--reviewers=test-gap")).rejects.toThrow("another policy");
+  await expect(verify("--base=HEAD")).rejects.toThrow("starts from");
+  repo.write(FIXED);
+  await expect(verify()).rejects.toThrow("the code here differs");
+  await expect(riffle("review", "exec", repo.root, "--plan", plan)).rejects.toThrow(
+    "run riffle review plan again",
+  );
+  repo.git("checkout", "-qb", "unreviewed");
+  await riffle("review", repo.root, "--dry-run", `--save=json=${artifact}`);
+  expect((await verify("--fail-on=major")).code).toBe(3);
+  await expect(riffle("review", "verify", plan, repo.root)).rejects.toThrow("The artifact");
+});
+
+test("no changes, and bad input, each get one line", async () => {
+  const repo = gitFolder(START);
+  expect(await riffle("review", repo.root)).toMatchObject({
+    code: 0,
+    stdout: "Nothing was reviewed: no changes.\n",
+  });
+  await expect(riffle("review", repo.root, "--post")).rejects.toThrow("--post needs the URL");
+  await expect(riffle("review", repo.root, "--diff=absent")).rejects.toThrow(
+    "cannot read absent: no such file",
+  );
+  repo.write({ ".riffle.yaml": "review:\n  severity: loud\n" });
+  await expect(riffle("review", repo.root)).rejects.toThrow(".riffle.yaml:2: review.severity");
+});
+
+describe.each(["github", "gitlab"])("a URL on %s", async (forge) => {
+  const sim = await startSimulator(forge, { auth: "token" });
+  afterAll(() => sim.close());
+  const open = (options = {}) => {
+    useModel();
+    setEnv({ ...sim.env, RIFFLE_DATA_DIR: scratchFolder() });
+    const change = sim.createRepository({ files: START, public: true }).open({ files: BROKEN, ...options });
+    const kind = forge === "github" ? "pull" : "-/merge_requests";
+    return { change, url: `${sim.url}/${change.repository.ref.path}/${kind}/${change.number}` };
+  };
+
+  test("is posted only with --post, and keeps its lifecycle with no stored data", async () => {
+    const { change, url } = open();
+    expect((await riffle("review", url, "--debug")).stderr).toContain("review.language");
+    await riffle("review", url, "--post", "--dry-run");
+    expect(sim.requests.filter(({ kind }) => kind === "write")).toEqual([]);
+    await riffle("review", url, "--post");
+    change.push(FIXED);
+    setEnv({ RIFFLE_DATA_DIR: scratchFolder() });
+    await riffle("review", url, "--post");
+    expect(change.threads()).toMatchObject([{ path: "fee.js", line: 2, resolved: true }]);
+    expect(change.comments()).toHaveLength(1);
+  });
+
+  test("is printed when the token cannot post", async () => {
+    const { url } = open();
+    sim.faults.add({ on: "write", status: 403, times: 99 });
+    const { code, stdout, stderr } = await riffle("review", url, "--post").finally(() => sim.faults.clear());
+    expect([code, stdout, stderr]).toEqual([
+      0,
+      expect.stringContaining("fee.js:2"),
+      expect.stringContaining("cannot post"),
+    ]);
+  });
+
+  test("--automatic spends nothing on a draft or an outsider", async () => {
+    const calls = model.calls.length;
+    expect((await riffle("review", open({ draft: true }).url, "--automatic", "--post")).stderr).toContain(
+      "it is a draft",
+    );
+    expect(await json(open({ by: "outsider", fork: true }).url, "--automatic")).toMatchObject({
+      status: "checks-only",
+    });
+    expect(model.calls).toHaveLength(calls);
+  });
+
+  test("on another host gets no request", async () => {
+    const other = await startSimulator(forge);
+    await expect(riffle("review", open().url.replace(sim.url, other.url))).rejects.toThrow(
+      "A token goes only to its own host",
+    );
+    expect(other.requests).toEqual([]);
+    await other.close();
+  });
+});
