@@ -19,19 +19,6 @@ export const COMMANDS: Record<string, CommandEntry> = {
     load: () => import("./commands/config.ts"),
   },
   skills: { summary: "list, validate or create review skills", load: () => import("./commands/skills.ts") },
-  suppression: {
-    summary: "add, list or remove suppressions",
-    load: () => import("./commands/suppression.ts"),
-  },
-  memory: {
-    summary: "list, export or import what Riffle remembers",
-    load: () => import("./commands/memory.ts"),
-  },
-  explain: { summary: "show why a review said what it said", load: () => import("./commands/explain.ts") },
-  report: {
-    summary: "write an HTML page over the stored reviews",
-    load: () => import("./commands/report.ts"),
-  },
   mcp: {
     summary: "serve coding agents over standard input and output",
     load: () => import("./commands/mcp.ts"),
