@@ -1,29 +1,14 @@
+import { Console } from "node:console";
 import { existsSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { Command } from "commander";
 import { afterAll, expect, test, vi } from "vitest";
 import { gitFolder, removeScratchFolders, scratchFolder } from "../../test/support/git-folder.ts";
-import { COMMANDS } from "../commands.ts";
+import { riffle } from "../../test/support/riffle-command.ts";
 import { readUserConfig } from "../user-config.ts";
 
 vi.stubEnv("RIFFLE_DATA_DIR", scratchFolder());
+vi.stubGlobal("console", new Console(process.stdout, process.stderr));
 afterAll(removeScratchFolders);
-
-async function riffle(name: string, ...args: string[]) {
-  const lines: string[] = [];
-  const spies = (["log", "error"] as const).map((method) =>
-    vi.spyOn(console, method).mockImplementation((line) => lines.push(line)),
-  );
-  const command = new Command();
-  (await COMMANDS[name].load()).define(command);
-  try {
-    await command.parseAsync(args, { from: "user" });
-    return { text: lines.join("\n"), code: process.exitCode ?? 0 };
-  } finally {
-    process.exitCode = undefined;
-    for (const spy of spies) spy.mockRestore();
-  }
-}
 
 test.each([
   ["a repository", () => gitFolder().root],
@@ -31,8 +16,8 @@ test.each([
 ])("init writes valid files in %s, and its template is no rule", async (_, folder) => {
   const root = folder();
   await riffle("init", root);
-  const { text, code } = await riffle("config", root, "--output", "json");
-  expect([code, JSON.parse(text)]).toMatchObject([
+  const { stdout, code } = await riffle("config", root, "--output", "json");
+  expect([code, JSON.parse(stdout)]).toMatchObject([
     0,
     { problems: [], rules: [], origins: { "review.language": ".riffle.yaml:4" } },
   ]);
@@ -40,7 +25,7 @@ test.each([
 
 test("init neither overwrites nor hides a team's files", async () => {
   const { root } = gitFolder({ ".river-review.yml": "", ".riffle/rules.md": "Ours" });
-  expect((await riffle("init", root)).text).toContain("Kept .river-review.yml");
+  expect((await riffle("init", root)).stdout).toContain("Kept .river-review.yml");
   expect([
     existsSync(join(root, ".riffle.yaml")),
     readFileSync(join(root, ".riffle/rules.md"), "utf8"),
@@ -61,13 +46,13 @@ test("config shows origins and problems, and exits 1 on an error only", async ()
   });
   const warned = await riffle("config", root);
   expect(warned.code).toBe(0);
-  expect(warned.text).toMatch(
+  expect(warned.stdout + warned.stderr).toMatch(
     /review.language +"ja" +.riffle.yaml:2\n.*Did you mean review.drafts.*\.reviewer\/: not read, since git ignores it/s,
   );
   write({ ".riffle.yaml": "gate:\n  failOn: often\n" });
   expect(await riffle("config", root)).toMatchObject({
     code: 1,
-    text: expect.stringContaining("error: .riffle.yaml:2: gate.failOn"),
+    stderr: expect.stringContaining("error: .riffle.yaml:2: gate.failOn"),
   });
 });
 
@@ -76,15 +61,16 @@ test("skills new writes a skill that validates and is listed, once", async () =>
   await riffle("skills", "new", "dropped-errors", root);
   expect(await riffle("skills", "validate", root)).toEqual({
     code: 0,
-    text: "Valid skills: 1 of the team's, 9 built in.",
+    stderr: "",
+    stdout: "Valid skills: 1 of the team's, 9 built in.\n",
   });
-  expect((await riffle("skills", "list", root)).text).toContain(".riffle/skills/dropped-errors/SKILL.md");
+  expect((await riffle("skills", "list", root)).stdout).toContain(".riffle/skills/dropped-errors/SKILL.md");
   await expect(riffle("skills", "new", "dropped-errors", root)).rejects.toThrow("exists already");
   await expect(riffle("skills", "new", "../up", root)).rejects.toThrow("letters, digits");
   write({ ".riffle/skills/b/SKILL.md": "---\nid: b\napplyTo: '*'\n---\nText" });
   expect(await riffle("skills", "validate", root)).toMatchObject({
     code: 1,
-    text: expect.stringContaining("name: is required"),
+    stderr: expect.stringContaining("name: is required"),
   });
 });
 

@@ -48,11 +48,17 @@ async function measure(name: string, root: string) {
     masked = sources.map(({ text }) => mask(text));
   });
   let [lines, changed, certain, bytes] = [0, 0, 0, 0];
+  const production = { lines: 0, changed: 0 };
   for (const [index, { path, text }] of sources.entries()) {
     const [before, after] = [text.split("\n"), masked[index]!.split("\n")];
     lines += before.length;
     bytes += Buffer.byteLength(text);
-    changed += before.filter((line, at) => line !== after[at]).length;
+    const differing = before.filter((line, at) => line !== after[at]).length;
+    changed += differing;
+    if (fileType(path) === "source") {
+      production.lines += before.length;
+      production.changed += differing;
+    }
     for (const secret of masked[index] === text ? [] : findSecrets(text)) {
       certain += Number(secret.certain);
       if (values.show)
@@ -63,6 +69,7 @@ async function measure(name: string, root: string) {
     repository: name,
     lines,
     "masked %": Number(((100 * changed) / lines).toFixed(4)),
+    "outside tests %": Number(((100 * production.changed) / production.lines).toFixed(4)),
     "certain secrets": certain,
     "MB/s": Math.round(bytes / 1e6 / seconds),
   };

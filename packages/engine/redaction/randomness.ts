@@ -19,11 +19,10 @@ export function readsAsWords(token: string): boolean {
   const words = pieces.filter(isWord).join("");
   const vowels = words.replace(/[^aeiou]/gi, "").length;
   const length = pieces.join("").length;
-  const longPieces = length >= pieces.length * 3.5;
-  return (
-    words.length >= length * 0.6 &&
-    (longPieces || (length >= pieces.length * 2.8 && vowels >= words.length * 0.33))
-  );
+  if (words.length < length * 0.6) return false;
+  const pieceLength = length / pieces.length;
+  const longWords = pieces.filter((piece) => /[a-z]{6}/.test(piece) && isWord(piece)).length;
+  return pieceLength >= 3.5 || longWords >= 2 || (pieceLength >= 2.8 && vowels >= words.length * 0.33);
 }
 
 /** Alphabets and counting, as in `abcdef123456`, have high entropy and hide nothing. */

@@ -65,6 +65,7 @@ test.each([
   "https://github.com/open-telemetry/semantic-conventions/blob/8b4f210f43136e57c1f6f47292eb6d38e3bf30bb/docs",
   `"integrity": "sha512-${secret("highEntropy").value}=="`,
   'import { x } from "@company/design-system/components/QuickJumpBoxWithFuzzyView2";',
+  "#define ID3D12GraphicsCommandList9_AddRef(This)",
   "static void D3D12_INTERNAL_TryInitializeD3D12DebugInfoQueue(void)",
   'const ALPHABET = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";',
   '<div class="task-list-item-checkbox-with-2-columns sk-fading-circle-with-long-name">',
