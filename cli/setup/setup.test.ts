@@ -99,7 +99,11 @@ const writes = (sim, method) =>
 describe("GitHub", () => {
   test("the manifest flow makes one App, whose webhooks lead to a review", async () => {
     const { sim, repository, riffle, restart, deliver, url, saved } = await scene("github");
+    sim.faults.onRequest(({ path }) =>
+      path === "/users/riffle[bot]" ? Response.json({ id: sim.riffle.id }) : undefined,
+    );
     const { output } = await riffle(`setup github --url ${url} --org acme --no-resolve`);
+    expect(saved().GITHUB_FORMER_ACCOUNT_IDS).toBe(String(sim.riffle.id));
     expect(output).toContain("write access to the repository's contents");
     expect(output).not.toContain(saved().GITHUB_WEBHOOK_SECRET);
     expect(sim.switches.permissions.contents).toBe("read");
@@ -160,6 +164,17 @@ describe("GitLab", () => {
     }
     expect(saved).toThrow(/ENOENT/);
     expect(writes(sim, "POST")).toEqual([]);
+  });
+
+  test("a group's hook is created once", async () => {
+    const { sim, riffle, url, saved } = await gitlabScene();
+    sim.faults.onRequest(({ path }) =>
+      /groups\/.*\/members\/all/.test(path) ? Response.json({ access_level: 30 }) : undefined,
+    );
+    await riffle(`setup gitlab --url ${url} --group acme/platform --token-stdin`, sim.env.GITLAB_TOKEN);
+    await riffle("setup gitlab");
+    expect(saved().GITLAB_GROUPS).toBe("acme/platform");
+    expect([writes(sim, "POST").length, writes(sim, "PUT").length]).toEqual([1, 1]);
   });
 
   test("a stored token is not sent to another host", async () => {

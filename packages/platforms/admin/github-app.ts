@@ -3,7 +3,6 @@ import { githubWebUrl } from "../change-url.ts";
 import { createClient } from "../github/client.ts";
 import { connectApp } from "../github/credentials.ts";
 import { NumericId, parseAnswer } from "../http/answer.ts";
-import { unless } from "../http/failure.ts";
 import type { Hook } from "./receiver.ts";
 
 export interface AppCredentials {
@@ -77,10 +76,10 @@ export async function openApp(credentials: AppCredentials) {
       // Octokit would take a parameter named `url` for the address of the request itself.
       await client.request("PATCH /app/hook/config", { data: { url, secret, content_type: "json" } });
     },
-    /** The id of the bot user that comments for the App. A server in private mode does not tell. */
+    /** The id of the bot user that comments for the App. Asked anonymously, which a server may refuse or throttle. */
     async accountId() {
       const request = createClient(credentials).users.getByUsername({ username: `${app.slug}[bot]` });
-      const answer = await unless([401, 403, 404], request);
+      const answer = await request.catch(() => undefined);
       return answer && parseAnswer(z.object({ id: NumericId }), answer.data).id;
     },
   };
