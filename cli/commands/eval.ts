@@ -37,7 +37,7 @@ interface Options {
   gate?: boolean;
 }
 
-const print = (...lines: string[]) => console.log(printable(lines.join("\n")));
+const print = (...lines: string[]) => process.stdout.write(`${printable(lines.join("\n"))}\n`);
 
 function chooseModels(
   options: Options,

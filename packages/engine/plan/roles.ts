@@ -64,7 +64,8 @@ function reasonFor(
     const untested = added >= UNTESTED_LINES && !all.some(({ path }) => fileType(path) === "test");
     return untested ? `${added} lines of code are added and no test changes` : undefined;
   }
-  return field[0] && `${field[0].path} is in its field`;
+  const own = field.find(({ path }) => fileType(path) !== "test");
+  return own && `${own.path} is in its field`;
 }
 
 /** `files` are those under review; `all` is the whole change. */
