@@ -6,6 +6,7 @@ const MENTIONS: [Feature, RegExp][] = [
   ["cache-breakpoint", /prompt_cache_(options|breakpoint)|cache_control|prompt caching|content\b.*\bstring/i],
   ["cache-key", /prompt_cache_key/],
   ["temperature", /temperature/i],
+  ["cap-name", /max_(completion_)?tokens/],
   ["reasoning", /reasoning|effort|thinking/i],
   ["stream-usage", /stream_options|include_usage/],
   ["stream", /\bstream(ing)?\b|InvokeModelWithResponseStream/i],
@@ -13,7 +14,6 @@ const MENTIONS: [Feature, RegExp][] = [
   ["json-mode", /response_?format|json[_ ](object|mode)|text\.format|mime type/i],
   // Older Claude models reject the whole object, and with it the effort.
   ["reasoning", /output_config/],
-  ["cap-name", /max_(completion_)?tokens/],
   ["store", /\bstore\b/],
   ["system-role", /\bsystem\b|developer instruction|roles must alternate/i],
 ];

@@ -1,13 +1,12 @@
 import * as z from "zod";
 import { brokenOff, parseAs } from "./body.ts";
-import { portableSchema } from "./schema.ts";
 import { type Call, type Reply, unless } from "./wire.ts";
 
 export function messagesBody(call: Call) {
   const { system, shared, prompt, schema } = call.request;
   const breakpoint = unless(call, "cache-breakpoint", { cache_control: { type: "ephemeral" } });
   const output = {
-    ...unless(call, "schema", { format: { type: "json_schema", schema: portableSchema(schema.json) } }),
+    ...unless(call, "schema", { format: { type: "json_schema", schema: schema.json } }),
     ...unless(call, "reasoning", call.reasoningEffort !== undefined && { effort: call.reasoningEffort }),
   };
   // An empty block is an error.

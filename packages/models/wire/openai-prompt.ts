@@ -1,5 +1,4 @@
 import { createHash } from "node:crypto";
-import { portableSchema } from "./schema.ts";
 import { type Call, joinParts, unless } from "./wire.ts";
 
 // What Chat Completions and Responses have in common.
@@ -10,7 +9,7 @@ export function answerFormat({ request: { schema }, without }: Call) {
       type: "json_schema",
       name: schema.name,
       strict: true,
-      schema: portableSchema(schema.json),
+      schema: schema.json,
     } as const;
   }
   return without.has("json-mode") ? undefined : ({ type: "json_object" } as const);

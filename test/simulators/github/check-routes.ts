@@ -6,6 +6,7 @@ import { need } from "./access.ts";
 import { checkShape } from "./comment-shapes.ts";
 import { invalid, notFound } from "./shapes.ts";
 
+const COMMIT_STATES = ["error", "failure", "pending", "success"];
 const CONCLUSIONS = ["action_required", "cancelled", "failure", "neutral", "success", "skipped", "timed_out"];
 
 export function checkRoutes(world: World) {
@@ -70,7 +71,10 @@ export function checkRoutes(world: World) {
     const { check_name, filter } = c.req.query();
     const commit = commitOf(c, c.req.param("ref"));
     const runs = c.var.repository.checks.filter(
-      (check) => check.commit === commit && check.name === (check_name ?? check.name),
+      (check) =>
+        check.commit === commit &&
+        !COMMIT_STATES.includes(check.status) &&
+        check.name === (check_name ?? check.name),
     );
     const listed = runs
       .filter((run) => filter === "all" || run === runs.findLast(({ name }) => name === run.name))
@@ -80,7 +84,7 @@ export function checkRoutes(world: World) {
 
   routes.post("/statuses/:sha", need("statuses", "write"), async (c) => {
     const { state, context = "default", description = "" } = await c.req.json();
-    if (!["error", "failure", "pending", "success"].includes(state)) invalid("state is not valid");
+    if (!COMMIT_STATES.includes(state)) invalid("state is not valid");
     if (description.length > 140) invalid("description is too long (maximum is 140 characters)");
     const status = {
       ...blank(c, context, commitOf(c, c.req.param("sha"))),

@@ -5,7 +5,7 @@ import type { Hook, World } from "../forge/state.ts";
 import { readCommit } from "../git/commits.ts";
 import { need } from "./access.ts";
 import { listDeliveries } from "./app-routes.ts";
-import { account, commitShape, invalid, notFound, repositoryShape, restLogin } from "./shapes.ts";
+import { account, commitShape, invalid, notFound, repositoryShape, userByLogin } from "./shapes.ts";
 
 export function repositoryRoutes(world: World) {
   const routes = new Hono<Env>();
@@ -22,8 +22,7 @@ export function repositoryRoutes(world: World) {
   });
 
   routes.get("/collaborators/:login/permission", (c) => {
-    const user =
-      [...world.users.values()].find((each) => restLogin(each) === c.req.param("login")) ?? notFound();
+    const user = userByLogin(world, c.req.param("login"));
     const outside = c.var.repository.public ? "read" : "none";
     const role = user.bot
       ? "none"

@@ -12,7 +12,7 @@ import { APP_ID } from "./comment-shapes.ts";
 import { serveGraphql } from "./graphql.ts";
 import { pullRoutes } from "./pull-routes.ts";
 import { repositoryRoutes } from "./repository-routes.ts";
-import { account, notFound, repositoryShape } from "./shapes.ts";
+import { account, notFound, repositoryShape, userByLogin } from "./shapes.ts";
 import { announce } from "./webhooks.ts";
 
 const REPOSITORY = "/repos/:owner/:repo";
@@ -26,6 +26,7 @@ export function createGithub(world: World): Dialect {
       ? refuse(403, { message: denial(c.var.token) })
       : c.json(account(world, c.var.token.user)),
   );
+  api.get("/users/:login", (c) => c.json(account(world, userByLogin(world, c.req.param("login")))));
   api.get("/installation/repositories", (c) => {
     if (!c.var.token.permissions)
       refuse(403, { message: "You must authenticate with an installation access token" });

@@ -14,6 +14,9 @@ export const notFound = (): never => refuse(404, { message: "Not Found", status:
 export const invalid = (...errors: unknown[]): never =>
   refuse(422, { message: "Unprocessable Entity", errors, status: "422" });
 
+export const userByLogin = (world: World, login: string) =>
+  [...world.users.values()].find((user) => restLogin(user) === login) ?? notFound();
+
 export function account(world: World, user: User) {
   const login = restLogin(user);
   return {

@@ -1,10 +1,11 @@
 import { Hono } from "hono";
 import { canWrite, roleIn } from "../forge/accounts.ts";
 import { resolveCommit } from "../forge/changes.ts";
-import { type Call, type Env, refuse } from "../forge/http.ts";
+import { type Env, refuse } from "../forge/http.ts";
 import type { World } from "../forge/state.ts";
 import { LEVELS, parameters } from "./access.ts";
-import { account, forbidden, notFound, projectShape } from "./shapes.ts";
+import { member } from "./group-routes.ts";
+import { forbidden, notFound, projectShape } from "./shapes.ts";
 
 const STATES = ["pending", "running", "success", "failed", "canceled", "skipped"];
 
@@ -18,14 +19,11 @@ export function projectRoutes(world: World) {
     });
   });
 
-  /** A user's own role is inherited from the group; one given by `setRole` is the project's. */
-  function member(c: Call, withInherited: boolean) {
-    const user = [...world.users.values()].find(({ id }) => id === Number(c.req.param("id"))) ?? notFound();
-    const role = withInherited ? roleIn(c.var.repository, user) : c.var.repository.roles.get(user);
-    return c.json({ ...account(world, user), access_level: LEVELS[role ?? "outsider"] || notFound() });
-  }
-  routes.get("/members/all/:id", (c) => member(c, true));
-  routes.get("/members/:id", (c) => member(c, false));
+  // A user's own role is inherited from the group; one given by `setRole` is the project's.
+  routes.get("/members/all/:id", (c) => member(c, world, (user) => roleIn(c.var.repository, user)));
+  routes.get("/members/:id", (c) =>
+    member(c, world, (user) => c.var.repository.roles.get(user) ?? "outsider"),
+  );
 
   routes.post("/statuses/:sha", async (c) => {
     const { repository, token } = c.var;

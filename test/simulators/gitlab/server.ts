@@ -1,12 +1,12 @@
 import { Hono } from "hono";
 import { canSee, findRepository, roleIn, visibleRepositories } from "../forge/accounts.ts";
-import { type Call, type Dialect, type Env, iso, page } from "../forge/http.ts";
+import { type Dialect, type Env, iso, page } from "../forge/http.ts";
 import type { World } from "../forge/state.ts";
-import { sha1 } from "../forge/threads.ts";
 import { requireToken, throttled } from "./access.ts";
 import { codeRoutes } from "./code-routes.ts";
 import { draftRoutes } from "./draft-routes.ts";
 import { serveGraphql } from "./graphql.ts";
+import { groupRoutes } from "./group-routes.ts";
 import { hookRoutes } from "./hook-routes.ts";
 import { noteRoutes } from "./note-routes.ts";
 import { projectRoutes } from "./project-routes.ts";
@@ -44,25 +44,7 @@ export function createGitlab(world: World): Dialect {
     return c.json(page(c, projects, 20, true).map((each) => projectShape(world, each)));
   });
 
-  function groupOf(c: Call) {
-    const paths = visibleRepositories(world, c.var.token).flatMap(({ path }) =>
-      [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index)),
-    );
-    const groups = paths.map((path) => ({
-      id: Number.parseInt(sha1(path).slice(0, 6), 16),
-      full_path: path,
-      web_url: `${world.site}/groups/${path}`,
-    }));
-    return (
-      groups.find(({ id, full_path }) => [String(id), full_path].includes(c.req.param("group")!)) ??
-      notFound("Group")
-    );
-  }
-  api.get("/v4/groups/:group", (c) => c.json(groupOf(c)));
-  api.route(
-    "/v4/groups/:group/hooks",
-    hookRoutes(world, (c) => (c.var.token.user.role === "maintainer" ? groupOf(c).full_path : forbidden())),
-  );
+  api.route("/v4/groups/:group", groupRoutes(world));
 
   api.use(`${PROJECT}/*`, (c, next) => {
     const repository = findRepository(world, c.req.param("project"));
