@@ -92,9 +92,7 @@ async function useApp(target: Target, apiUrl: string, options: Options): Promise
   const app = await openApp({ apiUrl, appId, privateKey });
   const accountId = await app.accountId();
   if (!accountId)
-    console.log(
-      `Before you replace this App, add the user id of ${app.slug}[bot] to GITHUB_FORMER_ACCOUNT_IDS.`,
-    );
+    console.log(`Run this again once ${app.slug} is installed, to record its account for a later rotation.`);
   const settings = {
     GITHUB_APP_ID: appId,
     GITHUB_PRIVATE_KEY: privateKey,

@@ -99,9 +99,6 @@ const writes = (sim, method) =>
 describe("GitHub", () => {
   test("the manifest flow makes one App, whose webhooks lead to a review", async () => {
     const { sim, repository, riffle, restart, deliver, url, saved } = await scene("github");
-    sim.faults.onRequest(({ path }) =>
-      path === "/users/riffle[bot]" ? Response.json({ id: sim.riffle.id }) : undefined,
-    );
     const { output } = await riffle(`setup github --url ${url} --org acme --no-resolve`);
     expect(saved().GITHUB_FORMER_ACCOUNT_IDS).toBe(String(sim.riffle.id));
     expect(output).toContain("write access to the repository's contents");
@@ -168,9 +165,6 @@ describe("GitLab", () => {
 
   test("a group's hook is created once", async () => {
     const { sim, riffle, url, saved } = await gitlabScene();
-    sim.faults.onRequest(({ path }) =>
-      /groups\/.*\/members\/all/.test(path) ? Response.json({ access_level: 30 }) : undefined,
-    );
     await riffle(`setup gitlab --url ${url} --group acme/platform --token-stdin`, sim.env.GITLAB_TOKEN);
     await riffle("setup gitlab");
     expect(saved().GITLAB_GROUPS).toBe("acme/platform");

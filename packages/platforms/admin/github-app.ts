@@ -66,7 +66,7 @@ export const Grants = z.object({
 const App = Grants.extend({ slug: z.string(), html_url: z.string() });
 
 export async function openApp(credentials: AppCredentials) {
-  const { client } = connectApp(credentials, credentials.appId, credentials.privateKey);
+  const { client, tokenFor } = connectApp(credentials, credentials.appId, credentials.privateKey);
   const app = parseAnswer(App, (await client.apps.getAuthenticated()).data);
   return {
     ...app,
@@ -76,9 +76,12 @@ export async function openApp(credentials: AppCredentials) {
       // Octokit would take a parameter named `url` for the address of the request itself.
       await client.request("PATCH /app/hook/config", { data: { url, secret, content_type: "json" } });
     },
-    /** The id of the bot user that comments for the App. Asked anonymously, which a server may refuse or throttle. */
+    /** The id of the bot user that comments for the App. Until it is installed, a server may refuse to tell. */
     async accountId() {
-      const request = createClient(credentials).users.getByUsername({ username: `${app.slug}[bot]` });
+      const { data } = await client.apps.listInstallations({ per_page: 1 });
+      const [installation] = parseAnswer(z.array(z.object({ id: z.int() })), data);
+      const token = installation && tokenFor(installation.id, "list");
+      const request = createClient(credentials, token).users.getByUsername({ username: `${app.slug}[bot]` });
       const answer = await request.catch(() => undefined);
       return answer && parseAnswer(z.object({ id: NumericId }), answer.data).id;
     },
