@@ -1,6 +1,7 @@
 import type { Discussion } from "@riffle/engine/lifecycle/discussion";
 import { duplicatesIn } from "@riffle/engine/lifecycle/duplicates";
 import { AmbiguousWriteError, type Forge } from "@riffle/platforms/forge";
+import { isRefusal } from "@riffle/platforms/http/failure";
 import { type Clock, SECOND } from "@riffle/runtime/clock";
 import { Writer } from "./writer.ts";
 
@@ -15,7 +16,8 @@ const READ_BACK_AFTER = [5 * SECOND, 15 * SECOND];
 
 /**
  * Runs `pass`, which compares the discussion with what it should be and writes the difference. After a write
- * that may or may not have landed, it waits and starts over from a fresh read. It ends by removing duplicates.
+ * that may or may not have landed, it waits and starts over from a fresh read, as it does at once when a comment
+ * was deleted under it. It ends by removing duplicates.
  */
 export async function converge<Result>(
   { forge, number, clock }: Target,
@@ -31,8 +33,9 @@ export async function converge<Result>(
       return result;
     } catch (error) {
       const wait = READ_BACK_AFTER[round];
-      if (!(error instanceof AmbiguousWriteError) || wait === undefined) throw error;
-      await clock.sleep(Math.max(wait, error.retryAfterMs ?? 0));
+      if (wait === undefined) throw error;
+      if (error instanceof AmbiguousWriteError) await clock.sleep(Math.max(wait, error.retryAfterMs ?? 0));
+      else if (!isRefusal(error, 404)) throw error;
     }
   }
 }

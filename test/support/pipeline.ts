@@ -1,22 +1,16 @@
-import { createPipeline } from "@riffle/cli/serve/pipeline";
 import { MINUTE } from "@riffle/runtime/clock";
 import { sendReviewJob } from "@riffle/runtime/jobs/review-job";
 import { changeSlot } from "@riffle/runtime/records/change";
 import { readRecord } from "@riffle/runtime/records/record";
 import { onTestFinished } from "vitest";
 import type { Files, ForgeName, SimulatedChange, SimulatorOptions } from "../simulators/simulator.ts";
-import { startSimulator } from "../simulators/start.ts";
-import { manualClock } from "./manual-clock.ts";
-import { memoryLog } from "./memory-log.ts";
-import { memoryQueue } from "./memory-queue.ts";
-import { memoryStore } from "./memory-store.ts";
-import { scriptedAnswer, scriptedModels } from "./scripted-answers.ts";
+import { startWorld } from "./world.ts";
 
 export const BUG = { "src/total.ts": "export const total = (a: number, b: number) => a - b;\n" };
 export const FIX = { "src/total.ts": "export const total = (a: number, b: number) => a + b;\n" };
 export const DEFECTS = [{ quote: "a - b" }];
 
-/** The real handlers on a simulated forge, in memory and on a manual clock, with a model that finds `BUG`. */
+/** A world with one repository and a model that finds `BUG`, whose clock moves only when a test says so. */
 export async function startPipeline(
   forge: ForgeName,
   {
@@ -25,30 +19,14 @@ export async function startPipeline(
     simulated,
   }: { settings?: Record<string, string>; files?: Files; simulated?: SimulatorOptions } = {},
 ) {
-  const clock = manualClock();
-  const simulator = await startSimulator(forge, {
-    listen: false,
-    quickDiffs: true,
-    now: clock.now,
-    ...simulated,
-  });
-  onTestFinished(() => simulator.close());
+  const world = await startWorld(forge, { defects: DEFECTS, env: settings, simulator: simulated });
+  onTestFinished(world.close);
+  const { clock, log, store, queues, deliver, sim: simulator } = world;
   const repository = simulator.createRepository({ files: { "README.md": "# Shop\n", ...files } });
   const model = { beforeCall: (): unknown => undefined };
-  const models = scriptedModels(async (prompt) => {
-    await model.beforeCall();
-    return scriptedAnswer(prompt, DEFECTS);
-  });
-  const parts = {
-    clock,
-    log: memoryLog(),
-    store: memoryStore(clock.now),
-    reviewQueue: memoryQueue(clock.now),
-    publishQueue: memoryQueue(clock.now),
-  };
-  const environment = { ...simulator.env, ...settings };
-  const pipeline = createPipeline({ ...parts, environment, fetch: simulator.fetch, modelsFor: () => models });
-  const deliver = () => simulator.webhooks.deliver(pipeline.app.fetch);
+  world.script = async () => void (await model.beforeCall());
+  const parts = { clock, log, store, reviewQueue: queues.review, publishQueue: queues.publish };
+  const pipeline = world.pipeline();
   let commands = 0;
 
   return {
@@ -57,7 +35,7 @@ export async function startPipeline(
     simulator,
     repository,
     model,
-    calls: models.requests,
+    calls: world.models.requests,
     deliver,
     /** Delivers the pending webhooks and works the queues. */
     async run() {

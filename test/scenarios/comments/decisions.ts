@@ -1,3 +1,7 @@
+import { sendPublishJob } from "@riffle/runtime/jobs/publish-job";
+import { changeSlot } from "@riffle/runtime/records/change";
+import { updateRecord } from "@riffle/runtime/records/record";
+import { replySlot } from "@riffle/runtime/records/replies";
 import { expect, it } from "vitest";
 import { onBothForges } from "../../support/both-forges.ts";
 import { checkOf, summaryOf, threadsOf } from "../../support/posted.ts";
@@ -40,6 +44,44 @@ onBothForges("a person's decision stands", { base: { ...CLEAN, ...GATE }, defect
     change.resolve(first(change));
     await world.run("publish");
     expect([first(change).resolved, checkOf(change)]).toEqual([true, "success"]);
+  });
+
+  it("carries on when a thread is deleted just before it would be resolved", async () => {
+    const change = await world.review(BAD_LOOP);
+    world.sim.faults.onRequest(({ kind, path }) => {
+      const editsComment = kind === "write" && /(comments|notes)\/\d+$/.test(path);
+      if (editsComment && first(change)) change.deleteComment(first(change).comments[0]!);
+    });
+    await world.push(change, MENDED);
+    expect([threadsOf(change), checkOf(change)]).toEqual([[], "success"]);
+  });
+
+  it("holds back a finished review when the change is paused before it is posted", async () => {
+    const change = world.open(BAD_LOOP);
+    await world.deliver();
+    await world.run("review");
+    const slot = changeSlot({ repository: change.repository.ref, number: change.number });
+    await updateRecord(world.store, slot, (record) => ({ ...record, paused: true }));
+    await world.settle();
+    expect([threadsOf(change), checkOf(change)]).toEqual([[], "failure"]);
+    expect(summaryOf(change)).toContain("/riffle resume");
+  });
+
+  it("lifts the gate when a queued reply dismisses the finding", async () => {
+    const change = await world.review(BAD_LOOP);
+    const { findings, runId } = await world.artifact(change);
+    const job = { deliveryId: "d", repository: change.repository.ref, number: change.number };
+    const reply = { ...job, type: "reply", replyId: "r", commentId: first(change).comments[0]!.id } as const;
+    const settle = { fingerprint: findings[0]!.fingerprint, as: "dismissed" } as const;
+    await updateRecord(world.store, replySlot(reply), (record) => ({ ...record, body: "Noted.", settle }));
+    await sendPublishJob(world.queues.publish, reply);
+    await sendPublishJob(world.queues.publish, { ...job, type: "artifact", runId });
+    await world.settle();
+    expect([first(change).resolved, first(change).comments.length, checkOf(change)]).toEqual([
+      true,
+      2,
+      "success",
+    ]);
   });
 
   it("leaves open a fixed thread that a member reopened", async () => {

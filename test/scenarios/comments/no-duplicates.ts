@@ -96,6 +96,17 @@ onBothForges("no duplicate comment", { base: CLEAN, defects: [LOOP, TAX] }, (wor
     expect(threadsOf(change)).toMatchObject([{ commit: change.head }, { commit: change.head }]);
   });
 
+  it("changes nothing when every publish job is replayed", async () => {
+    const change = await world.review(BAD_LOOP);
+    await world.push(change, BOTH_BAD);
+    const seen = () => [change.threads(), change.comments(), change.checks().at(-1)];
+    const before = seen();
+    world.clock.advance(600_000);
+    for (const message of world.queues.publish.sent.toReversed()) await world.queues.publish.send(message);
+    await world.settle();
+    expect(seen()).toEqual(before);
+  });
+
   it("starts nothing for its own comments, or for a new title", async () => {
     const change = await world.review(BAD_LOOP);
     const before = [world.prompts.length, world.writes().length];
