@@ -9,7 +9,8 @@ import { secretValues } from "@riffle/runtime/settings/secrets";
 import { webhookSettings } from "@riffle/runtime/settings/webhooks";
 import { createLog } from "@riffle/runtime/telemetry/log";
 import { consoleSink } from "@riffle/runtime/telemetry/sinks";
-import { type Command, InvalidArgumentError } from "commander";
+import type { Command } from "commander";
+import { parsePort } from "../parse-port.ts";
 import { startServer } from "../serve/server.ts";
 
 export function define(command: Command): void {
@@ -17,11 +18,6 @@ export function define(command: Command): void {
     .option("--host <address>", "the address to listen on", "127.0.0.1")
     .option("--port <number>", "the port to listen on; 0 picks a free one", parsePort, 3000)
     .action(run);
-}
-
-function parsePort(text: string): number {
-  if (!/^\d+$/.test(text) || Number(text) > 65_535) throw new InvalidArgumentError("Expected 0 to 65535.");
-  return Number(text);
 }
 
 async function run({ host, port }: { host: string; port: number }): Promise<void> {

@@ -5,12 +5,12 @@ import type { ReviewDependencies } from "@riffle/review/dependencies";
 import { fromSettings } from "@riffle/review/from-settings";
 import { createReviewHandler } from "@riffle/review/handler";
 import type { Clock } from "@riffle/runtime/clock";
+import { consumer } from "@riffle/runtime/jobs/consumer";
 import { createWorker } from "@riffle/runtime/jobs/handler";
 import { PublishMessage } from "@riffle/runtime/jobs/publish-job";
 import { ReviewMessage } from "@riffle/runtime/jobs/review-job";
-import { consumer } from "@riffle/runtime/queue/consumer";
 import type { Queue, Receiver } from "@riffle/runtime/queue/queue";
-import { forgeSettings } from "@riffle/runtime/settings/forges";
+import { forgeSettings, tokenForges } from "@riffle/runtime/settings/forges";
 import { type Environment, parseSettings } from "@riffle/runtime/settings/parse";
 import { ServerSettings } from "@riffle/runtime/settings/server";
 import { webhookSettings } from "@riffle/runtime/settings/webhooks";
@@ -48,7 +48,7 @@ export function createPipeline({ environment, log, fetch, modelsFor, ...services
     app: createApp({ ...webhookSettings(environment), queue: reviewQueue, log: logOf("ingest") }),
     workers: { review, publish },
     consumers,
-    sweep: createSweep({ ...shared, log: logOf("sweep") }),
+    sweep: createSweep({ ...shared, tokenForges: tokenForges(environment), log: logOf("sweep") }),
     /** Works both queues until nothing is ready. A message that waits for its next attempt stays. */
     async drain(): Promise<void> {
       let worked = true;

@@ -1,6 +1,7 @@
 import type { Artifact } from "@riffle/engine/artifact/artifact";
 import { findSummary, readEarlierFindings } from "@riffle/engine/lifecycle/history";
 import { loadPolicy, type PolicyRequest } from "@riffle/engine/policy/load";
+import type { Policy } from "@riffle/engine/policy/policy";
 import { skipReason } from "@riffle/engine/policy/skip";
 import { review } from "@riffle/engine/review";
 import type { ReviewPorts, ReviewRequest } from "@riffle/engine/review-request";
@@ -14,6 +15,7 @@ export interface ReviewStart {
   inputs: ReviewInputs;
   gate: boolean;
   usesModel: boolean;
+  policy: Policy;
 }
 
 interface ForgeReviewOptions {
@@ -78,7 +80,7 @@ export async function reviewForgeChange(
 
   const models = options.modelsFor(config.model);
   const inputs = { head: diff.head, base: diff.base, policy: policy.digest };
-  if ((await options.begin?.({ inputs, gate, usesModel: Boolean(models) && !checksOnly })) === false)
+  if ((await options.begin?.({ inputs, gate, policy, usesModel: Boolean(models) && !checksOnly })) === false)
     return undefined;
 
   const discussion = await forge.readDiscussion(change.number);

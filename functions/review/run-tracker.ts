@@ -85,7 +85,7 @@ export class RunTracker {
     const previous = this.record.run;
     await Promise.all([
       previous?.id !== run.id && !isOver(run) && markPending(store, this.#job, clock.now()),
-      rememberRepository(store, this.#job.repository, fields.gate),
+      rememberRepository(store, this.#job.repository, clock.now(), fields.gate),
     ]);
     await this.#update((record) => ({ ...this.#apply(record), run }));
     this.#saved = true;

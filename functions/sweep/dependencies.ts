@@ -1,3 +1,4 @@
+import type { ForgeName } from "@riffle/platforms/event";
 import type { Forges } from "@riffle/platforms/forge";
 import type { Clock } from "@riffle/runtime/clock";
 import type { Queue } from "@riffle/runtime/queue/queue";
@@ -6,6 +7,8 @@ import type { Log } from "@riffle/runtime/telemetry/log";
 
 export interface SweepDependencies {
   forges: Forges;
+  /** The configured forges that are reached with a token, not as a GitHub App. */
+  tokenForges: ForgeName[];
   store: Store;
   reviewQueue: Queue;
   publishQueue: Queue;

@@ -2,7 +2,7 @@ import { createForges } from "@riffle/platforms/forges";
 import { timeLimit } from "@riffle/runtime/jobs/time-limit";
 import { lambdaContext } from "@riffle/runtime/lambda/context";
 import { awsServices } from "@riffle/runtime/lambda/services";
-import { forgeSettings } from "@riffle/runtime/settings/forges";
+import { forgeSettings, tokenForges } from "@riffle/runtime/settings/forges";
 import type { Context } from "aws-lambda";
 import { createSweep } from "./handler.ts";
 
@@ -10,6 +10,7 @@ const { environment, log } = lambdaContext("sweep");
 const sweep = createSweep({
   ...awsServices(environment),
   forges: createForges(forgeSettings(environment)),
+  tokenForges: tokenForges(environment),
   log,
 });
 

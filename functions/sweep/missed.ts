@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { ForgeName, type RepositoryRef } from "@riffle/platforms/event";
+import type { RepositoryRef } from "@riffle/platforms/event";
 import type { ForgeChange } from "@riffle/platforms/forge";
 import { DAY, MINUTE } from "@riffle/runtime/clock";
 import { sendReviewJob } from "@riffle/runtime/jobs/review-job";
@@ -19,6 +19,8 @@ const GRACE_MS = 2 * MINUTE;
 /** Covers forges whose lists trail their changes, and runs that were still open at the last sweep. */
 const OVERLAP_MS = 120 * MINUTE;
 const LONGEST_CATCH_UP_MS = 7 * DAY;
+/** A repository that has sent nothing for this long may be deleted or disconnected. */
+const QUIET_AFTER_MS = 30 * DAY;
 
 /** Enqueues the open changes whose present state no job has dealt with. */
 export async function enqueueMissed(dependencies: SweepDependencies, signal?: AbortSignal): Promise<void> {
@@ -52,12 +54,13 @@ export async function enqueueMissed(dependencies: SweepDependencies, signal?: Ab
   if (complete) await updateRecord(store, SWEEP_SLOT, (record) => ({ ...record, sweptAt: now }));
 }
 
-/** A person's token cannot tell which repositories are connected, but the webhooks that have arrived can. */
-async function repositoriesToSweep({ forges, store }: SweepDependencies, after: Date) {
-  const listed = await forges.listRepositories(after);
-  const unlisted = ForgeName.options.filter((forge) => !listed.some((ref) => ref.forge === forge));
-  const known = await Promise.all(unlisted.map((forge) => knownRepositories(store, forge)));
-  return [...listed, ...known.flat().filter(({ installationId }) => installationId === undefined)];
+/** Only an App can list what is connected to it. For a token, the webhooks that have arrived add to the list. */
+async function repositoriesToSweep({ forges, store, tokenForges }: SweepDependencies, after: Date) {
+  const lists = await Promise.all([
+    ...tokenForges.map((forge) => knownRepositories(store, forge, after.getTime() - QUIET_AFTER_MS)),
+    forges.listRepositories(after),
+  ]);
+  return [...new Map(lists.flat().map((ref) => [`${ref.forge}/${ref.id}`, ref])).values()];
 }
 
 function isMissed({ run, seen }: ChangeRecord, change: ForgeChange): boolean {

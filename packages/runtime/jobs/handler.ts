@@ -1,4 +1,5 @@
 import { messageOf, PermanentError, RetryableError } from "@riffle/engine/errors";
+import { createRedactor } from "@riffle/engine/redaction/redactor";
 import type { RepositoryRef } from "@riffle/platforms/event";
 import { MINUTE, SECOND } from "../clock.ts";
 import { MAX_ATTEMPTS, type Received } from "../queue/queue.ts";
@@ -48,7 +49,7 @@ export function createWorker<J extends Job>(
       return undefined;
     } catch (error) {
       const retryInMs = retryDelay(error, attempt);
-      log.error("job failed", { error: messageOf(error), retryInMs });
+      log.error("job failed", { error: createRedactor().mask(messageOf(error)), retryInMs });
       log.measure({ Failures: 1 });
       return retryInMs;
     } finally {

@@ -1,20 +1,17 @@
 import { mkdir, readdir, readFile, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { PermanentError } from "@riffle/engine/errors";
-import { lock } from "proper-lockfile";
 import writeFileAtomic from "write-file-atomic";
 import * as z from "zod";
-import { SECOND } from "../clock.ts";
-import { errorCode, ifMissing } from "../missing-file.ts";
+import { ifMissing } from "../missing-file.ts";
 import { parseVersioned } from "../versioned.ts";
 import { Held } from "./fifo.ts";
+import { lockFolder } from "./folder-lock.ts";
 import { journal, replay } from "./journal.ts";
 import { type LocalQueue, localQueue } from "./local.ts";
 import type { QueueAdmin } from "./queue.ts";
 
 const DeadLetter = Held.extend({ version: z.literal(1) });
 const JOURNAL = "journal.jsonl";
-const STALE_LOCK_MS = 3 * SECOND;
 
 export interface DiskQueue extends LocalQueue {
   close(): Promise<void>;
@@ -74,13 +71,4 @@ export function diskQueueAdmin(folder: string): QueueAdmin {
 async function lettersIn(folder: string, name: "dead" | "redriven"): Promise<string[]> {
   const names = (await readdir(join(folder, name)).catch(ifMissing)) ?? [];
   return names.filter((file) => file.endsWith(".json")).sort();
-}
-
-/** Waits long enough for the lock of a killed process to go stale. */
-function lockFolder(folder: string): Promise<() => Promise<void>> {
-  const retries = { retries: 20, factor: 1, minTimeout: STALE_LOCK_MS / 12 };
-  return lock(folder, { stale: STALE_LOCK_MS, update: SECOND, retries }).catch((error: unknown) => {
-    if (errorCode(error) !== "ELOCKED") throw error;
-    throw new PermanentError(`Another riffle serve uses ${folder}. Stop it, or set RIFFLE_DATA_DIR.`);
-  });
 }

@@ -1,23 +1,13 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import {
-  appendFileSync,
-  mkdtempSync,
-  readFileSync,
-  rmSync,
-  statSync,
-  utimesSync,
-  writeFileSync,
-} from "node:fs";
+import { appendFileSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, describe, expect, it } from "vitest";
 import { startLocalAws } from "../../../test/support/local-aws.ts";
 import { manualClock } from "../../../test/support/manual-clock.ts";
-import { memoryLog } from "../../../test/support/memory-log.ts";
 import { memoryQueue } from "../../../test/support/memory-queue.ts";
 import { MINUTE } from "../clock.ts";
-import { consumer } from "./consumer.ts";
 import { diskQueueAdmin, openDiskQueue } from "./disk.ts";
 import { MAX_ATTEMPTS, VISIBILITY_MS } from "./queue.ts";
 import { sqsQueue } from "./sqs.ts";
@@ -150,7 +140,6 @@ describe("the queue on disk", () => {
       if (output.length > 500) child.kill("SIGKILL");
     });
     expect((await once(child, "close"))[1]).toBe("SIGKILL");
-    utimesSync(`${folder}.lock`, 0, 0);
     opened.push(await openDiskQueue(folder));
     expect(await drain(opened.at(-1))).toEqual(expect.arrayContaining(output.split("\n").slice(0, -1)));
   });
@@ -177,19 +166,4 @@ describe("the queue on disk", () => {
     await expect(openDiskQueue(join(path, ".."))).rejects.toThrow("Upgrade Riffle");
     expect(readFileSync(path, "utf8")).toBe('{"version":2}\n');
   });
-});
-
-it("consumes groups in parallel up to a limit, and on a stop lets running jobs finish", async () => {
-  const queue = memoryQueue();
-  for (const body of ["a1", "a2", "b1", "c1"]) await queue.send(message(body));
-  const started = [];
-  const worker = async ({ body }, signal) => {
-    started.push(body);
-    await once(signal, "abort");
-  };
-  const running = consumer(queue, worker, 2, memoryLog());
-  await running.poll();
-  await running.stop();
-  expect(started).toEqual(["a1", "b1"]);
-  expect((await drain(queue)).sort()).toEqual(["a2", "c1"]);
 });

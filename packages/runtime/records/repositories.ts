@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { type ForgeName, RepositoryRef } from "@riffle/platforms/event";
 import pLimit from "p-limit";
 import * as z from "zod";
+import { DAY } from "../clock.ts";
 import { prefixOf } from "../store/keys.ts";
 import type { Store } from "../store/store.ts";
 import type { Run } from "./change.ts";
@@ -12,10 +13,12 @@ const RepositoryRecord = z.object({
   repository: RepositoryRef.optional(),
   /** Whether the policy that was last read had `gate.failOn`. */
   gate: z.boolean(),
+  /** The start of the last day with work, so that it changes once a day at most. */
+  activeOn: z.number(),
 });
 
 function slotAt(key: string): RecordSlot<z.infer<typeof RepositoryRecord>> {
-  return { key, schema: RepositoryRecord, initial: { version: 1, gate: false } };
+  return { key, schema: RepositoryRecord, initial: { version: 1, gate: false, activeOn: 0 } };
 }
 
 const slotOf = (repository: RepositoryRef) => slotAt(`${prefixOf("repositories", repository)}index.json`);
@@ -24,10 +27,11 @@ const slotOf = (repository: RepositoryRef) => slotAt(`${prefixOf("repositories",
 export async function rememberRepository(
   store: Store,
   repository: RepositoryRef,
+  now: number,
   gate?: boolean,
 ): Promise<void> {
   await updateRecord(store, slotOf(repository), (record) => {
-    const next = { ...record, repository, gate: gate ?? record.gate };
+    const next = { ...record, repository, gate: gate ?? record.gate, activeOn: now - (now % DAY) };
     return isDeepStrictEqual(next, record) ? record : next;
   });
 }
@@ -37,8 +41,14 @@ export async function gateOf(store: Store, repository: RepositoryRef, run: Run):
   return run.inputs ? run.gate : (await readRecord(store, slotOf(repository))).gate;
 }
 
-export async function knownRepositories(store: Store, forge?: ForgeName): Promise<RepositoryRef[]> {
+export async function knownRepositories(
+  store: Store,
+  forge?: ForgeName,
+  activeSince = 0,
+): Promise<RepositoryRef[]> {
   const objects = await store.list(forge ? `repositories/${forge}/` : "repositories/");
   const records = await pLimit(16).map(objects, ({ key }) => readRecord(store, slotAt(key)));
-  return records.flatMap(({ repository }) => repository ?? []);
+  return records.flatMap(({ repository, activeOn }) =>
+    repository && activeOn >= activeSince ? [repository] : [],
+  );
 }

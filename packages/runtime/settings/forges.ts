@@ -1,3 +1,4 @@
+import { ForgeName } from "@riffle/platforms/event";
 import { ForgeSettings } from "@riffle/platforms/settings";
 import { commaList, type Environment, parseNamed, type SettingNames } from "./parse.ts";
 
@@ -32,4 +33,9 @@ export function forgeSettings(environment: Environment): ForgeSettings {
         : undefined,
     gitlab: GITLAB_TOKEN || GITLAB_READ_TOKEN ? parseNamed(gitlab, GITLAB, environment) : undefined,
   };
+}
+
+export function tokenForges(environment: Environment): ForgeName[] {
+  const { github, gitlab } = forgeSettings(environment);
+  return ForgeName.options.filter((forge) => (forge === "github" ? github && !github.appId : gitlab));
 }

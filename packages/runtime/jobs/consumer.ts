@@ -1,9 +1,9 @@
 import { messageOf } from "@riffle/engine/errors";
 import { inTurn } from "../in-turn.ts";
-import type { Worker } from "../jobs/handler.ts";
-import { timeLimit } from "../jobs/time-limit.ts";
+import { JOB_TIME_LIMIT_MS, type Received, type Receiver } from "../queue/queue.ts";
 import type { Log } from "../telemetry/log.ts";
-import { JOB_TIME_LIMIT_MS, type Received, type Receiver } from "./queue.ts";
+import type { Worker } from "./handler.ts";
+import { timeLimit } from "./time-limit.ts";
 
 /** Does in one process what Lambda's event source mapping does. */
 export function consumer(queue: Receiver, worker: Worker, concurrency: number, log: Log) {
