@@ -241,7 +241,7 @@ export interface Delivery {
 }
 
 /** A server's origin, or a handler such as a Hono app's `fetch`. */
-export type Receiver = string | ((request: Request) => Response | Promise<Response>);
+type Receiver = string | ((request: Request) => Response | Promise<Response>);
 
 /** Webhooks are held until a test delivers them. */
 export interface Webhooks {

@@ -9,7 +9,7 @@ export const notFound = (what = ""): never =>
   refuse(404, { message: what ? `404 ${what} Not Found` : "404 Not found" });
 export const forbidden = (): never => refuse(403, { message: "403 Forbidden" });
 
-export const titleOf = (change: Change) => (change.draft ? `Draft: ${change.title}` : change.title);
+const titleOf = (change: Change) => (change.draft ? `Draft: ${change.title}` : change.title);
 export const stateOf = (change: Change) => (change.state === "open" ? "opened" : change.state);
 export const requestUrl = (world: World, change: Change) =>
   `${world.site}/${change.repository.path}/-/merge_requests/${change.number}`;

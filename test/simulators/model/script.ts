@@ -43,5 +43,5 @@ export class Reply {
 }
 
 /** Text, an object to send as JSON text, `reply(...)`, or a `Response` to send as it is, such as rubbish. */
-export type Scripted = string | object | Reply | Response;
+type Scripted = string | object | Reply | Response;
 export type Script = (call: ModelCall) => Scripted | undefined | Promise<Scripted | undefined>;
