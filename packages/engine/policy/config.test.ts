@@ -53,6 +53,8 @@ test.each([
   ["security:\n  redact:\n    allowlist: ['(?<=a)b(']", "not an RE2 regular expression"],
   ["```yaml\nreview:\n  drafts: true\n```", "Remove the ``` lines"],
   ["version:\u00a01\nreview:\n  drafts: true", "Line 1 holds a no-break"],
+  [`exclude: {files: [${`"${"{a,b}".repeat(7)}",`.repeat(10)}]}`, "over 1000 globs"],
+  ["security: {redact: {allowlist: 'a{900}b{900}c{900}'}}", "too many repetitions"],
   ["just words", "error .riffle.yaml:1: expected keys and values"],
   ["version: 2", 'reads version "1" only'],
   ["review: &loop\n  additionalInstructions: [*loop]", "error .riffle.yaml:2"],

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { Severity } from "../artifact/finding.ts";
 import { SECRET_CATEGORIES } from "../redaction/category.ts";
 import { DEFAULT_ENTROPY_THRESHOLD } from "../redaction/high-entropy.ts";
-import { Flag, FormatVersion, Glob, listOf, namesOf, numeric, oneOf, Pattern, Text } from "./fields.ts";
+import { Flag, FormatVersion, Globs, listOf, namesOf, numeric, oneOf, Pattern, Text } from "./fields.ts";
 
 export const ReviewerRole = z.enum([
   "bug-hunter",
@@ -19,7 +19,8 @@ function section<Shape extends z.ZodRawShape>(shape: Shape) {
 }
 
 const whole = (min: number, max: number) => numeric(z.int().min(min).max(max));
-const names = (item: z.ZodType<string>, about: string) => namesOf(item).default([]).describe(about);
+const names = (about: string) => namesOf(Text).default([]).describe(about);
+const globs = (about: string) => Globs.default([]).describe(about);
 const weight = (value: number, about: string) =>
   numeric(z.number().min(0).max(1)).default(value).describe(about);
 const cap = (about: string) => whole(0, 200_000).optional().describe(`Most characters of ${about}`);
@@ -53,7 +54,7 @@ const review = section({
     .default("auto")
     .describe("`auto` picks roles from the change; a list picks them by hand"),
   reviewerFiles: z
-    .partialRecord(ReviewerRole, namesOf(Glob))
+    .partialRecord(ReviewerRole, Globs)
     .default({})
     .describe("Globs that replace a role's own field of files"),
   outsiders: oneOf(["wait", "review"])
@@ -67,11 +68,11 @@ const review = section({
 });
 
 const exclude = section({
-  files: names(Glob, "Globs of files that are not reviewed"),
-  prLabelsToIgnore: names(Text, "A change with one of these labels is skipped"),
-  authors: names(Text, "A change by one of these accounts is skipped. `*` is a wildcard"),
-  sourceBranches: names(Glob, "A change from a branch that matches is skipped"),
-  targetBranches: names(Glob, "A change into a branch that matches is skipped"),
+  files: globs("Globs of files that are not reviewed"),
+  prLabelsToIgnore: names("A change with one of these labels is skipped"),
+  authors: names("A change by one of these accounts is skipped. `*` is a wildcard"),
+  sourceBranches: globs("A change from a branch that matches is skipped"),
+  targetBranches: globs("A change into a branch that matches is skipped"),
 });
 
 const context = section({
@@ -114,7 +115,7 @@ const redact = section({
   allowlist: listOf(Pattern)
     .default([])
     .describe("Regular expressions (RE2). A token that matches one is left alone"),
-  denyFiles: names(Glob, "Globs added to the files that are never indexed or sent"),
+  denyFiles: globs("Globs added to the files that are never indexed or sent"),
   entropyThreshold: numeric(z.number().min(3).max(8))
     .default(DEFAULT_ENTROPY_THRESHOLD)
     .describe("Bits a character from which a token of 24 or more is masked"),

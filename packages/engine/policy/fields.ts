@@ -1,7 +1,7 @@
 import { RE2JS } from "re2js";
 import * as z from "zod";
 import { messageOf } from "../errors.ts";
-import { globFault } from "../text/glob.ts";
+import { countPatterns, globFault } from "../text/glob.ts";
 
 const MAX_LIST_LENGTH = 500;
 
@@ -25,10 +25,15 @@ export const Text = z.preprocess(
   z.string().trim().min(1, "is empty"),
 );
 
-export const Glob = Text.superRefine((glob, context) => {
+const Glob = Text.superRefine((glob, context) => {
   const message = globFault(glob);
   if (message) context.addIssue({ code: "custom", message });
 });
+
+export const MAX_PATTERNS = 1000;
+export const TOO_MANY_PATTERNS = `over ${MAX_PATTERNS} globs, with each alternative in braces counted`;
+
+export const Globs = namesOf(Glob).refine((globs) => countPatterns(globs) <= MAX_PATTERNS, TOO_MANY_PATTERNS);
 
 /** One of these words, in any case, with `-` and `_` alike. */
 export function oneOf<const Words extends readonly [string, ...string[]] | readonly string[]>(words: Words) {
@@ -55,7 +60,7 @@ export const FormatVersion = z.literal(["1", 1, "1.0"], 'this Riffle reads versi
 export const Pattern = Text.superRefine((pattern, context) => {
   try {
     if (pattern.length > 500) throw new Error("over 500 characters");
-    RE2JS.compile(pattern);
+    if (RE2JS.compile(pattern).programSize() > 2000) throw new Error("too many repetitions");
   } catch (error) {
     context.addIssue({ code: "custom", message: `not an RE2 regular expression (${messageOf(error)})` });
   }

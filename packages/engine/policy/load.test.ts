@@ -29,10 +29,11 @@ test("a commit is read once, and again only for a new folder's rules", async () 
   expect(await load("b/x.ts")).toEqual([["Ours", "For b"], ["read"]]);
 });
 
-test("a rule that holds a secret is not cached", async () => {
+test("neither a rule that holds a secret nor an unknown commit is cached", async () => {
   const cache = { get: async () => undefined, put: () => Promise.reject(new Error("stored")) };
   await expect(policyFrom({ "AGENTS.md": "Be kind" }, { cache })).rejects.toThrow("stored");
   expect((await policyFrom({ "AGENTS.md": PLANTED[0].line }, { cache })).rules).toHaveLength(1);
+  expect((await policyFrom({ "AGENTS.md": "Be kind" }, { cache, commit: "unknown" })).rules).toEqual([]);
 });
 
 test("the digest follows everything but memory", async () => {

@@ -1,5 +1,6 @@
 import { globMatcher } from "../text/glob.ts";
 import { clip } from "../text/lines.ts";
+import { clipAtWord } from "./fit.ts";
 import { inScope, isInForce, type MemoryEntry, Scope } from "./memory.ts";
 import { isRiverReviewSuppression } from "./memory-file.ts";
 import type { Policy } from "./policy.ts";
@@ -12,14 +13,16 @@ const filesOf = (entry: MemoryEntry) => entry.metadata.relatedFiles ?? [];
 function concerns(entry: MemoryEntry, paths: readonly string[]): boolean {
   const files = filesOf(entry);
   const scope = Scope.catch("file").parse(entry.context?.scope);
-  const matches = globMatcher(files.map((file) => (file.includes("*") ? file : `/${file}`)));
+  // These are paths, in which only `*` is special.
+  const globs = files.map((file) => file.replace(/[[\]{}()!]/g, "\\$&"));
+  const matches = globMatcher(globs.map((glob) => (glob.includes("*") ? glob : `/${glob}`)));
   return paths.some((path) => inScope({ scope, files }, path) || matches(path));
 }
 
 function wording(entry: MemoryEntry): string {
   const kind = entry.type === "suppression" ? "dismissed before" : entry.type;
   const where = filesOf(entry).length > 0 ? `, in ${clip(filesOf(entry).join(", "), 200)}` : "";
-  return `(${kind}${where}) ${clip(entry.content.trim(), MAX_ENTRY_LENGTH)}`;
+  return `(${kind}${where}) ${clipAtWord(entry.content.trim(), MAX_ENTRY_LENGTH)}`;
 }
 
 /** Decisions and conventions that concern these files: those that name files first, then the newest. */

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { RiskAction } from "../artifact/plan.ts";
-import { globMatcher } from "../text/glob.ts";
-import { FormatVersion, Glob, namesOf, oneOf, Text } from "./fields.ts";
+import { countPatterns, globMatcher } from "../text/glob.ts";
+import { FormatVersion, Globs, MAX_PATTERNS, oneOf, Text, TOO_MANY_PATTERNS } from "./fields.ts";
 import type { Policy, RiskMap } from "./policy.ts";
 
 const Action = oneOf(RiskAction.options);
@@ -9,8 +9,11 @@ const Action = oneOf(RiskAction.options);
 export const RiskMapFile = z.strictObject({
   version: FormatVersion.optional(),
   rules: z
-    .array(z.strictObject({ pattern: namesOf(Glob), action: Action, reason: Text.optional() }))
-    .max(1000)
+    .array(z.strictObject({ pattern: Globs, action: Action, reason: Text.optional() }))
+    .refine(
+      (rules) => countPatterns(rules.flatMap(({ pattern }) => pattern)) <= MAX_PATTERNS,
+      TOO_MANY_PATTERNS,
+    )
     .default([]),
   defaults: z.strictObject({ action: Action.default("comment_only") }).prefault({}),
 });

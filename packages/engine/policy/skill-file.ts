@@ -2,7 +2,7 @@ import * as z from "zod";
 import { Severity } from "../artifact/finding.ts";
 import type { PolicyProblem } from "../artifact/plan.ts";
 import { readDocument } from "./document.ts";
-import { Glob, namesOf, numeric, oneOf, Pattern, Text } from "./fields.ts";
+import { Globs, namesOf, numeric, oneOf, Pattern, Text } from "./fields.ts";
 import { PHASES, type Skill } from "./policy.ts";
 import { validate } from "./validate.ts";
 
@@ -19,7 +19,7 @@ const FrontMatter = z.object({
   description: Text,
   category: Categories.optional(),
   phase: Categories.optional(),
-  applyTo: namesOf(Glob).refine((globs) => globs.length > 0, "expected at least one glob"),
+  applyTo: Globs.refine((globs) => globs.length > 0, "expected at least one glob"),
   trigger: Pattern.optional(),
   severity: oneOf(Severity.options).optional(),
   priority: numeric(z.number()).default(0),

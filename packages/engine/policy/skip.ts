@@ -17,7 +17,12 @@ function matchesBranch(globs: readonly string[], branch: string): boolean {
 
 /** Brackets are part of a name such as `renovate[bot]`. */
 function matchesAuthor(names: readonly string[], author: string): boolean {
-  const globs = names.map((name) => name.toLowerCase().replace(/^@/, "").replace(/[[\]]/g, "\\$&"));
+  const globs = names.map((name) =>
+    name
+      .toLowerCase()
+      .replace(/^@/, "")
+      .replace(/[[\]{}()]/g, "\\$&"),
+  );
   return globMatcher(globs)(author.toLowerCase());
 }
 

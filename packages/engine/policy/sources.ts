@@ -58,8 +58,13 @@ function isFolderLink({ path, kind }: TreeEntry): boolean {
   return (kind === "symlink" || kind === "submodule") && names.test(path);
 }
 
-async function readAfresh({ repository, commit }: SourceRequest, searched: string[]): Promise<Sources> {
+async function readAfresh(
+  { repository, commit }: SourceRequest,
+  searched: string[],
+): Promise<Sources | undefined> {
   const root = await repository.list(commit, "", "children");
+  // An unknown commit lists as empty, and must not pass for one that has no policy from then on.
+  if (root.length === 0) return undefined;
   const folders = new Set(root.filter(({ kind }) => kind === "folder").map(({ path }) => path));
   const present = LISTED_FOLDERS.filter((folder) => folders.has(folder));
   const inner = await Promise.all(present.map((folder) => repository.list(commit, folder, "all")));
@@ -102,6 +107,7 @@ export async function readSources(request: SourceRequest): Promise<Sources> {
   const folders = ruleFolders(changedPaths).filter((folder) => !searched.has(folder));
   if (known && folders.length === 0) return known;
   const sources = known ? await extend(known, request, folders) : await readAfresh(request, folders);
+  if (!sources) return { version: 1, files: [], hasHouseRulesFolder: false, searched: [] };
   sources.files.sort((a, b) => (a.path < b.path ? -1 : 1));
   // Files that hold a secret are read each time, never stored.
   if (cache && sources.files.every(({ text }) => findSecrets(text).length === 0))

@@ -2,6 +2,7 @@ import type * as z from "zod";
 import type { PolicyProblem } from "../artifact/plan.ts";
 import { clip } from "../text/lines.ts";
 import type { KeyPath, PolicyDocument } from "./document.ts";
+import { clipAtWord } from "./fit.ts";
 import { nearestKey, type SchemaKey, schemaKeys } from "./schema-keys.ts";
 
 const MAX_PROBLEMS = 20;
@@ -68,7 +69,7 @@ function describe({ path, issue }: Fault, document: PolicyDocument, known: Schem
     .replace(/^expected object/, "expected keys and values");
   const written = isRecord(found.value)
     ? ""
-    : ` (found ${clip(JSON.stringify(found.value) ?? "nothing", 200)})`;
+    : ` (found ${clipAtWord(JSON.stringify(found.value) ?? "nothing", 200)})`;
   return { level: "error", ...place, message: expected + written };
 }
 

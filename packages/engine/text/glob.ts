@@ -99,6 +99,14 @@ export function globFault(glob: string): string | undefined {
   return `a glob may have ${MAX_LENGTH} characters and ${MAX_ALTERNATIVES} alternatives at most`;
 }
 
+/** How many patterns the globs come to with their braces expanded, which is what matching a path costs. */
+export function countPatterns(globs: readonly string[]): number {
+  return globs.reduce(
+    (sum, glob) => sum + (expandBraces(withoutExtglobs(glob.slice(0, MAX_LENGTH)))?.length ?? 0),
+    0,
+  );
+}
+
 /**
  * Globs as in `.gitignore`: one with no slash matches at any depth, a folder's name covers what is in it, dot
  * files count, and a later `!glob` takes paths back. A glob past the size bounds matches nothing.
