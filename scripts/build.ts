@@ -23,9 +23,11 @@ await build({
   // Some libraries tell their errors apart by class name.
   keepNames: true,
   legalComments: "linked",
+  // CommonJS libraries expect these three.
   banner: {
     js: 'import{createRequire as __requireFrom}from"node:module";const require=__requireFrom(import.meta.url);',
   },
+  define: { __filename: "import.meta.filename", __dirname: "import.meta.dirname" },
   logLevel: "warning",
 });
 await cp(assetPath(""), `${dist}/assets`, { recursive: true });

@@ -92,6 +92,15 @@ test("--dry-run --debug shows what was used and why, with no secret", async () =
   expect(stdout + stderr + readFileSync(sarif)).not.toContain(SECRET);
 });
 
+test("a policy file that git ignores still holds, and is not reviewed", async () => {
+  const repo = gitFolder({ ...START, ".gitignore": ".riffle.yaml\n" });
+  repo.write({ ...BROKEN, ".riffle.yaml": "security:\n  redact:\n    denyFiles: fee.js\n" });
+  expect(await json(repo.root)).toMatchObject({
+    coverage: [{ path: "fee.js" }],
+    redaction: { deniedPaths: ["fee.js"] },
+  });
+});
+
 test("a patch is reviewed with no repository", async () => {
   useModel();
   const folder = scratchFolder();

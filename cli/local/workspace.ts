@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { CONFIG_FILES, HOUSE_RULES_FOLDER, POLICY_FOLDERS } from "@riffle/engine/policy/locations";
 import type { Cache } from "@riffle/engine/ports/cache";
 import { digest } from "@riffle/engine/text/digest";
 import { type Checkout, openCheckout } from "@riffle/platforms/git/checkout";
@@ -30,6 +31,10 @@ export async function openWorkspace(path: string): Promise<Workspace> {
   const folders = localFolders(process.env);
   const snapshots = (root: string) =>
     join(folders.cache, prefixOf("cache", localData(root).repo), "snapshots");
-  const checkout = await openCheckout(path, snapshots, (file) => isOwnFile(file, Object.values(folders)));
+  const checkout = await openCheckout(path, snapshots, {
+    isOwn: (file) => isOwnFile(file, Object.values(folders)),
+    // A deny list holds whether or not its file is committed.
+    readIgnored: [...CONFIG_FILES, ...POLICY_FOLDERS, HOUSE_RULES_FOLDER],
+  });
   return { checkout, ...localData(checkout.root) };
 }

@@ -1,12 +1,13 @@
 import type { ChangeDiff } from "@riffle/engine/change/change";
 import type { Repository } from "@riffle/engine/ports/repository";
 import { findBase } from "./base.ts";
+import { emptyCommit } from "./commits.ts";
 import { describeCommits, diffTrees, mergeBase } from "./diff.ts";
 import { type Location, locate, resolveCommit } from "./location.ts";
 import { type Git, tryGit } from "./process.ts";
 import { repositoryOn } from "./repository.ts";
 import { sealedGit } from "./sealed.ts";
-import { emptyCommit, snapshotWorkTree } from "./snapshot.ts";
+import { type Snapshot, type SnapshotOptions, snapshotWorkTree } from "./snapshot.ts";
 
 export interface Checkout {
   /** The top of the work tree, or a bare repository's folder. */
@@ -17,25 +18,22 @@ export interface Checkout {
   git: Git;
   /** Reads the repository's commits, and the snapshots of this and earlier runs. */
   repository: Repository;
-  /** Committed, staged and untracked work as one commit id. Taken once. */
+  /** Committed, staged and untracked work, and what `readIgnored` names, as one commit id. Taken once. */
   workTree(): Promise<string>;
   /** From the merge base to `head`, or to the work tree. `baseName` says what it was compared with. */
   diff(range?: CommitRange): Promise<ChangeDiff & { baseName: string }>;
 }
 
-export interface CommitRange {
+interface CommitRange {
   base?: string | undefined;
   head?: string | undefined;
 }
 
-/**
- * `snapshotFolder` names the folder that keeps uncommitted work between runs. `isOwn` is asked about each
- * untracked file: Riffle's data and output are no part of the change, even inside the work tree.
- */
+/** `snapshotFolder` names the folder that keeps uncommitted work between runs. */
 export async function openCheckout(
   path: string,
   snapshotFolder: (root: string) => string,
-  isOwn: (path: string) => boolean = () => false,
+  options: SnapshotOptions = {},
 ): Promise<Checkout> {
   const location = await locate(path);
   const root = location.root ?? location.gitDir;
@@ -46,11 +44,11 @@ export async function openCheckout(
   ]);
   const lastCommit = last?.trim() ?? (await emptyCommit(git));
 
-  let taken: ReturnType<typeof snapshotWorkTree> | undefined;
+  let taken: Promise<Snapshot> | undefined;
   function snapshot() {
     taken ??= location.root
-      ? snapshotWorkTree(location, git, { root, head: lastCommit, isOwn })
-      : Promise.resolve({ commit: lastCommit, withheld: [] });
+      ? snapshotWorkTree({ ...location, root }, git, lastCommit, options)
+      : Promise.resolve({ commit: lastCommit, withIgnored: lastCommit, withheld: [] });
     return taken;
   }
 
@@ -78,7 +76,7 @@ export async function openCheckout(
     return { base: fork, head: commit, baseName: name, branch: tipBranch, ...words, files };
   }
 
-  const workTree = async () => (await snapshot()).commit;
+  const workTree = async () => (await snapshot()).withIgnored;
   return { root, branch, location, git, repository: repositoryOn(() => git), workTree, diff };
 }
 

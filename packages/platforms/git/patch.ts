@@ -1,10 +1,10 @@
 import type { ChangeDiff } from "@riffle/engine/change/change";
 import { decodeText } from "@riffle/engine/text/lines";
 import type { Checkout } from "./checkout.ts";
+import { AUTHOR } from "./commits.ts";
 import { parseFiles } from "./patch-files.ts";
 import { sidesOf } from "./patch-sides.ts";
 import { runGit } from "./process.ts";
-import { AUTHOR } from "./snapshot.ts";
 
 const PARTIAL = "This change came as a patch. Lines outside its hunks are unknown and shown blank in:";
 

@@ -3,6 +3,7 @@ import { cp, lstat, readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { FileDiff } from "@riffle/engine/change/change";
 import { MAX_FILE_BYTES } from "@riffle/engine/ports/repository";
+import { writeCommit } from "./commits.ts";
 import type { Location } from "./location.ts";
 import { type Git, runGit, splitFields, tryGit } from "./process.ts";
 import { blankGitDir } from "./sealed.ts";
@@ -13,64 +14,93 @@ const CARRIED = "^core\\.(excludesfile|filemode|symlinks|ignorecase|precomposeun
 /** Under these filters the work tree holds what the repository must not: plain text, or a large file. */
 const CONCEALING_FILTER = /crypt|^lfs$/;
 
-/** A fixed author and date give the same work the same id. */
-export const AUTHOR = "Riffle <> 0 +0000";
-
-async function writeCommit(git: Git, tree: string, parent?: string): Promise<string> {
-  const parents = parent ? `parent ${parent}\n` : "";
-  const body = `tree ${tree}\n${parents}author ${AUTHOR}\ncommitter ${AUTHOR}\n\nUncommitted work\n`;
-  return (await runGit(git, ["hash-object", "-t", "commit", "-w", "--stdin"], body)).trim();
+export interface SnapshotOptions {
+  /** Asked about each untracked file: Riffle's data and output are no part of the work. */
+  isOwn?(path: string): boolean;
+  /** Files and folders that can be read even if git ignores them, though they are then no part of the change. */
+  readIgnored?: readonly string[];
 }
 
-export async function emptyCommit(git: Git): Promise<string> {
-  return writeCommit(git, (await runGit(git, ["mktree"])).trim());
+export interface Snapshot {
+  /** The work tree on top of the last commit, or that commit when they are equal. */
+  commit: string;
+  /** The same with `readIgnored`. */
+  withIgnored: string;
+  /** Changed files whose contents stay out of it. */
+  withheld: FileDiff[];
 }
 
-/**
- * The work tree as a commit on top of `head`, or `head` itself when they are equal. `withheld` lists changed
- * files whose contents stay out of it.
- */
 export async function snapshotWorkTree(
-  location: Location,
+  location: Location & { root: string },
   sealed: Git,
-  { root, head, isOwn }: { root: string; head: string; isOwn: (path: string) => boolean },
-) {
+  head: string,
+  { isOwn, readIgnored = [] }: SnapshotOptions,
+): Promise<Snapshot> {
+  const { root } = location;
   const gitDir = blankGitDir(location.objectFormat);
   const git = { cwd: root, env: { ...sealed.env, GIT_DIR: gitDir, GIT_WORK_TREE: root } };
-  try {
-    const [settings, headTree] = await Promise.all([
-      carriedSettings(location),
-      runGit(sealed, ["rev-parse", `${head}^{tree}`]),
-      copyIndex(location, gitDir),
+  const [settings, headTree] = await Promise.all([
+    carriedSettings(location),
+    runGit(sealed, ["rev-parse", `${head}^{tree}`]),
+    copyIndex(location, gitDir),
+  ]);
+
+  async function list(...options: string[]) {
+    const listing = await runGit(git, [
+      ...settings,
+      "ls-files",
+      "-z",
+      "-t",
+      "--exclude-standard",
+      ...options,
     ]);
-    const listing = ["ls-files", "-z", "-t", "--modified", "--others", "--exclude-standard"];
-    const records = splitFields(await runGit(git, [...settings, ...listing]), "\0");
+    const entries = splitFields(listing, "\0").map((record) => ({
+      path: record.slice(2),
+      untracked: record.startsWith("?"),
+    }));
     // An untracked repository inside this one is listed as a folder.
-    const work = records.filter(
-      (record) => !record.startsWith("?") || !(record.endsWith("/") || isOwn(join(root, record.slice(2)))),
+    return entries.filter(
+      ({ path, untracked }) => !untracked || !(path.endsWith("/") || isOwn?.(join(root, path))),
     );
-    const changed = new Map(work.map((record) => [record.slice(2), record.startsWith("?")]));
-    const hidden = await unfitPaths(git, [...changed.keys()]);
-    const paths = [...changed.keys()].filter((path) => !hidden.has(path));
-    if (paths.length > 0) {
-      // Tracked paths go first, so that a folder can take a removed file's name.
-      const input = `${paths.reverse().join("\0")}\0`;
+  }
+
+  async function commitWith(entries: readonly { path: string }[]): Promise<string> {
+    // Tracked paths, which are listed last, go first, so that a folder can take a removed file's name.
+    const input = entries
+      .map(({ path }) => `${path}\0`)
+      .reverse()
+      .join("");
+    if (input)
       await runGit(
         git,
         [...settings, "update-index", "--add", "--remove", "--replace", "-z", "--stdin"],
         input,
       );
-    }
     const tree = await runGit(git, ["write-tree", "--missing-ok"]);
-    const withheld = [...hidden].map(
-      (path): FileDiff => ({
-        path,
-        oldPath: path,
-        status: changed.get(path) ? "added" : "modified",
-        kind: "binary",
-      }),
+    return tree === headTree ? head : writeCommit(sealed, tree.trim(), head);
+  }
+
+  try {
+    const [changed, ignored] = await Promise.all([
+      list("--modified", "--others"),
+      readIgnored.length > 0 ? list("--others", "--ignored", "--", ...readIgnored) : [],
+    ]);
+    const hidden = await unfitPaths(
+      git,
+      changed.map(({ path }) => path),
     );
-    return { commit: tree === headTree ? head : await writeCommit(sealed, tree.trim(), head), withheld };
+    const commit = await commitWith(changed.filter(({ path }) => !hidden.has(path)));
+    const withheld = changed
+      .filter(({ path }) => hidden.has(path))
+      .map(
+        ({ path, untracked }): FileDiff => ({
+          path,
+          oldPath: path,
+          status: untracked ? "added" : "modified",
+          kind: "binary",
+        }),
+      );
+    return { commit, withIgnored: ignored.length > 0 ? await commitWith(ignored) : commit, withheld };
   } finally {
     await rm(gitDir, { recursive: true, force: true });
   }
