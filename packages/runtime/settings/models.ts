@@ -1,4 +1,5 @@
 import { ModelSettings } from "@riffle/models/settings";
+import * as z from "zod";
 import { commaList, type Environment, parseNamed, type SettingNames } from "./parse.ts";
 
 function prices(text: string) {
@@ -19,6 +20,7 @@ const MODEL: SettingNames = {
   temperature: ["RIFFLE_TEMPERATURE", Number],
   maxTokens: ["RIFFLE_MAX_OUTPUT_TOKENS", Number],
   reasoningEffort: "RIFFLE_REASONING_EFFORT",
+  openaiExtensions: ["RIFFLE_OPENAI_EXTENSIONS", (text) => z.stringbool().safeParse(text).data ?? text],
 };
 
 /** Each provider reads its own key and endpoint, so that no key goes to another provider's host. */
