@@ -47,7 +47,7 @@ test("config shows origins and problems, and exits 1 on an error only", async ()
   const warned = await riffle("config", root);
   expect(warned.code).toBe(0);
   expect(warned.stdout + warned.stderr).toMatch(
-    /review.language +"ja" +.riffle.yaml:2\n.*Did you mean review.drafts.*\.reviewer\/: not read, since git ignores it/s,
+    /review.language +"ja" +.riffle.yaml:2\n.*House rules \(present\).*Did you mean review.drafts/s,
   );
   write({ ".riffle.yaml": "gate:\n  failOn: often\n" });
   expect(await riffle("config", root)).toMatchObject({

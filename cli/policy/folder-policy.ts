@@ -1,11 +1,9 @@
 import { resolve } from "node:path";
 import type { PolicyProblem } from "@riffle/engine/artifact/plan";
 import { loadPolicy } from "@riffle/engine/policy/load";
-import { CONFIG_FILES, HOUSE_RULES_FOLDER, POLICY_FOLDERS } from "@riffle/engine/policy/locations";
 import type { Policy } from "@riffle/engine/policy/policy";
 import { describeProblem } from "@riffle/engine/policy/report";
 import { locate, NotARepository } from "@riffle/platforms/git/location";
-import { splitFields, tryGit } from "@riffle/platforms/git/process";
 import { openWorkspace } from "../local/workspace.ts";
 import { printableLine } from "../output/printable.ts";
 import { readUserConfig } from "../user-config.ts";
@@ -25,20 +23,7 @@ export async function folderPolicy(path: string): Promise<Policy> {
   const tiers = { changedPaths: [], defaults: readUserConfig(process.env) };
   const checkout = (await openWorkspace(path).catch(outsideGit))?.checkout;
   if (!checkout) return loadPolicy({ ...tiers, repository: plainFolder(path), commit: "" });
-  const listIgnored = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory", "--"];
-  const [policy, ignored] = await Promise.all([
-    loadPolicy({ ...tiers, repository: checkout.repository, commit: await checkout.workTree() }),
-    tryGit({ ...checkout.location.git, cwd: checkout.root }, [
-      ...listIgnored,
-      ...CONFIG_FILES,
-      ...POLICY_FOLDERS,
-      HOUSE_RULES_FOLDER,
-    ]),
-  ]);
-  for (const file of splitFields(ignored ?? "", "\0")) {
-    policy.problems.push({ level: "warning", file, message: "not read, since git ignores it" });
-  }
-  return policy;
+  return loadPolicy({ ...tiers, repository: checkout.repository, commit: await checkout.workTree() });
 }
 
 /** An error among them makes the command exit 1. */
