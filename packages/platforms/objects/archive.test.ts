@@ -37,3 +37,14 @@ test.each([
 test("an archive past the limit is refused", async () => {
   await expect(unpack(gzipSync(tar), 100_000)).rejects.toThrow(PermanentError);
 });
+
+test("long and non-ASCII names arrive whole, and links and folders not at all", async () => {
+  const names = [`${"deep/".repeat(30)}a.ts`, `${"n".repeat(200)}.ts`, "größe.ts", "short.ts"];
+  const packer = pack();
+  packer.entry({ name: `root/${"l".repeat(200)}`, type: "symlink", linkname: "short.ts" });
+  packer.entry({ name: "root/deep/", type: "directory" });
+  for (const name of names) packer.entry({ name: `root/${name}` }, name);
+  packer.finalize();
+  const found = await unpack(gzipSync(await buffer(packer)));
+  expect(found.map(({ path, bytes }) => [path, bytes.toString()])).toEqual(names.map((name) => [name, name]));
+});
