@@ -27,7 +27,7 @@ async function index() {
   const repository = Object.assign(new MemoryRepository(), {
     list: async () => tree,
     stream: (_: string, wanted: (path: string, size: number) => boolean) =>
-      readArchive(createReadStream(archive), wanted),
+      readArchive(createReadStream(archive, { highWaterMark: 1 << 20 }), wanted),
   });
   rmSync(join(folder, "cold"), { recursive: true, force: true });
   const cache = cacheIn("cold");

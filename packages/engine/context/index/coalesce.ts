@@ -3,8 +3,8 @@ import type { ByteRange } from "../../ports/cache.ts";
 /** Transferring this much takes about as long as starting another request. */
 const FREE_GAP = 512 * 1024;
 /** Never transferred just to save a request. */
-const WIDEST_GAP = 32 * 1024 * 1024;
-const REQUESTS = 4;
+const WIDEST_GAP = 16 * 1024 * 1024;
+const REQUESTS = 6;
 
 /** Covers ascending, disjoint ranges with a few larger ones, leaving out the widest gaps. */
 export function coalesce(ranges: readonly ByteRange[]): ByteRange[] {

@@ -14,7 +14,9 @@ export interface IdentifierIndex {
 /** The numbers of the files that hold `identifier`, ascending. */
 export function lookUp(index: IdentifierIndex, identifier: string): number[] {
   const terms: number[] = [];
-  scanIdentifiers(Buffer.from(identifier), (place, check) => terms.push(findTerm(index, place, check)));
+  const hashes = scanIdentifiers(Buffer.from(identifier));
+  for (let at = 0; at < hashes.length; at += 2)
+    terms.push(findTerm(index, hashes[at] ?? 0, hashes[at + 1] ?? 0));
   const [first = [], ...others] = terms.map((term) => (term < 0 ? [] : postingsOf(index, term)));
   // A name that the scanner splits is in the files that hold every piece.
   return others.reduce((files, other) => {

@@ -9,36 +9,50 @@ const TERM = 2;
 const LAST_FILE = 3;
 
 const TERMS_PER_BUCKET = 4;
+/** Many files' terms share one allocation. */
+const SPARE_TERMS = 256 * 1024;
 
 export class IdentifierWriter {
   private slots = new Int32Array(SLOT << 10);
   private terms = 0;
   /** For each file, the terms that it holds. */
   private readonly files: Int32Array[] = [];
-  private current: number[] = [];
+  private spare = new Int32Array(0);
 
   /** Files are numbered in the order that they are added. */
   add(bytes: Uint8Array): void {
-    scanIdentifiers(bytes, this.record);
-    this.files.push(Int32Array.from(this.current));
-    this.current = [];
+    const hashes = scanIdentifiers(bytes);
+    if (this.spare.length <= hashes.length / 2)
+      this.spare = new Int32Array(Math.max(hashes.length, SPARE_TERMS));
+    const held = this.spare;
+    const file = this.files.length + 1;
+    let { slots } = this;
+    let count = 0;
+    for (let next = 0; next < hashes.length; next += 2) {
+      const place = hashes[next] ?? 0;
+      const check = hashes[next + 1] ?? 0;
+      let at = findSlot(slots, place, check);
+      if (slots[at + LAST_FILE] === 0) {
+        at = this.claimSlot(place, check);
+        slots = this.slots;
+      }
+      held[count] = slots[at + TERM] ?? 0;
+      // The sign bit counts a term that is new to this file, without a branch.
+      count += ((slots[at + LAST_FILE] ?? 0) - file) >>> 31;
+      slots[at + LAST_FILE] = file;
+    }
+    this.files.push(held.subarray(0, count));
+    this.spare = held.subarray(count);
   }
 
-  private readonly record = (place: number, check: number): void => {
-    const { slots } = this;
-    const file = this.files.length + 1;
-    const at = findSlot(slots, place, check);
-    const lastFile = slots[at + LAST_FILE];
-    if (lastFile === file) return;
-    if (lastFile === 0) {
-      slots[at] = place;
-      slots[at + CHECK] = check;
-      slots[at + TERM] = this.terms++;
-    }
-    slots[at + LAST_FILE] = file;
-    this.current.push(slots[at + TERM] ?? 0);
-    if (this.terms * SLOT > slots.length * 0.6) this.grow();
-  };
+  private claimSlot(place: number, check: number): number {
+    if (this.terms * SLOT > this.slots.length / 2) this.grow();
+    const at = findSlot(this.slots, place, check);
+    this.slots[at] = place;
+    this.slots[at + CHECK] = check;
+    this.slots[at + TERM] = this.terms++;
+    return at;
+  }
 
   private grow(): void {
     const old = this.slots;

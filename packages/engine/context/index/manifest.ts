@@ -4,7 +4,7 @@ import { readCached, writeCached } from "../../text/cached-json.ts";
 import { digest } from "../../text/digest.ts";
 
 /** Raise it whenever the layout, the identifier scan or the choice of indexable files changes. */
-const VERSION = 1;
+const VERSION = 2;
 
 const SegmentRef = z.object({
   /** SHA-256 of the table, which holds the checksums of the rest. */

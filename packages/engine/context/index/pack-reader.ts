@@ -1,6 +1,7 @@
 import { brotliDecompressSync, crc32 } from "node:zlib";
 import type { ByteRange } from "../../ports/cache.ts";
 import { coalesce } from "./coalesce.ts";
+import { BLOCK_BYTES } from "./pack-writer.ts";
 
 export interface PackLayout {
   blockEnds: Uint32Array;
@@ -42,7 +43,7 @@ export function createPackReader(
       const start = range.offset - (span?.offset ?? 0);
       const packed = (await span?.bytes)?.subarray(start, start + range.length);
       if (!packed || crc32(packed) !== blockChecksums[block]) return undefined;
-      inflated.set(block, brotliDecompressSync(packed, { chunkSize: 128 * 1024 }));
+      inflated.set(block, brotliDecompressSync(packed, { chunkSize: BLOCK_BYTES + 1 }));
     }
     return inflated;
   };

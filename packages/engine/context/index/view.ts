@@ -5,26 +5,33 @@ import type { Snapshot } from "./snapshot.ts";
 import type { Source } from "./source.ts";
 import { absentPaths, blobIdOf, type Entry, entriesOf, readEntries, type Stack } from "./stack.ts";
 
+const HIDDEN = -1;
+
 /** `rebuild` is called, once, if a read meets a damaged pack. */
 export function viewOf(source: Source, stack: Stack, rebuild: () => Promise<Stack>): Snapshot {
   const files = visibleFiles(source, stack);
-  const layers = stack.segments.map((segment) => ({
-    segment,
-    shown: new Uint8Array(segment.table.sizes.length),
-  }));
-  for (const { segment, shown } of layers) {
-    for (const entry of files.values()) if (entry.segment === segment) shown[entry.file] = 1;
-  }
-  const holders = (identifier: string) =>
-    layers.map(({ segment: { table }, shown }) => ({
-      table,
-      found: lookUp(table.identifiers, identifier).filter((file) => shown[file]),
-    }));
+  const paths = [...files.keys()].sort();
+  const ranks = new Map(
+    stack.segments.map((segment) => [segment, new Int32Array(segment.table.sizes.length).fill(HIDDEN)]),
+  );
+  paths.forEach((path, rank) => {
+    const entry = files.get(path);
+    if (entry) ranks.get(entry.segment)?.fill(rank, entry.file, entry.file + 1);
+  });
+  /** Places in `paths`, by which answers are sorted, so that none depends on how the commit is split into segments. */
+  const holders = (identifier: string) => {
+    const found: number[] = [];
+    for (const [{ table }, rankOf] of ranks) {
+      for (const file of lookUp(table.identifiers, identifier))
+        if (rankOf[file] !== HIDDEN) found.push(rankOf[file] ?? 0);
+    }
+    return found;
+  };
 
   let rebuilt: Promise<Map<string, Entry>> | undefined;
-  const readBytes = async (paths: readonly string[]) => {
+  const readBytes = async (wanted: readonly string[]) => {
     const from = (entries: Map<string, Entry>) =>
-      readEntries(paths.flatMap((path) => entries.get(path) ?? []));
+      readEntries(wanted.flatMap((path) => entries.get(path) ?? []));
     const cached = rebuilt ? undefined : await from(files);
     if (cached) return cached;
     rebuilt ??= rebuild().then((fresh) => visibleFiles(source, fresh));
@@ -34,7 +41,7 @@ export function viewOf(source: Source, stack: Stack, rebuild: () => Promise<Stac
   const texts = new Map<string, string>();
   const notes = notesOn(source, stack);
   return {
-    paths: [...files.keys()].sort(),
+    paths,
     has: (path) => files.has(path),
     blobOf(path) {
       const entry = files.get(path);
@@ -46,14 +53,14 @@ export function viewOf(source: Source, stack: Stack, rebuild: () => Promise<Stac
     },
     filesWith: (identifier) =>
       holders(identifier)
-        .flatMap(({ table, found }) => found.map((file) => table.paths[file] ?? ""))
-        .sort(),
-    countWith: (identifier) => holders(identifier).reduce((sum, { found }) => sum + found.length, 0),
-    async read(paths) {
-      const contents = await readBytes(paths.filter((path) => files.has(path) && !texts.has(path)));
+        .sort((a, b) => a - b)
+        .map((rank) => paths[rank] ?? ""),
+    countWith: (identifier) => holders(identifier).length,
+    async read(wanted) {
+      const contents = await readBytes(wanted.filter((path) => files.has(path) && !texts.has(path)));
       if (!contents) throw new RetryableError("The repository index was damaged again after it was rebuilt.");
       for (const [path, bytes] of contents) texts.set(path, decodeText(bytes));
-      return new Map(paths.filter((path) => texts.has(path)).map((path) => [path, texts.get(path) ?? ""]));
+      return new Map(wanted.filter((path) => texts.has(path)).map((path) => [path, texts.get(path) ?? ""]));
     },
     complete: notes.length === 0,
     notes,

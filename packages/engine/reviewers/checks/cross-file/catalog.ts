@@ -33,7 +33,7 @@ function jsonKeys(text: string): Catalog | undefined {
     {
       onLiteralValue(_value, _offset, _length, line, _column, pathOf) {
         const path = pathOf();
-        const end = path.findIndex((part) => typeof part === "number" || part === "defaultMessage");
+        const end = path.findIndex((part) => typeof part === "number");
         const key = path.slice(0, end < 0 ? undefined : end).join(".");
         if (!keys.has(key)) keys.set(key, line + 1);
       },

@@ -222,6 +222,7 @@ describe("locale keys", () => {
 
   it.each<Case>([
     ["a key that is added and used", app, adding('t("shop:cart.pay");')],
+    ["a key called defaultMessage", app, adding('t("cart.defaultMessage");', { defaultMessage: "Hi" })],
     ["a template's key", app, adding("t(`cart.${action}`);")],
     ["a joined key", app, adding('t("cart." + action);')],
     ["a key joined within a word", app, adding("t(`cart.step${n}`);", { step1: "One" })],
