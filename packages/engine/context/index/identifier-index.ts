@@ -11,18 +11,20 @@ export interface IdentifierIndex {
   postings: Uint8Array;
 }
 
-/** The numbers of the files that hold `identifier`, ascending. */
-export function lookUp(index: IdentifierIndex, identifier: string): number[] {
-  const terms: number[] = [];
+/** Visits the number of each file that holds `identifier`. */
+export function lookUp(index: IdentifierIndex, identifier: string, visit: (file: number) => void): void {
   const hashes = scanIdentifiers(Buffer.from(identifier));
-  for (let at = 0; at < hashes.length; at += 2)
-    terms.push(findTerm(index, hashes[at] ?? 0, hashes[at + 1] ?? 0));
-  const [first = [], ...others] = terms.map((term) => (term < 0 ? [] : postingsOf(index, term)));
+  const terms = Array.from({ length: hashes.length / 2 }, (_, at) =>
+    findTerm(index, hashes[2 * at] ?? 0, hashes[2 * at + 1] ?? 0),
+  );
   // A name that the scanner splits is in the files that hold every piece.
-  return others.reduce((files, other) => {
-    const held = new Set(other);
-    return files.filter((file) => held.has(file));
-  }, first);
+  const pieces = new Map<number, number>();
+  const countPiece = (file: number) => {
+    pieces.set(file, (pieces.get(file) ?? 0) + 1);
+    if (pieces.get(file) === terms.length) visit(file);
+  };
+  if (!terms.includes(-1))
+    for (const term of terms) visitPostings(index, term, terms.length > 1 ? countPiece : visit);
 }
 
 function findTerm({ buckets, checks }: IdentifierIndex, place: number, check: number): number {
@@ -32,14 +34,16 @@ function findTerm({ buckets, checks }: IdentifierIndex, place: number, check: nu
   return -1;
 }
 
-function postingsOf({ starts, postings }: IdentifierIndex, term: number): number[] {
-  const files: number[] = [];
+function visitPostings(
+  { starts, postings }: IdentifierIndex,
+  term: number,
+  visit: (file: number) => void,
+): void {
   const end = starts[term + 1] ?? 0;
   for (let at = starts[term] ?? 0, file = -1, shift = 0; at < end; at++) {
     const byte = postings[at] ?? 0;
     file += (byte & 0x7f) << shift;
     shift = byte < 0x80 ? 0 : shift + 7;
-    if (byte < 0x80) files.push(file);
+    if (byte < 0x80) visit(file);
   }
-  return files;
 }

@@ -1,32 +1,13 @@
 import { RetryableError } from "../../errors.ts";
 import { decodeText } from "../../text/lines.ts";
-import { lookUp } from "./identifier-index.ts";
+import { finderOf } from "./finder.ts";
 import type { Snapshot } from "./snapshot.ts";
 import type { Source } from "./source.ts";
 import { absentPaths, blobIdOf, type Entry, entriesOf, readEntries, type Stack } from "./stack.ts";
 
-const HIDDEN = -1;
-
 /** `rebuild` is called, once, if a read meets a damaged pack. */
 export function viewOf(source: Source, stack: Stack, rebuild: () => Promise<Stack>): Snapshot {
   const files = visibleFiles(source, stack);
-  const paths = [...files.keys()].sort();
-  const ranks = new Map(
-    stack.segments.map((segment) => [segment, new Int32Array(segment.table.sizes.length).fill(HIDDEN)]),
-  );
-  paths.forEach((path, rank) => {
-    const entry = files.get(path);
-    if (entry) ranks.get(entry.segment)?.fill(rank, entry.file, entry.file + 1);
-  });
-  /** Places in `paths`, by which answers are sorted, so that none depends on how the commit is split into segments. */
-  const holders = (identifier: string) => {
-    const found: number[] = [];
-    for (const [{ table }, rankOf] of ranks) {
-      for (const file of lookUp(table.identifiers, identifier))
-        if (rankOf[file] !== HIDDEN) found.push(rankOf[file] ?? 0);
-    }
-    return found;
-  };
 
   let rebuilt: Promise<Map<string, Entry>> | undefined;
   const readBytes = async (wanted: readonly string[]) => {
@@ -41,7 +22,7 @@ export function viewOf(source: Source, stack: Stack, rebuild: () => Promise<Stac
   const texts = new Map<string, string>();
   const notes = notesOn(source, stack);
   return {
-    paths,
+    ...finderOf(stack, files),
     has: (path) => files.has(path),
     blobOf(path) {
       const entry = files.get(path);
@@ -51,11 +32,6 @@ export function viewOf(source: Source, stack: Stack, rebuild: () => Promise<Stac
       const entry = files.get(path);
       return entry?.segment.table.sizes[entry.file] ?? 0;
     },
-    filesWith: (identifier) =>
-      holders(identifier)
-        .sort((a, b) => a - b)
-        .map((rank) => paths[rank] ?? ""),
-    countWith: (identifier) => holders(identifier).length,
     async read(wanted) {
       const contents = await readBytes(wanted.filter((path) => files.has(path) && !texts.has(path)));
       if (!contents) throw new RetryableError("The repository index was damaged again after it was rebuilt.");
