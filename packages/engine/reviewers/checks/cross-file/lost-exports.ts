@@ -28,12 +28,12 @@ function namesOf(source: Source | undefined): string[] {
 
 /** Names that the file offered and no longer lists. It may still offer some of them by another way. */
 export async function lostExports({ before, after }: Sides, file: ChangedFile): Promise<LostExport[]> {
-  const [old, now] = await Promise.all([before.parsed(file.oldPath), after.parsed(file.oldPath)]);
+  const [old, now] = await Promise.all([before.outlined(file.oldPath), after.outlined(file.oldPath)]);
   if (!old) return [];
   const lost = namesOf(old).map((name) => ({ name, line: removalLine(file, old, name) }));
   for (const star of starsOf(old).filter(({ from }) => !starsOf(now).some((kept) => kept.from === from))) {
     for (const target of await resolveImport(before, old.path, star)) {
-      lost.push(...namesOf(await before.parsed(target)).map((name) => ({ name, line: star.line })));
+      lost.push(...namesOf(await before.outlined(target)).map((name) => ({ name, line: star.line })));
     }
   }
   const kept = new Set(namesOf(now));

@@ -58,7 +58,14 @@ function isPlainCommonJsWithout({ text, exports, parsed }: Source, name: string)
 }
 
 async function isSubmodule(sources: Sources, { path, module, line }: Use, name: string): Promise<boolean> {
-  const submodule = asModule(path, { from: module.from, name, local: name, reexport: false, line });
+  const submodule = asModule(path, {
+    from: module.from,
+    name,
+    local: name,
+    reexport: false,
+    line,
+    endLine: line,
+  });
   if (!submodule) return false;
   const [inner] = await resolveImport(sources, path, submodule);
   return inner !== undefined && !(await resolveImport(sources, path, module)).includes(inner);
