@@ -5,28 +5,33 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import type { FileDiff } from "@riffle/engine/change/change";
+import { squeeze } from "@riffle/engine/findings/quote";
 import { digest } from "@riffle/engine/text/digest";
 import { diffCommits } from "@riffle/platforms/git/diff";
 import { summaryOf, threadsOf } from "../support/posted.ts";
-import { claim, listedLines, purposeOf } from "../support/scripted-answers.ts";
+import { claim, purposeOf } from "../support/scripted-answers.ts";
 import { startWorld, type World } from "../support/world.ts";
 
 const text = { type: "string" } as const;
-const { data, repos, only = "" } = parseArgs({ options: { data: text, repos: text, only: text } }).values;
-if (!data || !repos) throw new Error("Usage: placement --data DIR --repos DIR [--only ID]");
+const options = { data: text, repos: text, only: text, forge: text };
+const { data, repos, only = "", forge: chosen } = parseArgs({ options }).values;
+if (!data || !repos) throw new Error("Usage: placement --data DIR --repos DIR [--only ID] [--forge NAME]");
 
 const KINDS = { "+": "added", "-": "removed", " ": "unchanged" };
 
 /** The longest line of each kind. The patch is read here and not by the engine, whose reading is on trial. */
 function targetsIn({ path, patch = "" }: FileDiff) {
   const longest = new Map<string, { quote: string; line: number; hint: number }>();
+  const kept = squeeze(patch.replace(/^[-@].*|^./gm, ""));
   let [oldLine, newLine] = [0, 0];
   for (const row of patch.split("\n")) {
     const header = /^@@ -(\d+)\S* \+(\d+)/.exec(row);
     if (header) [oldLine, newLine] = [Number(header[1]), Number(header[2])];
     const [kind, quote] = [KINDS[row[0]], row.slice(1).trim()];
     if (!kind) continue;
-    if (quote.length > (longest.get(kind)?.quote.length ?? 0)) {
+    // A quote of a line that was only realigned or moved names the code that still stands, not a removed line.
+    const survives = kind === "removed" && kept.includes(squeeze(quote));
+    if (!survives && quote.length > (longest.get(kind)?.quote.length ?? 0)) {
       longest.set(kind, { quote, line: kind === "removed" ? oldLine : newLine, hint: newLine });
     }
     if (kind !== "added") oldLine++;
@@ -37,15 +42,10 @@ function targetsIn({ path, patch = "" }: FileDiff) {
 
 async function place(world: World, clone: string, pull, targets: ReturnType<typeof targetsIn>) {
   world.reset();
-  // Each file's findings come with the first prompt that shows it.
-  const unreported = new Set(targets);
-  world.script = (prompt) => {
-    if (purposeOf(prompt) !== "find") return undefined;
-    const shown = new Set(listedLines(prompt).map(({ path }) => path));
-    const due = [...unreported].filter((target) => shown.has(target.path) && unreported.delete(target));
-    const findings = due.map(({ path, quote, hint, title }) => claim({ path, quote, title, line: hint }));
-    return { summary: "", findings, lookUps: [] };
-  };
+  const findings = targets.map(({ path, quote, hint, title }) => claim({ path, quote, title, line: hint }));
+  // The first prompt gets them all, so that files which no model is shown, such as lock files, have theirs too.
+  world.script = (prompt) =>
+    purposeOf(prompt) === "find" ? { summary: "", findings: findings.splice(0), lookUps: [] } : undefined;
   const repository = world.sim.createRepository({ borrow: { path: clone, at: pull.base_sha } });
   const change = repository.open({ head: pull.head_sha, title: pull.title });
   await world.settle();
@@ -60,11 +60,7 @@ async function place(world: World, clone: string, pull, targets: ReturnType<type
       found.every(
         (at) => at.path === path && at.side === side && at.line === line && at.text?.trim() === quote,
       );
-    const missing = unreported.has(target)
-      ? "file not shown"
-      : summary.includes(title)
-        ? "in summary"
-        : "lost";
+    const missing = summary.includes(title) ? "in summary" : "lost";
     const result = right ? kind : found.length > 0 ? "wrong line" : missing;
     if (!right) console.error(`${world.forge} ${pull.id} ${path}:${line} (${kind}): ${result}`);
     return result;
@@ -78,12 +74,12 @@ const pulls = readFileSync(join(data, "review/comments.jsonl"), "utf8")
 const env = { RIFFLE_DEFAULT_CONFIG: "review:\n  maxInlineComments: 100\n", RIFFLE_REVIEW_TOKENS: "5000000" };
 const table = {};
 for (const forge of ["github", "gitlab"] as const) {
+  if (chosen && chosen !== forge) continue;
   const world = await startWorld(forge, { env, simulator: { quickDiffs: false } });
   const columns = [
     "pull requests",
     "files",
     ...Object.values(KINDS),
-    "file not shown",
     "in summary",
     "rejected",
     "lost",

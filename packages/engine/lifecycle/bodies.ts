@@ -14,6 +14,8 @@ const MAX_COMMENT_LENGTH = 65_536;
 /** Kept free in a summary, for a notice that is added later. */
 const MAX_NOTICE_LENGTH = 6000;
 
+const HOW_TO_RESUME = "The next review goes on from here: push, or comment `/riffle review`.";
+
 export function threadBody(finding: Finding, artifact: Artifact, syntax: SuggestionSyntax): string {
   const marker = writeMarker("thread", { finding: recordOf(finding, artifact), state: "open" });
   return compose(marker, renderThread(finding, syntax));
@@ -59,7 +61,10 @@ export function summaryBody(
     }
   }
   const maxLength = MAX_COMMENT_LENGTH - MAX_NOTICE_LENGTH - marker.length;
-  return compose(marker, renderSummary(current, { threads, override, maxLength }));
+  return compose(
+    marker,
+    renderSummary(current, { threads, override, howToResume: HOW_TO_RESUME, maxLength }),
+  );
 }
 
 /** A notice goes above the last review, whose findings and marker stay as they are. */

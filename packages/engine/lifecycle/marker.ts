@@ -57,6 +57,11 @@ export function writeMarker<Kind extends keyof Markers>(kind: Kind, content: Mar
   return `<!-- riffle:${kind}:${VERSION} ${payload} -->`;
 }
 
+/** Under a personal token, only the marker tells Riffle's comments from its owner's. */
+export function isFromRiffle({ own, body }: Comment): boolean {
+  return own && MARKER_LINE.test(body);
+}
+
 /** Anyone can copy a marker, so it counts only on Riffle's own comment. A damaged one counts as none. */
 export function readMarker<Kind extends keyof Markers>(
   kind: Kind,

@@ -6,6 +6,7 @@ import {
   isAtLeast,
   PRIORITY,
 } from "../artifact/finding.ts";
+import { linesApart } from "../findings/quote.ts";
 import type { History, TrackedThread } from "./history.ts";
 import { recordOf } from "./ledger.ts";
 import type { ThreadMarker } from "./marker.ts";
@@ -94,7 +95,7 @@ function wantsThread({ fingerprint, anchor, severity, late }: Finding, history: 
 
 function mayRepeat(finding: Finding, other: ThreadMarker["finding"]): boolean {
   if (finding.path !== other.path) return false;
-  const sameLines = finding.line <= other.endLine && other.line <= finding.endLine;
+  const sameLines = linesApart(finding, other) === 0;
   return sameLines || finding.evidence.includes(other.evidence) || other.evidence.includes(finding.evidence);
 }
 

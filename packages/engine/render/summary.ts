@@ -10,6 +10,8 @@ export interface SummaryOptions {
   /** The findings that have a thread, by fingerprint, each with its link if known. The others are shown in full. */
   threads: ReadonlyMap<string, string | undefined>;
   override?: Override | undefined;
+  /** Markdown that says how to go on, shown if the review did not finish. */
+  howToResume?: string;
   /** At least 30,000 characters, which the parts of a fixed size may take. */
   maxLength: number;
 }
@@ -17,8 +19,11 @@ export interface SummaryOptions {
 /** Headings, and the lines that count what was left out. */
 const FRAME_LENGTH = 500;
 
-export function renderSummary(artifact: Artifact, { threads, override, maxLength }: SummaryOptions): string {
-  const { findings, earlier } = artifact;
+export function renderSummary(
+  artifact: Artifact,
+  { threads, override, howToResume, maxLength }: SummaryOptions,
+): string {
+  const { findings, earlier, status } = artifact;
   const fixed = earlier.filter(({ standing, outcome }) => standing === "open" && outcome === "fixed");
   const settled = earlier.filter(({ outcome }) => outcome === "settled");
   const inState = (state: Finding["state"]) => findings.filter((finding) => finding.state === state);
@@ -34,6 +39,7 @@ export function renderSummary(artifact: Artifact, { threads, override, maxLength
     ...riskWarnings(artifact),
     `### Riffle: ${headline(artifact)}`,
     ...caveats(artifact, override),
+    (status === "partial" || status === "inconclusive") && howToResume,
     phrase(artifact.summary, 800),
     earlier.length > 0 && tally.length > 0 && `**Findings:** ${tally.join(" · ")}`,
   );

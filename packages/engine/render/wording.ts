@@ -1,4 +1,4 @@
-import type { FindingIdentity } from "../artifact/finding.ts";
+import type { Place } from "../change/anchor.ts";
 import { code, phrase } from "./neutralize.ts";
 
 export function count(amount: number, noun: string): string {
@@ -9,7 +9,7 @@ export function commit(id: string): string {
   return code(/^[0-9a-f]{40,}$/.test(id) ? id.slice(0, 7) : id);
 }
 
-export function location({ path, line, endLine, side }: FindingIdentity): string {
+export function location({ path, line, endLine, side }: Place): string {
   const lines = endLine > line ? `${line}-${endLine}` : line;
   return `${code(`${path}:${lines}`)}${side === "old" ? " (removed code)" : ""}`;
 }

@@ -29,7 +29,9 @@ onBothForges("never a false all-clear", { base: { ...CLEAN, ...GATE }, defects: 
     world.restart({ RIFFLE_REVIEW_TOKENS: "1000" });
     const change = await world.review(MENDED);
     expect(checkOf(change)).toBe("failure");
-    expect(summaryOf(change)).toMatch(/no all-clear.*Not reviewed.*`src\/cart.js`: .*budget/s);
+    expect(summaryOf(change)).toMatch(
+      /no all-clear.*\/riffle review.*Not reviewed.*`src\/cart.js`: .*budget/s,
+    );
   });
 
   it("says plainly that only the model-free checks ran", async () => {
