@@ -1,24 +1,33 @@
-import { paginateGetParametersByPath, SSMClient } from "@aws-sdk/client-ssm";
+import { GetParametersCommand, SSMClient } from "@aws-sdk/client-ssm";
 import { PermanentError } from "@riffle/engine/errors";
+import { decodeText } from "@riffle/engine/text/lines";
 import { AWS_TIME_LIMITS, awsCall } from "@riffle/runtime/aws-call";
 import type { Environment } from "@riffle/runtime/settings/parse";
+import { openSettings, SEALED_SETTINGS, StageAccess, stageParameter } from "@riffle/runtime/settings/sealed";
+import { s3Store } from "@riffle/runtime/store/s3";
+import { parseVersioned } from "@riffle/runtime/versioned";
 
-/** A deployment publishes each of its settings as the SSM parameter `/riffle/<stage>/<NAME>`. */
+/** A stage's settings and secrets, as of its last deployment. */
 export async function readStageSettings(stage: string): Promise<Environment> {
-  const path = `/riffle/${stage}`;
+  const name = stageParameter(stage);
   const client = new SSMClient(AWS_TIME_LIMITS);
-  const settings: Record<string, string | undefined> = {};
-  await awsCall(`Could not read ${path} from SSM (check AWS_PROFILE and AWS_REGION)`, async () => {
-    for await (const page of paginateGetParametersByPath({ client }, { Path: path, WithDecryption: true })) {
-      for (const { Name, Value } of page.Parameters ?? [])
-        if (Name) settings[Name.slice(path.length + 1)] = Value;
-    }
-  });
+  const { Parameters } = await awsCall(
+    `Could not read ${name} from SSM (check AWS_PROFILE and AWS_REGION)`,
+    () => client.send(new GetParametersCommand({ Names: [name], WithDecryption: true })),
+  );
   const region = await client.config.region();
-  if (Object.keys(settings).length === 0) {
+  const access = Parameters?.[0]?.Value;
+  if (!access) {
     throw new PermanentError(
       `No stage "${stage}" is deployed in ${region}. Check --stage, AWS_PROFILE and AWS_REGION.`,
     );
   }
-  return { AWS_REGION: region, ...settings };
+  const { bucket, key } = parseVersioned(StageAccess, access, `The SSM parameter ${name}`);
+  const sealed = await s3Store(bucket).get(SEALED_SETTINGS);
+  if (!sealed) {
+    throw new PermanentError(
+      `The bucket ${bucket} has no ${SEALED_SETTINGS}. Run npx sst refresh --stage ${stage}, and deploy again.`,
+    );
+  }
+  return { AWS_REGION: region, ...openSettings(decodeText(sealed.bytes), key) };
 }

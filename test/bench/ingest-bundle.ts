@@ -6,8 +6,8 @@ import { mkdtempSync, readdirSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { INGEST_BUNDLE } from "@riffle/ingest/bundle";
-import { build } from "esbuild";
+import { INGEST_EXTERNALS } from "@riffle/ingest/bundle";
+import { bundle as build } from "../../scripts/bundle.ts";
 
 const { values } = parseArgs({ strict: false, options: { probot: { type: "string" } } });
 const folder = mkdtempSync(join(tmpdir(), "riffle-bundle-"));
@@ -24,22 +24,10 @@ const PROBOT = `
 
 async function bundle(name, contents, resolveDir) {
   const outdir = join(folder, name);
-  const { esbuild, ...options } = INGEST_BUNDLE;
-  await build({
-    ...options,
-    ...esbuild,
+  await build(outdir, {
     stdin: { contents, resolveDir },
-    outdir,
     outExtension: { ".js": ".mjs" },
-    bundle: true,
-    keepNames: true,
-    format: "esm",
-    platform: "node",
-    mainFields: ["module", "main"],
-    banner: {
-      js: 'import { createRequire } from "node:module"; const require = createRequire(import.meta.url);',
-    },
-    logLevel: "error",
+    external: INGEST_EXTERNALS,
   });
   const files = readdirSync(outdir).map((file) => join(outdir, file));
   const bytes = files.reduce((sum, file) => sum + statSync(file).size, 0);

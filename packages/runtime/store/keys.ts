@@ -6,10 +6,10 @@ export interface RepositoryId {
 
 /** A key is `<area>/<forge>/<repository id>/…`, or `<area>/deployment/…`. */
 export const EXPIRING_AREAS = ["cache", "artifacts", "budgets"] as const;
-const LASTING_AREAS = ["state", "memory", "pending", "repositories"] as const;
+export const LASTING_AREAS = ["state", "memory", "pending", "repositories"] as const;
 
 export const AREAS = [...EXPIRING_AREAS, ...LASTING_AREAS];
-type Area = (typeof AREAS)[number];
+export type Area = (typeof AREAS)[number];
 
 /** Without a repository, the prefix of what belongs to the whole deployment. */
 export function prefixOf(area: Area, repository?: RepositoryId): string {

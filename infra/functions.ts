@@ -1,0 +1,70 @@
+import { join } from "node:path";
+import { SECOND } from "@riffle/runtime/clock";
+import { JOB_TIME_LIMIT_MS } from "@riffle/runtime/queue/queue";
+import { bedrockPermissions } from "./bedrock.ts";
+import { buildBundles } from "./bundles.ts";
+import { functionEnvironments } from "./environment.ts";
+import { jobPermissions, keyPermissions, logPermissions, networkPermissions } from "./permissions.ts";
+import type { Queues } from "./queues.ts";
+import type { Secrets } from "./secrets.ts";
+import type { Settings } from "./settings-schema.ts";
+
+type Name = "ingest" | "review" | "publish" | "sweep";
+export type Functions = Record<Name, sst.aws.Function>;
+
+export const logGroupName = (name: string) => `/riffle/${$app.stage}/${name}`;
+
+export function createFunctions(
+  settings: Settings,
+  secrets: Secrets,
+  bucket: sst.aws.Bucket,
+  queues: Queues,
+): Functions {
+  const { kmsKey, retentionDays, reviewMemory } = settings;
+  const bundles = buildBundles(settings);
+  const environments = functionEnvironments(settings, secrets, bucket, queues);
+  const permissions = jobPermissions(bucket, queues);
+
+  function create(name: Name, args: Partial<sst.aws.FunctionArgs>): sst.aws.Function {
+    const title = name.replace(/^./, (letter) => letter.toUpperCase());
+    // Ingest calls only SQS, and it is the one function that strangers can reach.
+    const vpc = name === "ingest" ? undefined : settings.vpc;
+    const logs = new aws.cloudwatch.LogGroup(`${title}Logs`, {
+      name: logGroupName(name),
+      retentionInDays: retentionDays.logs,
+      kmsKeyId: kmsKey,
+    });
+    return new sst.aws.Function(title, {
+      bundle: join(bundles, name),
+      handler: "lambda.handler",
+      runtime: "nodejs24.x",
+      architecture: "arm64",
+      // Under `sst dev`, SST would let the whole account assume the role.
+      dev: false,
+      environment: environments[name],
+      link: secrets.links[name],
+      logging: { logGroup: logs.name },
+      vpc: vpc && { privateSubnets: vpc.subnets, securityGroups: vpc.securityGroups },
+      permissions: [
+        ...permissions[name],
+        ...logPermissions(logs),
+        ...keyPermissions(settings),
+        ...(vpc ? networkPermissions() : []),
+        ...(name === "review" ? bedrockPermissions(settings.environment) : []),
+      ],
+      // AWS's managed policies allow writing to every log group of the account.
+      transform: { role: { managedPolicyArns: [] }, function: { kmsKeyArn: kmsKey } },
+      ...args,
+    });
+  }
+
+  const timeout = `${JOB_TIME_LIMIT_MS / SECOND} seconds` as const;
+  return {
+    // Both forges give up on a delivery after 10 seconds. Lambda's share of a processor grows with the memory.
+    ingest: create("ingest", { memory: "1024 MB", timeout: "10 seconds", url: { cors: false } }),
+    review: create("review", { memory: `${reviewMemory} MB`, timeout }),
+    publish: create("publish", { memory: "512 MB", timeout }),
+    // It ends before the next one starts, which is also its retry.
+    sweep: create("sweep", { memory: "512 MB", timeout: "4 minutes", retries: 0 }),
+  };
+}

@@ -1,0 +1,33 @@
+import { RandomBytes } from "@pulumi/random";
+import type { Resources } from "@riffle/runtime/settings/resources";
+import { SEALED_SETTINGS, sealSettings, stageParameter } from "@riffle/runtime/settings/sealed";
+import type { Secrets } from "./secrets.ts";
+import type { Settings } from "./settings-schema.ts";
+
+type Addresses = Record<keyof typeof Resources.shape, $util.Output<string>>;
+
+/** Lets `riffle <command> --stage` find the deployment. Reading a secret takes both SSM and the bucket. */
+export function publishSettings(
+  { environment, kmsKey }: Settings,
+  secrets: Secrets,
+  resources: Addresses,
+): void {
+  const bucket = resources.RIFFLE_BUCKET;
+  const key = $util.secret(new RandomBytes("SettingsKey", { length: 64 }).base64);
+  new aws.s3.BucketObjectv2("SealedSettings", {
+    bucket,
+    key: SEALED_SETTINGS,
+    contentType: "application/json",
+    // On the first deployment this may be written before the bucket has its default key.
+    kmsKeyId: kmsKey,
+    content: $output({ values: secrets.values, resources, key }).apply((known) =>
+      sealSettings({ ...environment, ...known.values, ...known.resources }, known.key),
+    ),
+  });
+  new aws.ssm.Parameter("SettingsAccess", {
+    name: stageParameter($app.stage),
+    type: "SecureString",
+    keyId: kmsKey,
+    value: $jsonStringify({ version: 1, bucket, key }),
+  });
+}
