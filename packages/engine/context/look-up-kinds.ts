@@ -9,7 +9,7 @@ import {
   joinPath,
   nearestFirst,
 } from "./imports/folders.ts";
-import { definitionsIn, filesWith } from "./links/definers.ts";
+import { definitionsIn, filesWhere, filesWith } from "./links/definers.ts";
 import { mostTellingFirst, searchText } from "./search.ts";
 import { commentStart, linesAround } from "./structure/boundaries.ts";
 import { definitionsAround, IDENTIFIER, isImportLine, referencesTo } from "./structure/references.ts";
@@ -41,6 +41,12 @@ const present = (sources: (Source | undefined)[]) => sources.filter((source) => 
 const unsearched = (files: number) =>
   files > 0 ? `${files} more files were not searched; narrow it with a path` : undefined;
 
+/** Some files in which a name stands unmasked, so that a note cannot confirm a guess at a secret. */
+async function mentions({ sources, maskedLines }: Question, paths: string[], name: string): Promise<string> {
+  const shows = (text: string) => maskedLines(text).some((line) => line.includes(name));
+  return (await filesWhere(sources, paths.slice(0, 5), shows)).join(", ");
+}
+
 export async function read({ sources, path, startLine, endLine }: Question): Promise<Found> {
   const { snapshot } = sources;
   const matches = snapshot.has(path) ? [path] : filesEndingIn(snapshot, path);
@@ -68,7 +74,8 @@ function namesIn(query: string) {
   return { name, owner };
 }
 
-export async function definition({ sources, path, query }: Question): Promise<Found> {
+export async function definition(question: Question): Promise<Found> {
+  const { sources, path, query } = question;
   const { name, owner } = namesIn(query);
   const acquainted = new Set(owner ? filesWith(sources, owner) : []);
   const holders = mostTellingFirst(sources, nearestFirst(filesWith(sources, name), path));
@@ -82,14 +89,17 @@ export async function definition({ sources, path, query }: Question): Promise<Fo
     endLine,
     reason: `defines ${name}`,
   }));
-  if (places.length > 0 || holders.length === 0) return { places };
+  const seen = places.length === 0 && (await mentions(question, holders, name));
   return {
     places,
-    note: `no definition was recognized, though ${holders.length} files hold the name; it may be local, or another package's`,
+    note: seen
+      ? `no definition recognized; it may be local or another package's. The name is in ${seen}`
+      : undefined,
   };
 }
 
-export async function usages({ sources, path, query }: Question): Promise<Found> {
+export async function usages(question: Question): Promise<Found> {
+  const { sources, path, query } = question;
   const { name } = namesIn(query);
   // A model names the defining file as often as the place to search, so the path only orders the results.
   const holders = mostTellingFirst(sources, nearestFirst(filesWith(sources, name), path));
@@ -108,12 +118,10 @@ export async function usages({ sources, path, query }: Question): Promise<Found>
   const places = interleave(byFile);
   const more = holders.length - opened.length;
   if (more > 0) return { places, note: `${more} more files hold the name and were not searched` };
-  const elsewhere = places.length === 0 && holders.length > 0;
+  const seen = places.length === 0 && (await mentions(question, holders, name));
   return {
     places,
-    note: elsewhere
-      ? `no use in code; the name is only defined, quoted or in comments, in ${holders.slice(0, 5).join(", ")}`
-      : undefined,
+    note: seen ? `no use in code; the name is only defined, quoted or in comments, in ${seen}` : undefined,
   };
 }
 

@@ -1,7 +1,7 @@
 import { RE2JS } from "re2js";
 import { filesWith, typeOfFile } from "./links/definers.ts";
 import { IDENTIFIER } from "./structure/references.ts";
-import type { Sources } from "./structure/sources.ts";
+import { type Sources, withinBytes } from "./structure/sources.ts";
 
 const MAX_READ_BYTES = 16_000_000;
 /** RE2 takes linear time, but far more of it than a search for plain text. */
@@ -41,8 +41,7 @@ async function scan(
   maxBytes: number,
   matches: Matches["matches"],
 ): Promise<Matches> {
-  let bytes = 0;
-  const read = paths.filter((path) => (bytes += sources.snapshot.sizeOf(path)) <= maxBytes);
+  const read = [...withinBytes(sources, paths, maxBytes)];
   const texts = await Promise.all(read.map(sources.text));
   return {
     paths: read.filter((_, at) => matches(texts[at] ?? "")),

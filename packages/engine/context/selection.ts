@@ -28,8 +28,13 @@ export class Selection {
     this.maskedLines = memoized((text: string) => splitLines(mask(text)));
   }
 
+  /** A file's first snippet also pays for the file's heading. */
   get snippets(): Snippet[] {
-    return [...this.#files.values()].flatMap(({ snippets }) => snippets);
+    return [...this.#files].flatMap(([path, { snippets }]) =>
+      snippets.map((snippet, at) =>
+        at > 0 ? snippet : { ...snippet, tokens: snippet.tokens + this.#tokensOf(formatPath(path)) },
+      ),
+    );
   }
 
   /** The parts of a range that are neither in the prompt nor chosen. */

@@ -4,30 +4,37 @@ import { possibleUsers, type Usage, usageFinder } from "../links/usages.ts";
 import { linesAround, openingOf } from "../structure/boundaries.ts";
 import { blockEnd } from "../structure/indentation.ts";
 import { wordOffsets } from "../structure/references.ts";
-import type { Sources } from "../structure/sources.ts";
+import { type Sources, withinBytes } from "../structure/sources.ts";
 import { type Edit, interleave } from "./edit.ts";
 import type { ChangedSymbol } from "./symbols.ts";
 
 const MAX_SYMBOLS = 120;
 /** For each symbol: callers can break, whereas the users of a type or value mostly show how it is used. */
-const MAX_FILES = { called: 80, other: 6 };
+const MAX_FILES = { called: 200, other: 4 };
 const MAX_READ_BYTES = 8_000_000;
 /** Files past this are skimmed. */
 const MAX_PARSED_BYTES = 1_200_000;
 
-function within(sources: Sources, paths: string[], maxBytes: number): Set<string> {
-  let bytes = 0;
-  return new Set([...new Set(paths)].filter((path) => (bytes += sources.snapshot.sizeOf(path)) <= maxBytes));
-}
-
 const isCallable = ({ gone, definition: { kind } }: ChangedSymbol) =>
   gone || kind === "function" || kind === "class";
 
-function mayUse({ definition: { name, scope } }: ChangedSymbol, text: string): boolean {
-  if (scope !== "member") return true;
-  return wordOffsets(text, name).some((at) =>
-    /^[.>:]|[(<]$/.test(text.charAt(at - 1) + text.charAt(at + name.length)),
+/** Spares parsing the many files that only import a name or use it as a type. */
+const mayCall = (name: string, text: string) =>
+  wordOffsets(text, name).some(
+    (at) => /^[.<>:]|[(<`?!]$/.test(`${text[at - 1]}${text[at + name.length]}`) || text.endsWith("new ", at),
   );
+
+async function likelyUsers(sources: Sources, symbol: ChangedSymbol, paths: string[]): Promise<string[]> {
+  const { name, scope } = symbol.definition;
+  const isImportedOtherwise = (text: string) =>
+    scope === "top" && (text.includes(`${name} as `) || !text.includes(name));
+  const callers = await filesWhere(
+    sources,
+    paths,
+    (text) => mayCall(name, text) || isImportedOtherwise(text),
+  );
+  const others = scope === "member" ? [] : paths.slice(0, symbol.gone ? undefined : MAX_FILES.other);
+  return [...new Set([...callers, ...others])];
 }
 
 function candidatesFor(symbol: ChangedSymbol, serves: string[], usages: Usage[]): Candidate[] {
@@ -71,24 +78,24 @@ export async function gatherCallers(sources: Sources, edits: Edit[]): Promise<Ca
       );
       return { symbol, file, paths };
     });
-  const readable = within(sources, interleave(searches.map(({ paths }) => paths)), MAX_READ_BYTES);
+  const readable = withinBytes(sources, interleave(searches.map(({ paths }) => paths)), MAX_READ_BYTES);
   const users = await Promise.all(
     searches.map(({ symbol, paths }) =>
-      filesWhere(
+      likelyUsers(
         sources,
+        symbol,
         paths.filter((path) => readable.has(path)),
-        (text) => mayUse(symbol, text),
       ),
     ),
   );
   const changed = new Map(edits.map(({ source }) => [source.path, source]));
-  const parseable = within(
+  const parseable = withinBytes(
     sources,
     interleave(users).filter((path) => !changed.has(path)),
     MAX_PARSED_BYTES,
   );
   const open = (path: string) =>
-    changed.get(path) ?? (parseable.has(path) ? sources.parsed : sources.skimmed)(path);
+    changed.get(path) ?? (parseable.has(path) ? sources.outlined : sources.skimmed)(path);
 
   const found = searches.map(async ({ symbol, file }, at) => {
     const find = await usageFinder(sources, symbol);

@@ -1,3 +1,4 @@
+import { fileType } from "../../change/file-type.ts";
 import type { Candidate } from "../candidate.ts";
 import type { Link } from "../links/definers.ts";
 import { linkReference } from "../links/member.ts";
@@ -39,6 +40,8 @@ function constructorsOf(link: Link): Link[] {
     .map((member) => ({ ...link, definition: member }));
 }
 
+const isTest = ({ file }: Edit) => fileType(file.path) === "test";
+
 function usedBy(edit: Edit): Reference[] {
   const references = edit.added
     .flatMap((range) => referencesIn(edit.source, range))
@@ -73,7 +76,7 @@ export async function gatherDefinitions(sources: Sources, edits: Edit[]): Promis
     return [...links, ...constructors].flatMap((link) =>
       definitionCandidates(link, {
         signal: "symbolUsage",
-        strength: link.confidence * (reference.called ? 1 : 0.45),
+        strength: link.confidence * (reference.called ? 1 : 0.45) * (isTest(edit) ? 0.7 : 1),
         reason: `defines ${reference.name}`,
         serves: [edit.file.path],
         imported: link.confidence === 1,

@@ -46,7 +46,7 @@ async function implementersOf(sources: Sources, { source, definition }: ChangedS
   const heirs = await filesWhere(sources, paths.slice(0, MAX_SEARCHED_FILES), (text) =>
     mayInherit(text, type),
   );
-  const parsed = await Promise.all(heirs.slice(0, MAX_PARSED_FILES).map(sources.parsed));
+  const parsed = await Promise.all(heirs.slice(0, MAX_PARSED_FILES).map(sources.outlined));
   return [source, ...parsed].flatMap((other) =>
     (other?.definitions ?? [])
       .filter(({ supertypes }) => supertypes.includes(type))

@@ -96,12 +96,12 @@ function holders(
   for (const [word, weight] of keywords) {
     for (const path of filesWith(sources, word)) weights.set(path, (weights.get(path) ?? 0) + weight);
   }
-  return [...weights]
-    .filter(([path]) => wanted(path))
+  const ranked = [...weights]
     .map(([path, weight]) => ({ path, score: weight / (1 + sources.snapshot.sizeOf(path) / 60_000) }))
-    .sort((a, b) => b.score - a.score)
-    .slice(0, limit)
-    .map(({ path }) => path);
+    .sort((a, b) => b.score - a.score);
+  const best: string[] = [];
+  for (const { path } of ranked) if (best.length < limit && wanted(path)) best.push(path);
+  return best;
 }
 
 function similarLeads(sources: Sources, { file }: Edit, keywords: Keywords, changed: Set<string>): Lead[] {

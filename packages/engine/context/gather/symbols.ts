@@ -4,7 +4,8 @@ import { mayDefineAt } from "../links/definers.ts";
 import type { Target } from "../links/usages.ts";
 import { headerOf } from "../structure/boundaries.ts";
 import { indentOf } from "../structure/indentation.ts";
-import { definitionsAround, IDENTIFIER } from "../structure/references.ts";
+import { memoized } from "../structure/memoized.ts";
+import { definitionsAround, IDENTIFIER, referencesTo } from "../structure/references.ts";
 import { parseSource, type Source } from "../structure/source.ts";
 import type { Definition } from "../structure/structure.ts";
 
@@ -44,12 +45,16 @@ function affectedAt(source: Source, line: number, since: number): [Definition, n
 
 async function goneSymbols(file: ChangedFile, source: Source): Promise<ChangedSymbol[]> {
   const names = new Set(source.definitions.map(({ name }) => name));
+  // Parsing the old side is spared when the removed lines declare only variables that the new side still has.
+  const isStillUsed = memoized((name: string) =>
+    referencesTo(source, name).some(({ receiver }) => receiver === undefined),
+  );
   const mayDropDefinition = linesOf(file.hunks, "removed").some(
     ({ text }) =>
       indentOf(text) <= 8 &&
       [...text.slice(0, 200).matchAll(IDENTIFIER)].some(
         ({ 0: name, index }) =>
-          !names.has(name) && mayDefineAt(text, index, name) && !source.text.includes(name),
+          !names.has(name) && mayDefineAt(text, index, name) && (indentOf(text) === 0 || !isStillUsed(name)),
       ),
   );
   const moved = file.path !== file.oldPath;

@@ -28,7 +28,7 @@ export async function findExport(
 ): Promise<Answer> {
   if (seen.has(`${path}\0${name}`)) return "absent";
   seen.add(`${path}\0${name}`);
-  const source = await sources.parsed(path);
+  const source = await sources.outlined(path);
   if (!source || source.parsed === "none") return "unknown";
 
   const own = source.exports.find((item) => item.name === name);

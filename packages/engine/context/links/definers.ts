@@ -4,7 +4,7 @@ import { languageOf } from "../structure/languages.ts";
 import { memoized } from "../structure/memoized.ts";
 import { wordOffsets } from "../structure/references.ts";
 import type { Source } from "../structure/source.ts";
-import type { Sources } from "../structure/sources.ts";
+import { type Sources, withinBytes } from "../structure/sources.ts";
 import type { Definition } from "../structure/structure.ts";
 
 export interface Link {
@@ -13,6 +13,8 @@ export interface Link {
   /** From 0 to 1. */
   confidence: number;
 }
+
+const DEEP_BYTES_A_FILE = 6000;
 
 /** Code refers only to code of its own family. */
 export const familyOf = (path: string) => languageOf(path)?.modules ?? posix.extname(path);
@@ -46,8 +48,8 @@ const KEYWORD_BEFORE =
 
 /** A test that costs far less than parsing, and errs towards yes. */
 export function mayDefineAt(text: string, offset: number, name: string): boolean {
-  const before = text.slice(Math.max(0, offset - 200), offset).replace(/^[^]*\n/, "");
-  const after = text.slice(offset + name.length, offset + name.length + 200).replace(/\r?\n[^]*/, "");
+  const before = text.slice(Math.max(0, offset - 200), offset).replace(/^.*\n/s, "");
+  const after = text.slice(offset + name.length, offset + name.length + 200).replace(/\r?\n.*/s, "");
   if (USE_BEFORE.test(before) && !/^\s*def self\.$|(?:exports|prototype)\.$/.test(before)) return false;
   if (KEYWORD_BEFORE.test(before)) return true;
   const isStatement = before.trim() === "" && /^\([^:]*\)[;,]$/.test(after);
@@ -73,8 +75,12 @@ export async function filesWhere(
 /** The definitions of a name in the first `limit` of these files that seem to have one. */
 export async function definitionsIn(sources: Sources, paths: readonly string[], name: string, limit: number) {
   const definers = await filesWhere(sources, paths, (text) => mayDefine(text, name));
-  const parsed = await Promise.all(definers.slice(0, limit).map(sources.parsed));
-  return parsed.flatMap((source) => (source ? namedIn(source, name) : []));
+  const read = async (open: Sources["parsed"], files: string[]) =>
+    (await Promise.all(files.map(open))).flatMap((source) => (source ? namedIn(source, name) : []));
+  const links = await read(sources.outlined, definers.slice(0, limit));
+  if (links.length > 0) return links;
+  // The methods of an object that a function returns are not in an outline.
+  return read(sources.parsed, [...withinBytes(sources, definers.slice(0, limit), limit * DEEP_BYTES_A_FILE)]);
 }
 
 export function namedIn(source: Source, name: string): Link[] {

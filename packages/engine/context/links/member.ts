@@ -2,13 +2,13 @@ import { fileNameOf, proximity } from "../imports/folders.ts";
 import type { Reference } from "../structure/references.ts";
 import type { Source } from "../structure/source.ts";
 import type { Sources } from "../structure/sources.ts";
-import { codeWith, definitionsIn, filesWith, type Link, namedIn } from "./definers.ts";
-import { linkExport, linkName, moduleNamed } from "./name.ts";
-import { type ReceiverType, receiverType } from "./types.ts";
+import { codeWith, definitionsIn, filesWith, type Link, typeOfFile } from "./definers.ts";
+import { linkExport, linkName, receiverModule } from "./name.ts";
+import { membersOf, type ReceiverType, receiverType } from "./types.ts";
 import { isDistinctive, resemblance } from "./words.ts";
 
 const MAX_SEARCHED_FILES = 24;
-const MAX_PARSED_FILES = 4;
+const MAX_PARSED_FILES = 3;
 
 export const stemOf = (path: string) => fileNameOf(path).replace(/(?<=.)\..*/, "");
 
@@ -26,27 +26,32 @@ export function likelihood(
     ? 0.7 + 0.2 * alike + (mentioned ? 0.1 : 0)
     : 0.12 + 0.65 * alike + (mentioned ? 0.2 : 0);
   // Another class may still hand the call on, but it is far from sure.
-  return type.links[0]?.definition.kind === "class" ? chance * 0.6 : chance;
+  if (type.links[0]?.definition.kind === "class") return chance * 0.6;
+  return type.outside ? chance * 0.35 : chance;
 }
 
 async function searchMember(sources: Sources, source: Source, reference: Reference, type: ReceiverType) {
   const { name, receiver = "" } = reference;
-  const holders = codeWith(sources, name, source.path);
-  const typed = new Set(type.lineage.slice(0, 3).flatMap((owner) => filesWith(sources, owner)));
+  const distinctive = isDistinctive(name);
   const hints = [receiver, type.hint ?? "", type.lineage[0] ?? ""];
-  const ranked = holders
+  const typed = new Set(type.lineage.slice(0, 3).flatMap((owner) => filesWith(sources, owner)));
+  const isRare = sources.snapshot.countWith(name) <= MAX_SEARCHED_FILES / 2;
+  // For a common name such as `get`, only a file that looks like the receiver's is worth reading.
+  const ranked = codeWith(sources, name, source.path)
+    .filter((path) => path === source.path || typeOfFile(sources, path) !== "test")
     .map((path) => {
       const alike = Math.max(...hints.map((hint) => resemblance(hint, stemOf(path))));
-      return { path, promise: alike + (typed.has(path) ? 0.5 : 0), closeness: proximity(path, source.path) };
+      return { path, promise: (alike > 0.6 ? alike : 0) + (typed.has(path) ? 0.5 : 0) };
     })
-    .filter(({ promise }) => promise > 0 || isDistinctive(name) || holders.length <= MAX_SEARCHED_FILES / 2)
-    .sort((a, b) => b.promise + b.closeness / 2 - a.promise - a.closeness / 2)
+    .filter(({ promise }) => promise > 0 || distinctive || isRare)
+    .map(({ path, promise }) => ({ path, promise: promise + proximity(path, source.path) }))
+    .sort((a, b) => b.promise - a.promise)
     .slice(0, MAX_SEARCHED_FILES);
   const found = await definitionsIn(
     sources,
     ranked.map(({ path }) => path),
     name,
-    MAX_PARSED_FILES,
+    distinctive ? MAX_PARSED_FILES : 2,
   );
 
   const exact = found.filter(({ definition }) => definition.owner && type.lineage.includes(definition.owner));
@@ -75,14 +80,11 @@ export async function linkReference(sources: Sources, source: Source, reference:
     const links = await linkName(sources, source, name);
     if (links.length > 0 || !hasImplicitReceiver(source)) return links;
   }
-  const module = receiver ? await moduleNamed(sources, source, receiver) : undefined;
+  const module = await receiverModule(sources, source, reference);
   if (module) return linkExport(sources, module, name, source.path);
 
   const type = await receiverType(sources, source, reference);
-  if (type.outside) return [];
-  for (const { source: home, definition } of type.links) {
-    const members = namedIn(home, name).filter((link) => link.definition.owner === definition.name);
-    if (members.length > 0) return members;
-  }
+  const members = membersOf(type, name);
+  if (members.length > 0 || (type.outside && !isDistinctive(name))) return members;
   return called ? searchMember(sources, source, reference, type) : [];
 }

@@ -2,9 +2,11 @@ import { findExport } from "../imports/exports.ts";
 import { folderOf, nearestFirst } from "../imports/folders.ts";
 import { asModule, resolveImport } from "../imports/resolve.ts";
 import { memoized } from "../structure/memoized.ts";
+import { type Reference, referenceAt } from "../structure/references.ts";
 import type { Source } from "../structure/source.ts";
 import type { Sources } from "../structure/sources.ts";
 import { codeWith, definitionsIn, filesWhere, type Link, mayDefine, namedIn } from "./definers.ts";
+import { isDistinctive } from "./words.ts";
 
 const MAX_SEARCHED_FILES = 30;
 const MAX_PARSED_FILES = 3;
@@ -27,7 +29,7 @@ export async function linkExport(
   const links = paths.slice(0, MAX_PARSED_FILES).map(async (path) => {
     const origin = await findExport(sources, path, name);
     if (typeof origin === "string") return [];
-    const source = await sources.parsed(origin.path);
+    const source = await sources.outlined(origin.path);
     return source ? topLevel(namedIn(source, origin.name)) : [];
   });
   return (await Promise.all(links)).flat();
@@ -39,7 +41,7 @@ export async function moduleNamed(
   source: Source,
   local: string,
 ): Promise<string[] | undefined> {
-  const binding = source.imports.find((item) => item.local === local || item.local.endsWith(`.${local}`));
+  const binding = source.imports.find((item) => item.local === local);
   if (!binding) return undefined;
   const [files, module] = [
     await resolveImport(sources, source.path, binding),
@@ -51,6 +53,26 @@ export async function moduleNamed(
   if (!files[0]) return [];
   const origin = await findExport(sources, files[0], binding.name);
   return typeof origin === "object" && origin.name === "*" ? [origin.path] : undefined;
+}
+
+/** The files of the module that a reference is reached through, as `moduleNamed` gives them. */
+export async function receiverModule(
+  sources: Sources,
+  source: Source,
+  { receiver, receiverOffset }: Reference,
+) {
+  if (!receiver) return undefined;
+  const before = source.text.slice(Math.max(0, receiverOffset - 100), receiverOffset + receiver.length + 2);
+  // Rust needs no import to reach a module by its path.
+  const path = source.language?.modules === "rust" && /\b((?:[a-z_\d]+::)+)$/.exec(before)?.[1];
+  const files = path ? await resolveImport(sources, source.path, { from: path.slice(0, -2), name: "*" }) : [];
+  if (files.length > 0) return files;
+  // In `self.log.info()`, `log` is a field, whatever the file imports under that name.
+  const isField = referenceAt(source, receiver, receiverOffset).receiver !== undefined;
+  const dotted = source.imports.find(
+    ({ local }) => local.includes(".") && before.endsWith(local, before.length - 2),
+  );
+  return isField && !dotted ? undefined : moduleNamed(sources, source, dotted?.local ?? receiver);
 }
 
 async function linkUnimported(sources: Sources, source: Source, name: string): Promise<Link[]> {
@@ -83,11 +105,23 @@ async function linkUnimported(sources: Sources, source: Source, name: string): P
   );
 }
 
+/** For an import that leads nowhere, as through an alias that only a bundler's configuration knows. */
+async function linkByNameAlone(sources: Sources, source: Source, name: string): Promise<Link[]> {
+  if (!isDistinctive(name) || sources.snapshot.countWith(name) > MAX_SEARCHED_FILES) return [];
+  const holders = codeWith(sources, name, source.path).filter((path) => path !== source.path);
+  const links = topLevel(await definitionsIn(sources, holders, name, MAX_PARSED_FILES));
+  return links
+    .filter((link) => link.source.exports.some((item) => item.local === name))
+    .map((link) => ({ ...link, confidence: 0.5 }));
+}
+
 async function link(sources: Sources, source: Source, name: string): Promise<Link[]> {
   const binding = source.imports.find(({ local }) => local === name);
   if (binding) {
     const files = await resolveImport(sources, source.path, binding);
-    return linkExport(sources, files, binding.name === "*" ? "default" : binding.name, source.path);
+    const exported = binding.name === "*" ? "default" : binding.name;
+    const links = await linkExport(sources, files, exported, source.path);
+    return links.length > 0 ? links : linkByNameAlone(sources, source, exported);
   }
   const own = namedIn(source, name).filter(({ definition }) => definition.scope !== "member");
   return own.length > 0 ? own : linkUnimported(sources, source, name);

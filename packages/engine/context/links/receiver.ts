@@ -1,5 +1,5 @@
 import { memoized } from "../structure/memoized.ts";
-import { definitionsAround, isProse, type Reference, wordOffsets } from "../structure/references.ts";
+import { isProse, type Reference, referenceAt, wordOffsets } from "../structure/references.ts";
 import type { Source } from "../structure/source.ts";
 
 /** What one file's text says about a variable. */
@@ -8,8 +8,8 @@ export interface Clue {
   /** Its declared or constructed type, and the module or package written before that. */
   type?: string | undefined;
   module?: string | undefined;
-  /** The function or field that its value comes from. */
-  origin?: string | undefined;
+  /** The function, field or variable that its value comes from. */
+  origin?: Reference | undefined;
   /** A string, number, array or other value of the language's own. */
   builtIn?: boolean;
 }
@@ -27,24 +27,24 @@ function typed(text: string): Omit<Clue, "offset"> | undefined {
   return /^[A-Z][^_]*[a-z]/.test(type) ? { type, module } : undefined;
 }
 
-function assigned(value: string): Omit<Clue, "offset"> | undefined {
+function assigned(source: Source, value: string, at: number): Omit<Clue, "offset"> | undefined {
   if (/^(?:["'`[\d]|f["']|make\(|vec!)/.test(value)) return { builtIn: true };
-  const [, keyword, path = "", next] = /^(?:await )?(new |&)?([\w$.:?!>-]+)([(<{]?)/.exec(value) ?? [];
-  const [last = "", previous] = path
-    .split(/[.:?!>-]+/)
-    .filter(Boolean)
-    .reverse();
-  if (keyword || next === "{") return typed(path) ?? { type: last, module: previous };
+  const [, lead = "", path = "", next] =
+    /^((?:await )?(?:new |&)?)([\w$.:?!>-]*[\w$])([(<{]?)/.exec(value) ?? [];
+  const [last = "", previous] = path.split(/[.:?!>-]+/).reverse();
+  if (/new |&/.test(lead) || next === "{") return typed(path) ?? { type: last, module: previous };
   if (next && last === "new" && previous) return typed(previous);
   if (next && BUILT_IN.test(last) && !previous) return { builtIn: true };
-  return /^(?:null|nil|None|undefined|)$/.test(last) ? undefined : { origin: last, module: previous };
+  if (/^(?:null|nil|None|undefined|)$/.test(last)) return undefined;
+  return { origin: referenceAt(source, last, at + lead.length + path.length - last.length) };
 }
 
-function clueAt({ text, language }: Source, name: string, offset: number): Omit<Clue, "offset"> | undefined {
+function clueAt(source: Source, name: string, offset: number): Omit<Clue, "offset"> | undefined {
+  const { text, language } = source;
   const after = text.slice(offset + name.length, offset + name.length + 160);
-  const annotated = /^(?:[?!]?:(?![:=])|\([^()]*\)\s*(?::|->))(.*)/.exec(after)?.[1];
+  const annotated = /^(?:[?!]?:(?![:=])|\([^()]*\)\s*(?::|->))[ \t]*(.*)/.exec(after)?.[1];
   if (annotated) return typed(annotated);
-  const value = /^(?:, \w+)? :?=\s+(.*)/.exec(after)?.[1];
+  const [, operator = "", value] = /^((?:, \w+)? :?=\s+)(.*)/.exec(after) ?? [];
   if (language?.modules === "go") {
     const [, module, type] = /^(?:\([^()]*\))? +\(?\*?(?:(\w+)\.)?(\w+)/.exec(after) ?? [];
     if (type) return BUILT_IN.test(type) ? { builtIn: true } : { type, module };
@@ -52,7 +52,7 @@ function clueAt({ text, language }: Source, name: string, offset: number): Omit<
   const before = text.slice(Math.max(0, offset - 80), offset);
   const declared = /\b([A-Z]\w*)(?:<[^()\n]*>)?(\[\])?\?? [*&]?$/.exec(before);
   if (declared) return typed(`${declared[1]}${declared[2] ?? ""}`);
-  return value ? assigned(value) : undefined;
+  return value ? assigned(source, value, offset + name.length + operator.length) : undefined;
 }
 
 const cluesIn = memoized(
@@ -74,20 +74,6 @@ export function clueAbout(source: Source, name: string, offset: number): Clue | 
   const clues = cluesIn(source)(name);
   const clue = clues.findLast((item) => item.offset < offset) ?? clues[0];
   // `this.config = config` says no more than the declaration of either.
-  return clue?.origin?.replace(/^[_$]/, "") === name.replace(/^[_$]/, "")
-    ? (clues.find((item) => item.type || item.builtIn) ?? clue)
-    : clue;
-}
-
-const SELF = /^(?:\$?this|self|Self|cls|static|super|base|parent)$/;
-
-/** Read from the text, with no type checker: enough to tell most methods of one name apart. */
-export function receiverClue(source: Source, { receiver, offset, line }: Reference): Clue | undefined {
-  if (receiver === "") return undefined;
-  if (receiver === undefined || SELF.test(receiver)) {
-    const type = definitionsAround(source, line).findLast(({ scope }) => scope === "member")?.owner;
-    return type ? { offset, type } : undefined;
-  }
-  const clue = clueAbout(source, receiver, offset);
-  return clue ?? (/^[A-Z]/.test(receiver) ? { offset, origin: receiver } : undefined);
+  const isCopy = clue?.origin?.name.replace(/^[_$]/, "") === name.replace(/^[_$]/, "");
+  return isCopy && !clue?.origin?.receiver ? (clues.find((item) => item.type || item.builtIn) ?? clue) : clue;
 }

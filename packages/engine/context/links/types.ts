@@ -1,10 +1,9 @@
-import { indentOf } from "../structure/indentation.ts";
-import type { Reference } from "../structure/references.ts";
+import { definitionsAround, type Reference, referenceAt } from "../structure/references.ts";
 import type { Source } from "../structure/source.ts";
 import type { Sources } from "../structure/sources.ts";
-import type { Link } from "./definers.ts";
-import { linkExport, linkName, moduleNamed } from "./name.ts";
-import { type Clue, clueAbout, receiverClue } from "./receiver.ts";
+import { type Link, namedIn } from "./definers.ts";
+import { linkExport, linkName, moduleNamed, receiverModule } from "./name.ts";
+import { type Clue, clueAbout } from "./receiver.ts";
 
 /** `outside`: the language's own or another package's. An empty `lineage`: not known. */
 export interface ReceiverType {
@@ -18,6 +17,9 @@ export interface ReceiverType {
 }
 
 const MAX_DEPTH = 3;
+/** Assignments, fields and calls followed on the way to a type. */
+const MAX_STEPS = 6;
+const SELF = /^(?:\$?this|self|Self|cls|static|super|base|parent)$/;
 const UNKNOWN: ReceiverType = { outside: false, lineage: [], links: [] };
 const OUTSIDE: ReceiverType = { ...UNKNOWN, outside: true };
 
@@ -44,39 +46,89 @@ export async function withSupertypes(sources: Sources, links: Link[], depth = 0)
   };
 }
 
-async function follow(
-  sources: Sources,
-  source: Source,
-  clue: Clue | undefined,
-  depth: number,
-): Promise<ReceiverType> {
-  const name = clue?.type ?? clue?.origin;
-  if (clue?.builtIn) return OUTSIDE;
-  if (!clue || !name) return UNKNOWN;
-  const module = clue.module ? await moduleNamed(sources, source, clue.module) : undefined;
-  if ((module ?? (await moduleNamed(sources, source, name)))?.length === 0) return OUTSIDE;
-  const links = module
-    ? await linkExport(sources, module, name, source.path)
-    : await linkName(sources, source, name);
-  const [link] = links;
-  if (link && isType(link)) return withSupertypes(sources, links);
-
-  // A function's or variable's own declaration names the type of its value.
-  if (link && depth < MAX_DEPTH && indentOf(link.source.lines[link.definition.nameLine - 1]) === 0) {
-    const next = clueAbout(link.source, link.definition.name, link.definition.nameOffset + 1);
-    const type = await follow(sources, link.source, next, depth + 1);
-    if (type.outside || type.lineage.length > 0) return type;
-  }
-  return clue.type ? { ...UNKNOWN, lineage: [clue.type] } : { ...UNKNOWN, hint: name };
+/** The members of this name that a type declares or inherits, as far as they share a file with it. */
+export function membersOf({ links }: ReceiverType, name: string): Link[] {
+  const declared = links.map(({ source, definition }) =>
+    namedIn(source, name).filter((link) => link.definition.owner === definition.name),
+  );
+  return declared.find((members) => members.length > 0) ?? [];
 }
 
-export function receiverType(sources: Sources, source: Source, reference: Reference): Promise<ReceiverType> {
-  const { receiver, offset } = reference;
-  const isImported = source.imports.some(({ local }) => local === receiver);
-  return follow(
-    sources,
-    source,
-    isImported ? { offset, origin: receiver } : receiverClue(source, reference),
-    0,
-  );
+const isKnown = ({ outside, lineage }: ReceiverType) => outside || lineage.length > 0;
+
+/** A function's, field's or variable's own declaration gives the type of its value. */
+async function typeOfLinks(sources: Sources, links: Link[], depth: number): Promise<ReceiverType> {
+  const [link] = links;
+  if (!link || isType(link)) return withSupertypes(sources, links);
+  const { name, nameOffset } = link.definition;
+  const clue = clueAbout(link.source, name, nameOffset + 1);
+  return clue?.offset === nameOffset ? typeOfClue(sources, link.source, clue, depth + 1) : UNKNOWN;
+}
+
+async function typeOfClue(
+  sources: Sources,
+  source: Source,
+  clue: Clue,
+  depth: number,
+): Promise<ReceiverType> {
+  const { builtIn, origin, type } = clue;
+  if (builtIn) return OUTSIDE;
+  if (!type) return origin ? typeOfValue(sources, source, origin, depth + 1) : UNKNOWN;
+  const module = await moduleNamed(sources, source, clue.module ?? type);
+  if (module?.length === 0) return OUTSIDE;
+  const links = await (module && clue.module
+    ? linkExport(sources, module, type, source.path)
+    : linkName(sources, source, type));
+  return links.some(isType) ? withSupertypes(sources, links.filter(isType)) : { ...UNKNOWN, lineage: [type] };
+}
+
+async function typeOfValue(
+  sources: Sources,
+  source: Source,
+  value: Reference,
+  depth: number,
+): Promise<ReceiverType> {
+  const { name, receiver, offset, line } = value;
+  if (depth > MAX_STEPS) return UNKNOWN;
+  if (SELF.test(name)) return ownType(sources, source, line);
+  if (name === "new" && receiver) return receiverType(sources, source, value, depth + 1);
+  let type = UNKNOWN;
+  if (receiver !== undefined) {
+    const module = await receiverModule(sources, source, value);
+    if (module?.length === 0) return OUTSIDE;
+    const links = module
+      ? await linkExport(sources, module, name, source.path)
+      : membersOf(await receiverType(sources, source, value, depth + 1), name);
+    type = await typeOfLinks(sources, links, depth);
+  }
+  // Another object's field has nothing to do with a variable here of the same name.
+  if (!isKnown(type) && (receiver === undefined || SELF.test(receiver))) {
+    const isImported = receiver === undefined && source.imports.some(({ local }) => local === name);
+    const clue = isImported || /^[A-Z]/.test(name) ? undefined : clueAbout(source, name, offset);
+    if (clue) type = await typeOfClue(sources, source, clue, depth);
+    else if (isImported && (await moduleNamed(sources, source, name))?.length === 0) return OUTSIDE;
+    else if (isImported || value.called || /^[A-Z]/.test(name)) {
+      type = await typeOfLinks(sources, await linkName(sources, source, name), depth);
+    }
+  }
+  return isKnown(type) ? type : { ...type, hint: type.hint ?? name };
+}
+
+function ownType(sources: Sources, source: Source, line: number): Promise<ReceiverType> {
+  const type = definitionsAround(source, line).findLast(({ scope }) => scope === "member")?.owner;
+  return typeOfClue(sources, source, { offset: 0, type }, 0);
+}
+
+/** Read from declarations, with no type checker: enough to tell most methods of one name apart. */
+export async function receiverType(
+  sources: Sources,
+  source: Source,
+  reference: Reference,
+  depth = 0,
+): Promise<ReceiverType> {
+  const { receiver, receiverOffset, line } = reference;
+  if (receiver === undefined) return ownType(sources, source, line);
+  // An element's type is not its collection's.
+  if (receiver === "" || source.text[receiverOffset + receiver.length] === "[") return UNKNOWN;
+  return typeOfValue(sources, source, referenceAt(source, receiver, receiverOffset), depth);
 }

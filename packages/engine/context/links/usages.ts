@@ -6,7 +6,7 @@ import type { Sources } from "../structure/sources.ts";
 import type { Definition } from "../structure/structure.ts";
 import { codeWith, filesWith, type Link, namedIn } from "./definers.ts";
 import { hasImplicitReceiver, likelihood, stemOf } from "./member.ts";
-import { linkExport, linkName, moduleNamed } from "./name.ts";
+import { linkExport, linkName, receiverModule } from "./name.ts";
 import { receiverType, withSupertypes } from "./types.ts";
 import { isDistinctive } from "./words.ts";
 
@@ -22,6 +22,8 @@ export interface Usage extends Reference {
   source: Source;
   confidence: number;
 }
+
+const MAX_USES_A_FILE = 60;
 
 const exportedAs = ({ source, definition }: Target) =>
   source.exports.filter(({ local }) => local === definition.name).map(({ name }) => name);
@@ -40,11 +42,12 @@ export function possibleUsers(sources: Sources, target: Target): string[] {
     .map(({ other }) => other);
 }
 
-async function asTopLevel(sources: Sources, target: Target, source: Source, { name, receiver }: Reference) {
+async function asTopLevel(sources: Sources, target: Target, source: Source, reference: Reference) {
+  const { name, receiver } = reference;
   if (source.parsed === "none" && source.language) {
     return (isDistinctive(name) ? 0.8 : 0.4) * (receiver === undefined ? 1 : 0.6);
   }
-  const module = receiver ? await moduleNamed(sources, source, receiver) : undefined;
+  const module = await receiverModule(sources, source, reference);
   if (receiver !== undefined && !module) return isDistinctive(name) ? 0.45 : 0.1;
   const links = await (module
     ? linkExport(sources, module, name, source.path)
@@ -54,7 +57,8 @@ async function asTopLevel(sources: Sources, target: Target, source: Source, { na
   if (links.length > 0) {
     if (target.gone) return 0;
     // A C prototype stands for the function of that name, wherever its body is.
-    return links.find(isTarget)?.confidence ?? (source.language?.modules === "c" ? 0.7 : 0);
+    const mayBePrototype = source.language?.modules === "c" && links.every((link) => link.source !== source);
+    return links.find(isTarget)?.confidence ?? (mayBePrototype ? 0.7 : 0);
   }
   const binding = source.imports.find(({ local }) => local === name);
   const files = module ?? (binding && (await resolveImport(sources, source.path, binding)));
@@ -76,9 +80,9 @@ async function asMember(
     const isOwnName = source.imports.some(({ local }) => local === name) || namedIn(source, name).length > 0;
     return reference.called && isDistinctive(name) && !isOwnName ? 0.5 : 0;
   }
-  if (receiver && (await moduleNamed(sources, source, receiver))) return 0;
+  if (await receiverModule(sources, source, reference)) return 0;
   const type = await receiverType(sources, source, reference);
-  if (type.outside) return 0;
+  if (type.outside && !isDistinctive(name)) return 0;
   if (type.lineage.includes(owners[0] ?? "")) return 1;
   if (owners.includes(type.lineage[0] ?? "")) return 0.95;
   // A sibling implementation's callers reach the same contract.
@@ -114,5 +118,3 @@ export async function usageFinder(sources: Sources, target: Target) {
     return (await Promise.all(usages)).filter(({ confidence }) => confidence > 0);
   };
 }
-
-const MAX_USES_A_FILE = 60;

@@ -1,21 +1,30 @@
 import { blockEnd } from "./indentation.ts";
-import type { Definition, Structure } from "./structure.ts";
+import type { Definition } from "./structure.ts";
 
-const COMMENT = /^\s*(?:\/\/|\/\*|\* |\*\/|#(?!\w|\[)|-- )/;
+/** Strings with a brace are left as code, since many languages interpolate there. */
+const PROSE =
+  /"""[^"]*"""|^[ \t]*\/\*[^*]*(?:\*(?!\/)[^*]*){0,500}\*\/|(?<!\S)(?:\/\/|# ).*|"(?:\\.|[^"\\\n{]){0,500}"(?!\w)|(?<![\w&<])'(?:\\.|[^'\\\n{]){0,500}'(?!\w)/gm;
 const DEFINITION =
   /^(\s*)(?:[a-z]+ ){0,4}(?:(fun|func|fn|defp?|function|sub|proc)|class|struct|interface|trait|object|protocol|enum|message) +([A-Za-z_][\w-]*)/;
 const MAX_DEFINITION_LINES = 2000;
 
-/** For text that is not parsed: whole-line comments, and definitions that start with a well-known keyword. */
-export function guessStructure(lines: string[], offsets: number[]): Pick<Structure, "definitions" | "prose"> {
+/** Comments and strings in text that is not parsed, as `Structure.prose` lists them. */
+export function guessProse(text: string, start = 0, end = text.length): number[] {
+  const offsets: number[] = [];
+  for (const { 0: found, index } of text.slice(start, end).matchAll(PROSE)) {
+    offsets.push(start + index, start + index + found.length);
+  }
+  return offsets;
+}
+
+/** Definitions that start with a well-known keyword, in text that is not parsed. */
+export function guessDefinitions(lines: string[], offsets: number[]): Definition[] {
   const definitions: Definition[] = [];
-  const prose: number[] = [];
   let type: Definition | undefined;
-  lines.forEach((text, index) => {
+  for (const [index, text] of lines.entries()) {
     const [start, line] = [offsets[index] ?? 0, index + 1];
-    if (COMMENT.test(text)) return void prose.push(start, start + text.length);
     const [header, indent, functionKeyword, name] = DEFINITION.exec(text) ?? [];
-    if (!header || !name) return;
+    if (!header || !name) continue;
     const owner = indent && type && type.endLine >= line ? type.name : undefined;
     const definition: Definition = {
       name,
@@ -30,6 +39,6 @@ export function guessStructure(lines: string[], offsets: number[]): Pick<Structu
     };
     definitions.push(definition);
     if (!functionKeyword && !owner) type = definition;
-  });
-  return { definitions, prose };
+  }
+  return definitions;
 }

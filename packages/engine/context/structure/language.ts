@@ -33,6 +33,10 @@ export interface Language {
   prose: string[];
   /** Methods that run when their class is called. */
   constructors?: string[];
+  /** `a.b` is a call even with no parentheses. */
+  bareCalls?: boolean;
+  /** Indentation ends a function, not a brace. */
+  indented?: boolean;
   /** Blanks what the grammar should not see, keeping every offset. */
   embedded?: (text: string) => string;
 }

@@ -1,5 +1,6 @@
 import type { LineRange } from "../../text/lines.ts";
 import { memoized } from "./memoized.ts";
+import { rank } from "./offsets.ts";
 import type { Source } from "./source.ts";
 
 export interface Reference {
@@ -10,6 +11,7 @@ export interface Reference {
   called: boolean;
   /** Set after `.`, `->` or `::`: the name before it, or the function whose result that is. Empty if neither. */
   receiver: string | undefined;
+  receiverOffset: number;
 }
 
 export const IDENTIFIER = /[\p{L}_$][\p{L}\p{N}_$]*/gu;
@@ -17,26 +19,17 @@ const WORD_CHARACTER = /[\p{L}\p{N}_$]/u;
 const CALL_AFTER = /^(?:[?!]|\?\.)?(?:(?:::)?<[^;()\n]{0,120}>|\[[\w.*, ]{1,60}\])? ?[(`]/;
 const CALL_BEFORE = /(?:\bnew |@|(?:^|[^\w$])<)$/;
 
-/** How many of the sorted numbers are at most `value`. */
-function rank(sorted: number[], value: number): number {
-  let [low, high] = [0, sorted.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if ((sorted[middle] ?? 0) <= value) low = middle + 1;
-    else high = middle;
-  }
-  return low;
-}
-
 export const lineAt = (source: Source, offset: number) => rank(source.lineOffsets, offset);
 export const isProse = (source: Source, offset: number) => rank(source.prose, offset) % 2 === 1;
 
-function receiverBefore(text: string, offset: number): string | undefined {
-  const before = text.slice(Math.max(0, offset - 400), offset).trimEnd();
-  if (before.endsWith("...") || !/(?:\.|->|::)$/.test(before.slice(-2))) return undefined;
+function receiverBefore(text: string, offset: number): Pick<Reference, "receiver" | "receiverOffset"> {
+  const from = Math.max(0, offset - 400);
+  const before = text.slice(from, offset).trimEnd();
   // A spaced arrow is a return type or a lambda's body.
-  if (before.endsWith("->") && text[offset - 1] !== ">") return undefined;
-  let end = before.length - (before.endsWith(".") ? 1 : 2);
+  const isArrow = before.endsWith("->") && text[offset - 1] === ">";
+  const isDot = before.endsWith(".") && !before.endsWith("..");
+  if (!isArrow && !isDot && !before.endsWith("::")) return { receiver: undefined, receiverOffset: offset };
+  let end = before.length - (isDot ? 1 : 2);
   for (let depth = 0; end > 0; end--) {
     const character = before.charAt(end - 1);
     if (")]".includes(character)) depth++;
@@ -45,16 +38,18 @@ function receiverBefore(text: string, offset: number): string | undefined {
   }
   let start = end;
   while (start > 0 && WORD_CHARACTER.test(before.charAt(start - 1))) start--;
-  return before.slice(start, end);
+  return { receiver: before.slice(start, end), receiverOffset: from + start };
 }
 
-function referenceAt(source: Source, name: string, offset: number): Reference {
+export function referenceAt(source: Source, name: string, offset: number): Reference {
   const { text } = source;
   const end = offset + name.length;
+  const reached = receiverBefore(text, offset);
   const called =
+    (source.language?.bareCalls === true && reached.receiver !== undefined) ||
     CALL_AFTER.test(text.slice(end, end + 130)) ||
     CALL_BEFORE.test(text.slice(Math.max(0, offset - 5), offset));
-  return { name, offset, line: lineAt(source, offset), called, receiver: receiverBefore(text, offset) };
+  return { name, offset, line: lineAt(source, offset), called, ...reached };
 }
 
 /** Where `word` stands in `text` other than as part of a longer name. */

@@ -1,9 +1,13 @@
+import type { Range } from "web-tree-sitter";
+import { fileType } from "../../change/file-type.ts";
 import { splitLines } from "../../text/lines.ts";
+import { functionBodies, rangesOutside } from "./bodies.ts";
 import { extractStructure } from "./extract.ts";
 import { parserFor } from "./grammar.ts";
-import { guessStructure } from "./guess.ts";
+import { guessDefinitions, guessProse } from "./guess.ts";
 import type { Language } from "./language.ts";
 import { languageOf } from "./languages.ts";
+import { rank } from "./offsets.ts";
 import type { Structure } from "./structure.ts";
 
 export interface Source extends Structure {
@@ -29,15 +33,22 @@ export function plainSource(path: string, text: string): Source {
 /** What keywords and indentation show, at a fraction of the cost of parsing. */
 export function skimSource(path: string, text: string): Source {
   const source = plainSource(path, text);
-  return { ...source, ...guessStructure(source.lines, source.lineOffsets) };
+  // In configuration and documents, what is quoted is the content.
+  const isCode = !["config", "docs"].includes(fileType(path));
+  return {
+    ...source,
+    definitions: guessDefinitions(source.lines, source.lineOffsets),
+    prose: isCode ? guessProse(text) : [],
+  };
 }
 
-export async function parseSource(path: string, text: string): Promise<Source> {
-  const language = languageOf(path);
+async function parse(source: Source, includedRanges: Range[] = []): Promise<Source> {
+  const { path, text, language } = source;
   if (!language || text.length > MAX_PARSED_CHARS) return skimSource(path, text);
   const parser = await parserFor(language.grammar);
   const deadline = performance.now() + MAX_PARSE_MILLISECONDS;
   const tree = parser.parse(language.embedded?.(text) ?? text, null, {
+    includedRanges,
     progressCallback: () => performance.now() > deadline,
   });
   if (!tree) {
@@ -46,8 +57,28 @@ export async function parseSource(path: string, text: string): Promise<Source> {
     return skimSource(path, text);
   }
   try {
-    return { ...plainSource(path, text), ...extractStructure(tree.rootNode, language, text) };
+    return { ...source, ...extractStructure(tree.rootNode, language, text) };
   } finally {
     tree.delete();
   }
+}
+
+export const parseSource = (path: string, text: string) => parse(plainSource(path, text));
+
+/** Like `parseSource`, but blind to what functions declare inside them. */
+export async function outlineSource(path: string, text: string): Promise<Source> {
+  const source = plainSource(path, text);
+  const { language, lines, lineOffsets } = source;
+  const braces = !language?.indented;
+  const bodies = language && text.length <= MAX_PARSED_CHARS ? functionBodies(lines, braces) : [];
+  const outline = await parse(source, rangesOutside(bodies, lineOffsets, text.length));
+  if (outline.parsed === "none") return outline;
+  // With no brace to end it, a function seems to stop at its header.
+  const ends = new Map(braces ? [] : bodies.map(({ startLine, endLine }) => [startLine - 1, endLine]));
+  for (const item of outline.definitions) item.endLine = ends.get(item.endLine) ?? item.endLine;
+  const inBodies = bodies
+    .map(({ startLine, endLine }) => ({ start: lineOffsets[startLine - 1] ?? 0, end: lineOffsets[endLine] }))
+    .filter(({ start }) => rank(outline.prose, start) % 2 === 0)
+    .flatMap(({ start, end }) => guessProse(text, start, end));
+  return { ...outline, prose: Array.from(Uint32Array.from(outline.prose.concat(inBodies)).sort()) };
 }

@@ -1,13 +1,16 @@
 import { setImmediate } from "node:timers/promises";
 import type { Snapshot } from "../index/snapshot.ts";
 import { memoized } from "./memoized.ts";
-import { parseSource, type Source, skimSource } from "./source.ts";
+import { outlineSource, parseSource, type Source, skimSource } from "./source.ts";
 
 /** A snapshot's files, each read and parsed at most once. Reads that are asked for together share one request. */
 export interface Sources {
   snapshot: Snapshot;
   text(path: string): Promise<string | undefined>;
   parsed(path: string): Promise<Source | undefined>;
+  /** Parsed without the insides of its functions: enough for imports, exports and definitions. */
+  outlined(path: string): Promise<Source | undefined>;
+  /** Not parsed at all. */
   skimmed(path: string): Promise<Source | undefined>;
 }
 
@@ -37,7 +40,26 @@ function openSources(snapshot: Snapshot): Sources {
       const content = await text(path);
       return content === undefined ? undefined : read(path, content);
     });
-  return { snapshot, text, parsed: readAs(parseSource), skimmed: readAs(skimSource) };
+  return {
+    snapshot,
+    text,
+    parsed: readAs(parseSource),
+    outlined: readAs(outlineSource),
+    skimmed: readAs(skimSource),
+  };
 }
 
 export const sourcesOf = memoized(openSources, new WeakMap<Snapshot, Sources>());
+
+/** The distinct paths that fit a number of bytes, taken in order. One that is too large does not end the list. */
+export function withinBytes({ snapshot }: Sources, paths: readonly string[], maxBytes: number): Set<string> {
+  const taken = new Set<string>();
+  let left = maxBytes;
+  for (const path of paths) {
+    const size = snapshot.sizeOf(path);
+    if (taken.has(path) || size > left) continue;
+    taken.add(path);
+    left -= size;
+  }
+  return taken;
+}

@@ -44,5 +44,6 @@ export const python: Language = {
   },
   closures: [],
   prose: ["comment", "string_content"],
+  indented: true,
   constructors: ["__init__", "__new__", "__post_init__"],
 };

@@ -35,5 +35,6 @@ export const ruby: Language = {
   },
   closures: [],
   prose: ["comment", "string_content", "heredoc_content"],
+  bareCalls: true,
   constructors: ["initialize"],
 };

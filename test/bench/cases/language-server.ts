@@ -1,0 +1,97 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { extname, join, relative } from "node:path";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import { createMessageConnection } from "vscode-jsonrpc/node.js";
+
+export interface Position {
+  line: number;
+  character: number;
+}
+interface Range {
+  start: Position;
+  end: Position;
+}
+export interface CodeSymbol {
+  name: string;
+  kind: number;
+  range: Range;
+  selectionRange: Range;
+  children?: CodeSymbol[];
+  parent?: CodeSymbol;
+}
+
+const LANGUAGE_IDS = { ".py": "python", ".go": "go", ".ts": "typescript", ".tsx": "typescriptreact" };
+/** Nothing is downloaded: types from other modules stay unknown, as they are to Riffle. */
+const OFFLINE = {
+  GOPROXY: "off",
+  GOTOOLCHAIN: "local",
+  GOWORK: "off",
+  GOFLAGS: "-mod=mod",
+  GOTELEMETRY: "off",
+};
+
+export async function startLanguageServer(command: string, root: string) {
+  const [program, ...args] = command.split(" ");
+  const child = spawn(program!, args, {
+    cwd: root,
+    env: { ...process.env, ...OFFLINE },
+    stdio: ["pipe", "pipe", "ignore"],
+  });
+  const connection = createMessageConnection(child.stdout, child.stdin);
+  connection.onRequest(() => null);
+  connection.listen();
+  const uriOf = (path: string) => pathToFileURL(join(root, path)).href;
+  await connection.sendRequest("initialize", {
+    processId: process.pid,
+    rootUri: uriOf(""),
+    workspaceFolders: [{ uri: uriOf(""), name: "root" }],
+    capabilities: { textDocument: { documentSymbol: { hierarchicalDocumentSymbolSupport: true } } },
+    initializationOptions: {
+      disableAutomaticTypingAcquisition: true,
+      tsserver: { useSyntaxServer: "never" },
+    },
+  });
+  await connection.sendNotification("initialized", {});
+
+  const opened = new Set<string>();
+  const textOf = (path: string) => readFileSync(join(root, path), "utf8");
+  async function ask<T>(method: string, path: string, params = {}): Promise<T[]> {
+    const uri = uriOf(path);
+    if (!opened.has(path)) {
+      opened.add(path);
+      const textDocument = { uri, version: 1, languageId: LANGUAGE_IDS[extname(path)], text: textOf(path) };
+      await connection.sendNotification("textDocument/didOpen", { textDocument });
+    }
+    // A server answers with an error where a position holds no name.
+    const answer = connection.sendRequest<T[] | null>(`textDocument/${method}`, {
+      textDocument: { uri },
+      ...params,
+    });
+    return (await answer.catch(() => null)) ?? [];
+  }
+  const places = async (method: string, path: string, position: Position) =>
+    (
+      await ask<{ uri: string; range: Range }>(method, path, {
+        position,
+        context: { includeDeclaration: false },
+      })
+    )
+      .map(({ uri, range }) => ({ path: relative(root, fileURLToPath(uri)), ...range }))
+      .filter((place) => !place.path.startsWith(".."));
+  const flatten = (symbols: CodeSymbol[], parent?: CodeSymbol): CodeSymbol[] =>
+    symbols.flatMap((symbol) => [{ ...symbol, parent }, ...flatten(symbol.children ?? [], symbol)]);
+
+  return {
+    linesOf: (path: string) => textOf(path).split("\n"),
+    symbols: async (path: string) => flatten(await ask<CodeSymbol>("documentSymbol", path)),
+    definitions: (path: string, position: Position) => places("definition", path, position),
+    references: (path: string, position: Position) => places("references", path, position),
+    async stop() {
+      connection.dispose();
+      child.kill();
+      await once(child, "exit");
+    },
+  };
+}
