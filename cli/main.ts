@@ -1,9 +1,14 @@
 #!/usr/bin/env node
+import modules from "node:module";
 import { messageOf } from "@riffle/engine/errors";
 import { Command } from "commander";
 import manifest from "../package.json" with { type: "json" };
 import { COMMANDS } from "./commands.ts";
 import { printable } from "./output/printable.ts";
+
+// From Node 22 on, the code of each command is compiled once and not on every run.
+if ("enableCompileCache" in modules && typeof modules.enableCompileCache === "function")
+  modules.enableCompileCache();
 
 // A reader such as `head` may close the pipe early. The command still finishes its work.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {

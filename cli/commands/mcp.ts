@@ -1,4 +1,5 @@
 import { type Command, Option } from "commander";
+import "../local/exit-on-signal.ts";
 
 const ROLES = ["agent", "author", "reviewer"] as const;
 

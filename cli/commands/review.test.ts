@@ -13,9 +13,10 @@ const fee = (body) => ({ "fee.js": `export function computeFee(amount) {\n  ${bo
 const [START, BROKEN, FIXED] = [fee("return amount;"), fee("return amount / 0;"), fee("return amount / 2;")];
 const defects = [{ quote: "amount / 0", title: "Divides by \x1b[2Jzero\x9b" }];
 
-const model = await startModelServer((call) =>
-  call.text.includes("garble") ? "no JSON" : scriptedAnswer(call.text, defects),
-);
+const model = await startModelServer(({ text }) => {
+  if (text.includes("You summarize source code")) return { file: "Computes a fee.", functions: [] };
+  return text.includes("garble") ? "no JSON" : scriptedAnswer(text, defects);
+});
 const setEnv = (settings) => {
   for (const [name, value] of Object.entries(settings)) vi.stubEnv(name, value);
 };
@@ -52,6 +53,17 @@ test("a branch's findings are new, open, fixed and returned, and a dry run forge
   expect(await json(repo.root)).toMatchObject({ suggestedLoopSignal: "STOP_OSCILLATED" });
   repo.git("checkout", "-qb", "other");
   expect((await json(repo.root)).findings).toMatchObject([{ state: "new" }]);
+});
+
+test("an embedding model gets summaries after a review, and none after a dry run", async () => {
+  setEnv({ ...model.env, RIFFLE_EMBEDDING_MODEL: "embedder" });
+  const repo = gitFolder(START);
+  repo.write(FIXED);
+  const calls = model.calls.length;
+  await riffle("review", repo.root, "--dry-run");
+  expect(model.calls).toHaveLength(calls);
+  expect((await riffle("review", repo.root)).code).toBe(0);
+  expect(model.calls.slice(calls).map(({ protocol }) => protocol)).toContain("embeddings");
 });
 
 test("an incomplete review exits 3 and does not converge", async () => {

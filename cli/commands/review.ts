@@ -1,5 +1,4 @@
-import type { Command } from "commander";
-import { Option } from "commander";
+import { type Command, Option } from "commander";
 import {
   addFailOn,
   addRangeOptions,
@@ -8,6 +7,7 @@ import {
   ReviewOptions,
   Selection,
 } from "../review/options.ts";
+import "../local/exit-on-signal.ts";
 import { executePlan, printPlan } from "../review/plan.ts";
 import { runReview } from "../review/run.ts";
 

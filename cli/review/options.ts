@@ -73,7 +73,7 @@ export function addResultOptions(command: Command): Command {
   return addFailOn(command)
     .addOption(new Option("--output <format>", "what to print; text by default").choices(FORMATS))
     .option("--save <format=file>", "also write a format to a file; may be repeated", saved)
-    .option("--dry-run", "call no model, post nothing, and remember nothing")
+    .option("--dry-run", "call no model, post nothing, and keep the remembered findings")
     .option("--post", "with a URL: post the review to the pull or merge request")
     .option("--automatic", "with a URL: nobody asked for this review, so skip what the policy skips")
     .option("--afresh", "reuse no result of an earlier review");

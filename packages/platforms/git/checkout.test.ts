@@ -128,6 +128,19 @@ test("works with no commits, in a linked work tree and on unpushed commits", asy
   expect([diff.branch, diff.baseName, ...outline(diff)]).toEqual(["side", "main", "removed text a.js"]);
 });
 
+test("reads a sparse checkout in the middle of a merge", async () => {
+  const repo = gitFolder({ "in/a": "1\n", "out/b": "1\n" });
+  repo.git("checkout", "-qb", "work");
+  repo.commit({ "in/a": "2\n" });
+  repo.git("checkout", "-qb", "other", "main");
+  repo.commit({ "in/a": "3\n" });
+  repo.git("sparse-checkout", "set", "--sparse-index", "in");
+  expect(() => repo.git("merge", "work")).toThrow();
+  expect((await diffOf(repo.root)).files).toMatchObject([
+    { path: "in/a", patch: expect.stringContaining("+<<<<<<<") },
+  ]);
+});
+
 test("says what is wrong in one line", async () => {
   const repo = gitFolder({ a: "1\n" });
   repo.git("checkout", "-qb", "work");

@@ -38,6 +38,8 @@ function parseText(text: string, name: string): StructuredPatch[] {
     .replace(/^([ +-])\uFEFF/gm, "$1")
     .replace(/^diff --git ("?)(.{1,4096}) \1\2$/gm, "diff --git $1a/$2 $1b/$2")
     .replace(/^GIT binary patch$/gm, "Binary files differ");
+  if (/^diff --git [^\n]*\r/.test(clean))
+    throw new PermanentError(`${name} ends its lines with CR: save it with LF`);
   if (/^diff --(cc|combined) /m.test(clean)) {
     throw new PermanentError(`${name} is the combined diff of a merge: compare with one parent instead`);
   }

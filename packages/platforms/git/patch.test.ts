@@ -60,6 +60,7 @@ test.each([
   ["--- a/../x\n+++ b/../x\n@@ -1 +1 @@\n-a\n+b\n", "no file inside a repository"],
   ["--- a/x\n+++ b/x\n@@ -999999999 +999999999 @@\n-a\n+b\n", "impossible line number"],
   ["@@ -1 +1 @@\n-a\n+b\n", "no --- and +++ file names"],
+  ["diff --git a/x b/x\r--- a/x\r+++ b/x\r", "ends its lines with CR"],
   ["diff --cc x\n", "combined diff"],
 ])("refuses %j", async (patch, message) => {
   await expect(diffPatch(emptyCheckout(), patch, "the patch")).rejects.toThrow(message);

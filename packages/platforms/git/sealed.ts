@@ -5,6 +5,8 @@ import type { Location } from "./location.ts";
 import type { Git } from "./process.ts";
 
 let scratch: string | undefined;
+/** By object format. Nothing but objects is ever written to these, so all repositories can share them. */
+const sharedDirs = new Map<string, string>();
 
 /** An empty git folder that goes away with the process. */
 export function blankGitDir(objectFormat: string): string {
@@ -29,7 +31,9 @@ export function blankGitDir(objectFormat: string): string {
  * hook, filter, diff driver or remote to run. New objects go to `snapshots`.
  */
 export function sealedGit(location: Location | undefined, snapshots?: string): Git {
-  const gitDir = blankGitDir(location?.objectFormat ?? "sha1");
+  const format = location?.objectFormat ?? "sha1";
+  const gitDir = sharedDirs.get(format) ?? blankGitDir(format);
+  sharedDirs.set(format, gitDir);
   const objects = snapshots ?? join(gitDir, "objects");
   mkdirSync(objects, { recursive: true, mode: 0o700 });
   return {
