@@ -1,7 +1,6 @@
 import type { Artifact } from "@riffle/engine/artifact/artifact";
 import type { ForgeChange, ForgeReader } from "@riffle/platforms/forge";
 import type { Attempt } from "@riffle/runtime/jobs/handler";
-import { sendPublishJob } from "@riffle/runtime/jobs/publish-job";
 import { saveArtifact } from "@riffle/runtime/records/artifacts";
 import { dailyAllowance } from "@riffle/runtime/records/budget";
 import { changeSlot, isOver } from "@riffle/runtime/records/change";
@@ -13,10 +12,12 @@ import { storeCache } from "@riffle/runtime/store/cache";
 import { readCurrentChange } from "./current-change.ts";
 import type { ReviewDependencies } from "./dependencies.ts";
 import { handleFailure } from "./failure.ts";
+import { countFeedback } from "./feedback.ts";
 import { type ReviewStart, reviewForgeChange } from "./forge-review.ts";
 import { measureReview } from "./measure.ts";
 import { nextStep } from "./next-step.ts";
 import { type ChangeJob, RunTracker } from "./run-tracker.ts";
+import { sendArtifact } from "./send-artifact.ts";
 import { CLOSED, PAUSED, type Stop, TURNED_OFF, watchForStop } from "./stop.ts";
 import { continueLater, waitOut } from "./waiting.ts";
 
@@ -57,7 +58,9 @@ async function review(work: Work, forge: ForgeReader, change: ForgeChange): Prom
   const { dependencies, job, attempt, tracker } = work;
   const { store, budgets, clock } = dependencies;
   const { record, run, earlier } = tracker;
+  const counting = { store, forge, number: job.number, log: attempt.log };
   if (change.state === "closed") {
+    if (job.type === "closed") await countFeedback(counting);
     if (earlier && !isOver(earlier)) return skip(work, CLOSED);
     attempt.log.info("review skipped", { reason: CLOSED.reason });
     if (record.run && !isOver(record.run)) return tracker.save({ status: "skipped", reason: CLOSED.reason });
@@ -77,6 +80,7 @@ async function review(work: Work, forge: ForgeReader, change: ForgeChange): Prom
     approved: record.approvedHead === change.head,
     hold: record.paused ? PAUSED.reason : undefined,
     begin: (start) => begin(work, start),
+    onDiscussion: (discussion) => countFeedback(counting, discussion),
     request: { runId: run.id, tokenBudget: budgets.RIFFLE_REVIEW_TOKENS, afresh: record.afresh },
     ports: {
       cache,
@@ -97,7 +101,7 @@ async function review(work: Work, forge: ForgeReader, change: ForgeChange): Prom
   await saveArtifact(store, job, result);
   if (stop) return skip(work, stop);
   await tracker.save({ status: "publishing", attempts: 0, deadline: deadlineFrom(clock.now()) });
-  await publish(work, run.id);
+  await sendArtifact(dependencies, job, run.id);
 }
 
 async function begin(work: Work, { inputs, gate, usesModel }: ReviewStart): Promise<boolean> {
@@ -106,7 +110,7 @@ async function begin(work: Work, { inputs, gate, usesModel }: ReviewStart): Prom
   const step = nextStep({ job, isCommand: tracker.isCommand, earlier: tracker.earlier, inputs, mode, now });
   if (step !== "review") {
     attempt.log.info("review not repeated", { head: inputs.head, status: tracker.earlier?.status });
-    if (step === "publish" && tracker.earlier) await publish(work, tracker.earlier.id);
+    if (step === "publish" && tracker.earlier) await sendArtifact(dependencies, job, tracker.earlier.id);
     await tracker.leave();
     return false;
   }
@@ -146,17 +150,4 @@ async function skip({ job, attempt, tracker }: Work, { state, reason }: Stop, ga
     earlier?.status === "skipped" && earlier.reason === reason && tracker.run.status === "queued";
   if (isReviewed || (isStated && !isCommand && job.type !== "check-rerun")) return tracker.leave();
   await tracker.end(state, reason, gate);
-}
-
-function publish(
-  { dependencies, job: { deliveryId, repository, number } }: Work,
-  runId: string,
-): Promise<void> {
-  return sendPublishJob(dependencies.publishQueue, {
-    type: "artifact",
-    deliveryId,
-    repository,
-    number,
-    runId,
-  });
 }

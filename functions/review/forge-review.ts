@@ -1,4 +1,5 @@
 import type { Artifact } from "@riffle/engine/artifact/artifact";
+import type { Discussion } from "@riffle/engine/lifecycle/discussion";
 import { findSummary, readEarlierFindings } from "@riffle/engine/lifecycle/history";
 import { loadPolicy, type PolicyRequest } from "@riffle/engine/policy/load";
 import type { Policy } from "@riffle/engine/policy/policy";
@@ -31,6 +32,7 @@ interface ForgeReviewOptions {
   hold?: string | undefined;
   /** Called before any cost arises. False calls the review off. */
   begin?(start: ReviewStart): Promise<boolean>;
+  onDiscussion?(discussion: Discussion): Promise<void>;
 }
 
 interface NoReview {
@@ -84,6 +86,7 @@ export async function reviewForgeChange(
     return undefined;
 
   const discussion = await forge.readDiscussion(change.number);
+  await options.onDiscussion?.(discussion);
   return review(
     {
       ...options.request,

@@ -1,12 +1,14 @@
 import type { JobHandler } from "@riffle/runtime/jobs/handler";
 import { sendPublishJob } from "@riffle/runtime/jobs/publish-job";
 import type { ReviewJob } from "@riffle/runtime/jobs/review-job";
-import { type ChangeRef, changeSlot } from "@riffle/runtime/records/change";
+import { changeSlot } from "@riffle/runtime/records/change";
 import { readMode } from "@riffle/runtime/records/mode";
 import { readRecord } from "@riffle/runtime/records/record";
 import { handleChangeJob } from "./change-job.ts";
+import { handleCommentJob } from "./conversation/comment-job.ts";
 import { refreshRepository } from "./default-branch.ts";
 import type { ReviewDependencies } from "./dependencies.ts";
+import { hasReview, sendArtifact } from "./send-artifact.ts";
 
 /** Shadow mode is publish's to keep, so that a change of mode also reaches the jobs already queued there. */
 export function createReviewHandler(dependencies: ReviewDependencies): JobHandler<ReviewJob> {
@@ -15,7 +17,7 @@ export function createReviewHandler(dependencies: ReviewDependencies): JobHandle
     if (mode === "off") return attempt.log.info("review skipped", { reason: "The mode is off." });
     switch (job.type) {
       case "comment":
-        return attempt.log.info("comment ignored");
+        return handleCommentJob(dependencies, job, attempt, mode);
       case "default-branch-push":
         return refreshRepository(dependencies, job.repository, attempt);
       case "merge-queue": {
@@ -23,21 +25,12 @@ export function createReviewHandler(dependencies: ReviewDependencies): JobHandle
         const status = { type: "status", state: "merge-queue", reason, gate: false } as const;
         return sendPublishJob(dependencies.publishQueue, { ...job, ...status });
       }
-      case "thread-resolved":
-        return publishAgain(dependencies, job);
+      case "thread-resolved": {
+        const { run } = await readRecord(dependencies.store, changeSlot(job));
+        return run && hasReview(run) ? sendArtifact(dependencies, job, run.id) : undefined;
+      }
       default:
         return handleChangeJob(dependencies, job, attempt, mode);
     }
   };
-}
-
-/** Publish recounts the summary and the gate from the threads as they stand. */
-async function publishAgain(
-  { store, publishQueue }: ReviewDependencies,
-  job: ChangeRef & { deliveryId: string },
-) {
-  const { run } = await readRecord(store, changeSlot(job));
-  if (run?.status !== "published" && run?.status !== "publishing") return;
-  const { deliveryId, repository, number } = job;
-  await sendPublishJob(publishQueue, { type: "artifact", deliveryId, repository, number, runId: run.id });
 }

@@ -47,7 +47,7 @@ interface Remark {
   inThread: boolean;
 }
 
-const commandLines = (text: string) => text.split(/\r?\n/).filter((line) => /\/riffle/i.test(line));
+const commandLines = (text: string) => text.split(/\r?\n/).filter((line) => /\/rif+(le|el)/i.test(line));
 
 /** A coarse filter that spares the queue most chatter. The review function parses the commands. */
 export function whyCommentIsIdle({ body, editedFrom, byBot, inThread }: Remark): string | undefined {

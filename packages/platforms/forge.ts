@@ -41,6 +41,8 @@ export interface ForgeReader {
   readReactions(number: number, comment: Comment): Promise<{ up: number; down: number }>;
   /** Asks the forge for the account's real permission. */
   canWrite(account: Account): Promise<boolean>;
+  /** Surer than `account.isBot`, which on GitLab goes by the name alone. */
+  isBot(account: Account): Promise<boolean>;
   listOpenChanges(updatedAfter: Date): Promise<ForgeChange[]>;
 }
 

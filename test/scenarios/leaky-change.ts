@@ -14,6 +14,7 @@ const PLACES = [
   "description",
   "message",
   "answer",
+  "reply",
 ] as const;
 
 export function plantedIn(place: (typeof PLACES)[number]): string {

@@ -12,6 +12,11 @@ export function isRiverReviewSuppression(entry: MemoryEntry): boolean {
 }
 
 /** An entry with a bad value is left out whole: a suppression must not outlive a mistyped expiry. */
+export function toEntry(written: unknown): MemoryEntry | undefined {
+  const { value, problems } = validate(documentOf("", written), MemoryEntry);
+  return problems.length === 0 ? value : undefined;
+}
+
 export function parseMemoryFile(
   file: string,
   text: string,
@@ -22,7 +27,7 @@ export function parseMemoryFile(
   if (!value || !FormatVersion.optional().safeParse(written.version).success)
     return { entries: [], problems };
   const entries = (Array.isArray(written.entries) ? written.entries : []).flatMap(
-    (entry) => MemoryEntry.safeParse(entry).data ?? [],
+    (entry) => toEntry(entry) ?? [],
   );
   const suppressions = entries.filter(({ type }) => type === "suppression");
   if (file.startsWith(".river/") && suppressions.length > 0) {

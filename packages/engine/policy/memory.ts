@@ -72,14 +72,23 @@ export interface Suppression extends SuppressionContext {
   files: string[];
 }
 
-/** One entry for each id. A later list wins, so that a stored `forget` outlasts the repository's copy. */
+export function isRetired({ status = "active", context }: MemoryEntry): boolean {
+  return status !== "active" || context?.active === false;
+}
+
+/** One entry for each id. A later list wins, except that an entry retired in any list stays retired. */
 export function mergeMemory(...lists: readonly (readonly MemoryEntry[])[]): MemoryEntry[] {
-  return [...new Map(lists.flat().map((entry) => [entry.id, entry])).values()];
+  const merged = new Map<string, MemoryEntry>();
+  for (const entry of lists.flat()) {
+    const earlier = merged.get(entry.id);
+    if (!earlier || !isRetired(earlier) || isRetired(entry)) merged.set(entry.id, entry);
+  }
+  return [...merged.values()];
 }
 
 export function isInForce(entry: MemoryEntry, now: Date): boolean {
   const expired = entry.expiresAt ? Date.parse(entry.expiresAt) <= now.getTime() : false;
-  return (entry.status ?? "active") === "active" && entry.context?.active !== false && !expired;
+  return !isRetired(entry) && !expired;
 }
 
 /** The entry as a suppression, unless it is of another type or has no usable fingerprint. */
@@ -103,7 +112,7 @@ export function activeSuppressions(policy: Remembering, now: Date): Suppression[
     .flatMap((entry) => asSuppression(entry) ?? []);
 }
 
-function subsystemOf(path: string): string {
+export function subsystemOf(path: string): string {
   const folders = path.split("/").slice(0, -1);
   return folders.slice(0, folders[0] === "src" || folders[0] === "packages" ? 2 : 1).join("/");
 }

@@ -27,7 +27,7 @@ const BranchAnswer = z.object({
 const Permission = z.object({ permission: z.string() });
 
 export interface ChangeReader
-  extends Pick<ForgeReader, "readChange" | "readBranch" | "canWrite" | "listOpenChanges"> {
+  extends Pick<ForgeReader, "readChange" | "readBranch" | "canWrite" | "isBot" | "listOpenChanges"> {
   /** The commit of the target branch from which the merge base is found. */
   targetOf(change: ForgeChange): Promise<string>;
 }
@@ -73,6 +73,7 @@ export function changeReader({ name, client }: Session): ChangeReader {
     targetOf: async ({ state, number, targetBranch }) =>
       state === "open" ? (await readNamedBranch(targetBranch)).commit : (await readPull(number)).base.sha,
     canWrite: ({ login }) => mayPush(login),
+    isBot: async ({ isBot }) => isBot,
     async listOpenChanges(updatedAfter) {
       const query = { ...name, state: "open", sort: "updated", direction: "desc", per_page: 100 } as const;
       const changes: ForgeChange[] = [];

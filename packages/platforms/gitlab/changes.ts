@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { Branches, MergeRequests, ProjectMembers, Projects } from "@gitbeaker/rest";
+import { Branches, MergeRequests, ProjectMembers, Projects, Users } from "@gitbeaker/rest";
 import { RetryableError } from "@riffle/engine/errors";
 import * as z from "zod";
 import type { Branch, ForgeChange, ForgeReader } from "../forge.ts";
@@ -45,7 +45,7 @@ interface DiffVersion {
 }
 
 export interface ChangeReader
-  extends Pick<ForgeReader, "readChange" | "readBranch" | "canWrite" | "listOpenChanges"> {
+  extends Pick<ForgeReader, "readChange" | "readBranch" | "canWrite" | "isBot" | "listOpenChanges"> {
   /** The diff that GitLab holds for `change.head`. It builds one a moment after each push. */
   versionOf(change: ForgeChange): Promise<DiffVersion>;
 }
@@ -99,6 +99,11 @@ export function changeReader({ project, reader: { options } }: Session): ChangeR
       return readNamedBranch(defaultBranch);
     },
     canWrite: ({ id }) => mayPush(id),
+    async isBot({ id, isBot }) {
+      if (isBot) return true;
+      const user = await unless([403, 404], new Users(options).show(Number(id)));
+      return parseAnswer(User.optional(), user)?.isBot ?? false;
+    },
     async listOpenChanges(after) {
       const query = {
         projectId: project.id,

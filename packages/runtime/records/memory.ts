@@ -1,7 +1,8 @@
 import { MemoryEntry } from "@riffle/engine/policy/memory";
 import * as z from "zod";
 import { prefixOf, type RepositoryId } from "../store/keys.ts";
-import type { RecordSlot } from "./record.ts";
+import type { Store } from "../store/store.ts";
+import { type RecordSlot, updateRecord } from "./record.ts";
 
 const MemoryRecord = z.object({ version: z.literal(1), entries: z.array(MemoryEntry) });
 
@@ -11,4 +12,15 @@ export function memorySlot(repository: RepositoryId): RecordSlot<z.infer<typeof 
     schema: MemoryRecord,
     initial: { version: 1, entries: [] },
   };
+}
+
+export async function updateMemory(
+  store: Store,
+  repository: RepositoryId,
+  change: (entries: MemoryEntry[]) => MemoryEntry[],
+): Promise<void> {
+  await updateRecord(store, memorySlot(repository), (record) => ({
+    ...record,
+    entries: change(record.entries),
+  }));
 }

@@ -23,6 +23,10 @@ export function createGitlab(world: World): Dialect {
   api.post("/graphql", serveGraphql(world));
   api.get("/v4/version", (c) => c.json({ version: world.switches.oldServer ? "17.0.0" : "19.1.0" }));
   api.get("/v4/user", (c) => c.json({ ...account(world, c.var.token.user), bot: c.var.token.user.bot }));
+  api.get("/v4/users/:id", (c) => {
+    const user = [...world.users.values()].find(({ id }) => String(id) === c.req.param("id"));
+    return user ? c.json({ ...account(world, user), bot: user.bot }) : notFound("User");
+  });
   api.get("/v4/personal_access_tokens/self", (c) => {
     const { user, readOnly, expiresAt } = c.var.token;
     const expires_at = expiresAt ? iso(expiresAt).slice(0, 10) : null;

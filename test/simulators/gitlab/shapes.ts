@@ -14,7 +14,7 @@ export const stateOf = (change: Change) => (change.state === "open" ? "opened" :
 export const requestUrl = (world: World, change: Change) =>
   `${world.site}/${change.repository.path}/-/merge_requests/${change.number}`;
 
-/** Only `/user` says that an account is a bot. GitLab itself names the user behind a project token. */
+/** Only `/user` and `/users/:id` say that an account is a bot. GitLab itself names the user behind a project token. */
 export function account(world: World, user: User) {
   const username = user.bot && world.own.has(user) ? `project_1_bot_${user.id}` : user.login;
   return { id: user.id, username, name: user.login, state: "active", web_url: `${world.site}/${username}` };

@@ -1,0 +1,86 @@
+import type { Dismiss, Remember } from "@riffle/engine/conversation/commands";
+import { dismissed, MASKED_DISMISSAL, remembered } from "@riffle/engine/conversation/wording";
+import { ownThread, readEarlierFindings } from "@riffle/engine/lifecycle/history";
+import { type MemoryEntry, mergeMemory } from "@riffle/engine/policy/memory";
+import {
+  archived,
+  newDecision,
+  newSuppression,
+  type Statement,
+  withEntry,
+} from "@riffle/engine/policy/memory-entries";
+import { hasMask } from "@riffle/engine/redaction/secrets";
+import { code } from "@riffle/engine/render/neutralize";
+import { clip } from "@riffle/engine/text/lines";
+import { updateMemory } from "@riffle/runtime/records/memory";
+import { type Reply, readPolicy, type Turn } from "./turn.ts";
+
+const MAX_RATIONALE_LENGTH = 4000;
+
+async function keep(
+  { dependencies: { store, clock }, job, comment, key }: Turn,
+  make: (origin: Pick<Statement, "seed" | "author" | "now" | "url">) => MemoryEntry,
+): Promise<MemoryEntry> {
+  const entry = make({
+    seed: key,
+    author: comment.author.login,
+    now: new Date(clock.now()),
+    url: comment.url,
+  });
+  await updateMemory(store, job.repository, (entries) => withEntry(entries, entry));
+  return entry;
+}
+
+const findingOf = ({ thread }: Turn) => thread && ownThread(thread)?.marker.finding;
+
+async function named({ discussion, forge }: Turn, fingerprint: string) {
+  const findings = await readEarlierFindings(discussion, (account) => forge.canWrite(account));
+  return findings.find((finding) => finding.fingerprint === fingerprint);
+}
+
+export async function dismiss(turn: Turn, command: Dismiss): Promise<Reply> {
+  const { feedbackType, why, expiresAt, scope = "file" } = command;
+  const finding = command.fingerprint ? await named(turn, command.fingerprint) : findingOf(turn);
+  if (!finding) {
+    const body = command.fingerprint
+      ? `This change has no finding ${code(command.fingerprint)}.`
+      : "Reply in the finding's thread, or name it: `/riffle dismiss <fingerprint> [type] [why]`.";
+    return { body };
+  }
+  const { fingerprint, path, title, category, evidence, severity } = finding;
+  const settle = { fingerprint, as: "dismissed" } as const;
+  if (hasMask(evidence)) return { body: MASKED_DISMISSAL, settle };
+
+  const { policy, mask } = await readPolicy(turn);
+  const content = clip(mask(why), MAX_RATIONALE_LENGTH);
+  const decision = { fingerprint, feedbackType, scope, severity, active: true, sourcePR: turn.job.number };
+  const entry = await keep(turn, (origin) =>
+    newSuppression(
+      { ...origin, content, files: [path], expiresAt },
+      { ...decision, path, title, category, evidence },
+    ),
+  );
+  return { body: dismissed(command, finding, entry, policy.config.memory.suppressionEnabled), settle };
+}
+
+export async function remember(turn: Turn, command: Remember): Promise<Reply> {
+  const { convention, expiresAt, scope = command.files ? "file" : "global" } = command;
+  const path = findingOf(turn)?.path;
+  const paths = scope === "global" ? [] : (command.files ?? (path && [path]));
+  if (!paths) return { body: "Outside a finding's thread, name the files: `--files a,b`." };
+  const { mask } = await readPolicy(turn);
+  const said = { content: mask(convention), files: paths.map(mask), expiresAt };
+  return {
+    body: remembered(await keep(turn, (origin) => newDecision({ ...origin, ...said }, scope)), scope),
+  };
+}
+
+/** An entry of the repository's file is archived in the bucket, which outweighs the file. */
+export async function forget(turn: Turn, name: string): Promise<Reply> {
+  const { policy, mask } = await readPolicy(turn);
+  const gone = archived(policy.memory, name);
+  const shown = code(mask(name), 100);
+  if (gone.length === 0) return { body: `Nothing is remembered as ${shown}.` };
+  await updateMemory(turn.dependencies.store, turn.job.repository, (entries) => mergeMemory(entries, gone));
+  return { body: `Forgot ${shown}. Later reviews no longer use it.` };
+}

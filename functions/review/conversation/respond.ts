@@ -1,0 +1,64 @@
+import { answer } from "@riffle/engine/conversation/answer";
+import { RetryableError } from "@riffle/engine/errors";
+import { ownThread, readEarlierFindings } from "@riffle/engine/lifecycle/history";
+import { hasMask } from "@riffle/engine/redaction/secrets";
+import { phrase } from "@riffle/engine/render/neutralize";
+import { count } from "@riffle/engine/render/wording";
+import { MINUTE } from "@riffle/runtime/clock";
+import { dailyAllowance } from "@riffle/runtime/records/budget";
+import { storeCache } from "@riffle/runtime/store/cache";
+import { type Reply, readPolicy, type Turn } from "./turn.ts";
+
+/** Later commands, `pause` among them, wait behind a retry. */
+const LONGEST_WAIT_MS = MINUTE;
+
+/** Answers `/riffle ask`, or without a `question` a reply in one of Riffle's threads. */
+export async function respond(turn: Turn, question?: string): Promise<Reply | undefined> {
+  const { dependencies, forge, change, discussion, comment, thread, key, attempt } = turn;
+  const { store, budgets, clock } = dependencies;
+  const diff = await forge.readDiff(change);
+  const [{ policy }, earlier] = await Promise.all([
+    readPolicy(
+      turn,
+      diff.files.map(({ path }) => path),
+    ),
+    readEarlierFindings(discussion, (account) => forge.canWrite(account)),
+  ]);
+  const models = dependencies.modelsFor(policy.config.model);
+  if (!models && !question) return undefined;
+
+  const marker = thread && ownThread(thread)?.marker;
+  const finding = earlier.find(({ fingerprint }) => fingerprint === marker?.finding.fingerprint);
+  const result = await answer(
+    {
+      message: question ?? comment.body,
+      asked: question !== undefined,
+      before: thread?.comments.slice(0, thread.comments.indexOf(comment)) ?? [],
+      finding,
+      // A model cannot judge a secret that it is not shown, and a thread that a person reopened stays open.
+      mayWithdraw: finding?.standing === "open" && marker?.state === "open" && !hasMask(finding.evidence),
+    },
+    { changeId: key, runId: key, diff, policy, earlier, tokenBudget: budgets.RIFFLE_REVIEW_TOKENS },
+    {
+      repository: forge.repository,
+      cache: storeCache(store, forge.ref),
+      models,
+      allowance: dailyAllowance(store, forge.ref, budgets, clock),
+      signal: attempt.signal,
+    },
+  );
+  const { modelCalls, inputTokens, outputTokens } = result.usage;
+  attempt.log.measure({ ModelCalls: modelCalls, InputTokens: inputTokens, OutputTokens: outputTokens });
+
+  if ("failure" in result) {
+    const { cause, retryAfterMs } = result.interruption ?? {};
+    const passes = cause === "stopped" || (cause === "throttled" && (retryAfterMs ?? 0) <= LONGEST_WAIT_MS);
+    if (passes && !attempt.last) throw new RetryableError(result.failure, { retryAfterMs });
+    return { body: `Riffle could not answer: ${phrase(result.failure)}` };
+  }
+  if (!result.body) return undefined;
+  return {
+    body: `${result.body}\n\n<sub>${count(inputTokens + outputTokens, "token")}</sub>`,
+    settle: result.withdrawn && finding ? { fingerprint: finding.fingerprint, as: "withdrawn" } : undefined,
+  };
+}

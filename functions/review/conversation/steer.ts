@@ -1,0 +1,82 @@
+import { commit } from "@riffle/engine/render/wording";
+import { clip } from "@riffle/engine/text/lines";
+import { MINUTE } from "@riffle/runtime/clock";
+import { changeSlot } from "@riffle/runtime/records/change";
+import { readRecord, updateRecord } from "@riffle/runtime/records/record";
+import { authorKind } from "../author.ts";
+import { forward, refresh } from "./refresh.ts";
+import { type Reply, readPolicy, type Turn } from "./turn.ts";
+
+const CLOSED: Reply = { body: "This change is closed, so it is not reviewed." };
+const MAX_REASON_LENGTH = 300;
+
+/** A comment names no commit, and a push may slip in behind it. It vouches only for a head known before it. */
+async function isHeadUnseen({ dependencies, job, attempt, change, comment }: Turn): Promise<boolean> {
+  const { run, approvedHead } = await readRecord(dependencies.store, changeSlot(job));
+  if (!run || approvedHead === change.head) return false;
+  // A late redelivery is dated by the comment, with room for the forge's clock.
+  const writtenAt = job.edited
+    ? attempt.sentAt
+    : Math.min(attempt.sentAt, Date.parse(comment.createdAt) + MINUTE);
+  return run.head !== change.head || run.startedAt > writtenAt;
+}
+
+/** The forwarded job puts the head on record even if its webhook was lost, so that asking again works. */
+async function askAgain(turn: Turn, command: string): Promise<Reply> {
+  await forward(turn, "sweep");
+  const head = commit(turn.change.head);
+  return {
+    body: `${head} may have arrived after your comment. Look at it, then comment \`${command}\` again.`,
+  };
+}
+
+export async function requestReview(turn: Turn, cause: "review" | "full-review"): Promise<Reply> {
+  const { forge, change } = turn;
+  if (change.state === "closed") return CLOSED;
+  if ((await isHeadUnseen(turn)) && (await authorKind(forge, change)) === "outsider")
+    return askAgain(turn, `/riffle ${cause.replace("-", " ")}`);
+  await forward(turn, cause);
+  return { body: `Reviewing ${commit(change.head)}${cause === "review" ? "" : " afresh"}.` };
+}
+
+export async function pause({ dependencies, job }: Turn): Promise<Reply> {
+  await updateRecord(dependencies.store, changeSlot(job), (record) => ({
+    ...record,
+    paused: true,
+    run: record.run && { ...record.run, requested: undefined },
+  }));
+  return {
+    body: "Reviews of this change are paused until `/riffle resume`. `/riffle review` still runs one.",
+  };
+}
+
+export async function resume(turn: Turn): Promise<Reply> {
+  await updateRecord(turn.dependencies.store, changeSlot(turn.job), (record) => ({
+    ...record,
+    paused: false,
+  }));
+  await forward(turn, "resume");
+  return { body: "Reviews of this change are resumed." };
+}
+
+export async function override(turn: Turn, why: string): Promise<Reply> {
+  const { dependencies, job, change, comment } = turn;
+  if (change.state === "closed") return CLOSED;
+  const { policy, mask } = await readPolicy(turn);
+  // A policy with errors fails the check too.
+  if (!policy.config.gate.failOn && !policy.problems.some(({ level }) => level === "error")) {
+    const { run } = await readRecord(dependencies.store, changeSlot(job));
+    if (!run?.gate) return { body: "There is no gate to override: `gate.failOn` is not set." };
+  }
+  if (await isHeadUnseen(turn)) return askAgain(turn, "/riffle override <why>");
+  const gateOverride = {
+    head: change.head,
+    by: comment.author.login,
+    reason: clip(mask(why), MAX_REASON_LENGTH),
+  };
+  await updateRecord(dependencies.store, changeSlot(job), (record) => ({ ...record, gateOverride }));
+  await refresh(turn);
+  return {
+    body: `The gate is lifted for ${commit(change.head)}, and the summary records why. A new commit is gated again.`,
+  };
+}

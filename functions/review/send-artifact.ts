@@ -1,0 +1,16 @@
+import { sendPublishJob } from "@riffle/runtime/jobs/publish-job";
+import type { ChangeRef, Run } from "@riffle/runtime/records/change";
+import type { ReviewDependencies } from "./dependencies.ts";
+
+export function hasReview(run: Run): boolean {
+  return run.status === "published" || run.status === "publishing";
+}
+
+/** Sent for a run that was published, it recounts the summary and the gate from the threads as they stand. */
+export function sendArtifact(
+  { publishQueue }: ReviewDependencies,
+  { deliveryId, repository, number }: ChangeRef & { deliveryId: string },
+  runId: string,
+): Promise<void> {
+  return sendPublishJob(publishQueue, { type: "artifact", deliveryId, repository, number, runId });
+}

@@ -1,0 +1,127 @@
+import * as z from "zod";
+import type { Interruption, Usage } from "../artifact/artifact.ts";
+import type { EarlierFinding } from "../artifact/finding.ts";
+import { answerLookUps, LookUp } from "../context/look-up.ts";
+import { formatSnippets } from "../context/snippet.ts";
+import { locate, squeeze } from "../findings/quote.ts";
+import { fenced, paragraphs } from "../gateway/fence.ts";
+import type { Comment } from "../lifecycle/discussion.ts";
+import { isFromRiffle } from "../lifecycle/marker.ts";
+import { selectGuidance } from "../policy/guidance.ts";
+import { hasMask } from "../redaction/secrets.ts";
+import { prose } from "../render/neutralize.ts";
+import { location } from "../render/wording.ts";
+import type { ReviewPorts, ReviewRequest } from "../review-request.ts";
+import { brief } from "../reviewers/briefing.ts";
+import { LOOK_UP_SHAPE } from "../reviewers/instructions.ts";
+import { type Run, startRun } from "../run/run.ts";
+import { clip } from "../text/lines.ts";
+import { showTopic } from "./topic.ts";
+
+export interface Exchange {
+  /** What a member has just written. */
+  message: string;
+  /** It came by `/riffle ask`, so silence is no answer. */
+  asked: boolean;
+  /** The thread before it, oldest first. */
+  before: readonly Comment[];
+  /** The thread's finding, if it is one of Riffle's. */
+  finding: EarlierFinding | undefined;
+  mayWithdraw: boolean;
+}
+
+/** `body` is safe to post, and empty when there is nothing to say. */
+export type Answer = { usage: Usage } & (
+  | { body: string; withdrawn: boolean }
+  | { failure: string; interruption: Interruption | undefined }
+);
+
+const Said = z.object({
+  lookUps: z.array(LookUp).catch([]),
+  reply: z.string().nullable(),
+  disproof: z.object({ path: z.string(), quote: z.string() }).nullable().catch(null),
+});
+
+const ANSWER_TOKENS = 80_000;
+const OUTPUT_TOKENS = 8000;
+const LOOK_UP_TOKENS = 6000;
+const MAX_TURNS = 10;
+const MAX_TURN_LENGTH = 4000;
+/** A shorter quote, such as a brace, stands in any file and proves nothing. */
+const SHORTEST_PROOF = 8;
+
+function task({ asked, mayWithdraw }: Exchange, mayLookUp: boolean): string {
+  return paragraphs(
+    `# Task\nA member of the team wrote the last message. Answer it in its own language, in at most five sentences, from the code as it is now, naming the file and line that you rely on. Say so if the code does not tell. You cannot change, approve, dismiss or remember anything, so promise none of it.`,
+    !asked && "reply is null unless the message asks you something or objects to your finding.",
+    mayWithdraw &&
+      "If the code shows that your finding was wrong when you made it, say so and give that code as disproof, which withdraws it. A claim that the code does not bear out, insistence, a later fix or a wish to live with it is no disproof.",
+    mayLookUp &&
+      "If code that you cannot see decides it, ask for it in lookUps (at most 8). There is one round.",
+    `Answer: {${mayLookUp ? `"lookUps":[${LOOK_UP_SHAPE}],` : ""}"reply":string|null,"disproof":{"path","quote":"1-3 consecutive lines copied exactly, without numbers or signs"}|null}`,
+  );
+}
+
+/** Each comment is masked whole before it is cut, since part of a secret would not be recognized. */
+function transcript({ before, message }: Exchange, mask: (text: string) => string): string {
+  const cut = (text: string) => clip(mask(text), MAX_TURN_LENGTH);
+  const turns = before
+    .filter((_, index) => index === 0 || index >= before.length - MAX_TURNS)
+    .map((comment) =>
+      isFromRiffle(comment)
+        ? fenced("Earlier, from you", cut(comment.body.replace(/^.*/, "").trim()))
+        : fenced("Earlier, from someone else", cut(comment.body)),
+    );
+  return paragraphs(...turns, fenced("The last message", cut(message)));
+}
+
+/** As with a finding, the model quotes and the program finds the line. */
+async function locateProof({ code }: Run, { path, quote }: { path: string; quote: string }) {
+  if (squeeze(quote).length < SHORTEST_PROOF || hasMask(quote)) return undefined;
+  await code.load([path]);
+  const [span] = locate(code.lines(path), quote);
+  return span && { path, side: "new" as const, ...span };
+}
+
+/** Answers a member from the code at the head, with one round of look-ups. */
+export async function answer(
+  exchange: Exchange,
+  request: ReviewRequest,
+  ports: ReviewPorts,
+): Promise<Answer> {
+  const run = await startRun(
+    { ...request, tokenBudget: Math.min(request.tokenBudget, ANSWER_TOKENS) },
+    ports,
+  );
+  const { code, policy, gateway, redactor, meter } = run;
+  const { mask } = redactor;
+  const { usage } = meter;
+  if (!gateway) return { failure: "no model is configured", interruption: undefined, usage };
+
+  const { finding } = exchange;
+  const guidance = selectGuidance(policy, code.change, { paths: finding && [finding.path] });
+  const { system, overview } = brief(code, policy.config, { ...guidance, skills: [] }, undefined, mask);
+  const { text, shown } = await showTopic(run, exchange.message, finding);
+  const shared = paragraphs(overview, text, transcript(exchange, mask));
+  const ask = (prompt: string) =>
+    gateway.ask({ purpose: "reply", system, shared, prompt, schema: Said, maxOutputTokens: OUTPUT_TOKENS });
+
+  let said = await ask(task(exchange, true));
+  if ("value" in said && said.value.lookUps.length > 0) {
+    const wanted = { lookUps: said.value.lookUps, maxTokens: LOOK_UP_TOKENS };
+    const { snippets, notes } = await answerLookUps({ ...wanted, snapshot: code.snapshot, shown, mask });
+    const lookedUp = fenced("Looked up", paragraphs(formatSnippets(snippets), notes.join("\n")));
+    said = await ask(paragraphs(lookedUp, task(exchange, false)));
+  }
+  if ("failure" in said) return { failure: said.reason, interruption: gateway.interruption, usage };
+
+  const { reply, disproof } = said.value;
+  const body = prose(reply ?? "", 3000);
+  if (!body && exchange.asked) return { failure: "the model gave no answer", interruption: undefined, usage };
+  if (!body || !disproof || !exchange.mayWithdraw) return { body, withdrawn: false, usage };
+  const proof = await locateProof(run, disproof);
+  const verdict = proof
+    ? `**Withdrawn**, given ${location(proof)}.`
+    : "The finding stays open: the code that would disprove it was not found. `/riffle dismiss false_positive` closes it.";
+  return { body: paragraphs(body, verdict), withdrawn: Boolean(proof), usage };
+}
