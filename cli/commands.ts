@@ -19,6 +19,14 @@ export const COMMANDS: Record<string, CommandEntry> = {
     load: () => import("./commands/config.ts"),
   },
   skills: { summary: "list, validate or create review skills", load: () => import("./commands/skills.ts") },
+  suppression: {
+    summary: "add, list or remove dismissed findings",
+    load: () => import("./commands/suppression.ts"),
+  },
+  memory: {
+    summary: "list memory, or copy it between a deployment and the repository",
+    load: () => import("./commands/memory.ts"),
+  },
   mcp: {
     summary: "serve coding agents over standard input and output",
     load: () => import("./commands/mcp.ts"),

@@ -1,0 +1,48 @@
+import { asSuppression, isInForce, isRetired, type MemoryEntry } from "@riffle/engine/policy/memory";
+import { type Command, Option } from "commander";
+import { printableJson, printableLine } from "../output/printable.ts";
+
+export interface ListOptions {
+  all?: boolean;
+  output: string;
+}
+
+export function withListOptions(command: Command): Command {
+  return command
+    .option("--all", "also those that have expired or were removed")
+    .addOption(
+      new Option("--output <format>", "how to print them").choices(["text", "json"]).default("text"),
+    );
+}
+
+export function say(line: string): void {
+  process.stdout.write(`${printableLine(line)}\n`);
+}
+
+function facts(entry: MemoryEntry, now: Date): unknown[] {
+  const { type, status = "active", expiresAt, metadata } = entry;
+  const suppression = asSuppression(entry);
+  return [
+    suppression ? `${suppression.fingerprint} ${suppression.feedbackType}, scope ${suppression.scope}` : type,
+    (suppression?.files ?? metadata.relatedFiles)?.join(", "),
+    metadata.author && `by ${metadata.author}`,
+    expiresAt && `${Date.parse(expiresAt) > now.getTime() ? "until" : "expired"} ${expiresAt.slice(0, 10)}`,
+    isRetired(entry) && (status === "active" ? "inactive" : status),
+  ];
+}
+
+export function printEntries(entries: readonly MemoryEntry[], { all, output }: ListOptions): void {
+  const now = new Date();
+  const shown = entries.filter((entry) => all || isInForce(entry, now));
+  if (output === "json") {
+    process.stdout.write(`${printableJson(JSON.stringify({ version: "1", entries: shown }, null, 2))}\n`);
+    return;
+  }
+  for (const entry of shown) {
+    say([entry.id, ...facts(entry, now)].filter(Boolean).join(" · "));
+    if (entry.content) process.stdout.write(`  ${printableLine(entry.content)}\n`);
+  }
+  const hidden = entries.length - shown.length;
+  if (hidden > 0) say(`${hidden} no longer in force: --all shows them.`);
+  else if (shown.length === 0) say("There are no entries.");
+}
