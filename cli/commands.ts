@@ -27,6 +27,14 @@ export const COMMANDS: Record<string, CommandEntry> = {
     summary: "list memory, or copy it between a deployment and the repository",
     load: () => import("./commands/memory.ts"),
   },
+  explain: {
+    summary: "show why a stored review said what it said",
+    load: () => import("./commands/explain.ts"),
+  },
+  report: {
+    summary: "write an HTML page over the stored reviews",
+    load: () => import("./commands/report.ts"),
+  },
   mcp: {
     summary: "serve coding agents over standard input and output",
     load: () => import("./commands/mcp.ts"),

@@ -12,10 +12,14 @@ export interface ArtifactRef {
   runId: string;
 }
 
-/** Run ids sort by time. */
-export function newRunId(now: number): string {
+/** How the id of a run at this time begins. Run ids sort by time. */
+export function runIdAt(now: number): string {
   const time = new Date(now).toISOString().replace(/\D/g, "");
-  return `${time.slice(0, 8)}-${time.slice(8)}-${randomBytes(4).toString("hex")}`;
+  return `${time.slice(0, 8)}-${time.slice(8)}`;
+}
+
+export function newRunId(now: number): string {
+  return `${runIdAt(now)}-${randomBytes(4).toString("hex")}`;
 }
 
 export async function saveArtifact(

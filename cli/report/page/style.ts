@@ -1,0 +1,102 @@
+export const STYLE = `
+:root {
+  color-scheme: light dark;
+  --page: #f4f6f8; --card: #fff; --line: #dfe4ea; --text: #17212b; --quiet: #586574;
+  --main: #0f7f8c; --faint: #b4dde1; --red: #cf3340; --amber: #e08a1e; --blue: #4a86d8;
+  --grey: #b9c2cd; --green: #1f9470; --violet: #8f7ad6;
+}
+@media (prefers-color-scheme: dark) {
+  :root {
+    --page: #0e1318; --card: #171e26; --line: #2a3440; --text: #e4eaf0; --quiet: #97a4b3;
+    --main: #3fbccb; --faint: #22505a; --red: #f2666f; --amber: #eda548; --blue: #659ce8;
+    --grey: #526070; --green: #3dbf95; --violet: #a692ea;
+  }
+}
+.main { --tone: var(--main) } .faint { --tone: var(--faint) }
+.P1, .dismissed { --tone: var(--red) } .P2 { --tone: var(--amber) } .P3 { --tone: var(--blue) }
+.P4, .open { --tone: var(--grey) } .fixed { --tone: var(--green) } .resolved { --tone: var(--violet) }
+
+* { box-sizing: border-box; min-width: 0 }
+body {
+  max-width: 76rem; margin: 0 auto; padding: 2rem clamp(.75rem, 3vw, 2rem);
+  background: var(--page); color: var(--text); overflow-wrap: anywhere;
+  font: 15px/1.45 system-ui, sans-serif; font-variant-numeric: tabular-nums;
+}
+h1, h3, h4, figure, dl, dd, header p { margin: 0 }
+h1 { font-size: 1.6rem; letter-spacing: -.02em }
+h2 { font-size: 1.1rem; margin: 2rem 0 .6rem }
+h3, h4 { font-size: .95rem }
+h2 small { display: inline-block; margin-left: .3rem }
+small, .quiet, dt, .legend, .scale, .dates, .numbers { color: var(--quiet); font-size: .82rem; font-weight: 400 }
+a { color: var(--main) }
+header { margin-bottom: 1.25rem } footer { margin-top: 1.5rem }
+summary { cursor: pointer }
+rect { fill: var(--tone) }
+.card { background: var(--card); border: 1px solid var(--line); border-radius: 10px; padding: .9rem 1rem }
+#problems { border-color: var(--tone); margin-bottom: .75rem }
+.totals, .pair, .column { display: grid; gap: .75rem }
+.totals { grid-template-columns: repeat(6, 1fr) }
+.pair { grid-template-columns: 1fr 1fr; align-items: start }
+.totals dd { color: var(--quiet); font-size: .82rem }
+.totals b { display: block; color: var(--text); font-size: 1.6rem; letter-spacing: -.02em }
+
+figcaption, .legend { display: flex; flex-wrap: wrap; gap: .1rem .8rem; align-items: baseline }
+figcaption { justify-content: space-between; margin-bottom: 1rem }
+.legend { list-style: none; margin: 0; padding: 0 } h2 + .legend { margin-bottom: .6rem }
+.legend li::before {
+  content: ""; display: inline-block; width: .65em; height: .65em; margin-right: .35em;
+  border-radius: 2px; background: var(--tone);
+}
+.plot { display: grid; grid-template-columns: auto 1fr; gap: .3rem .5rem }
+.scale { display: flex; flex-direction: column; justify-content: space-between; min-width: 2.5rem;
+  margin: -.5em 0; line-height: 1; text-align: right; white-space: nowrap }
+.plot svg {
+  width: 100%; height: 8.5rem; border-bottom: 1px solid var(--line);
+  background: linear-gradient(var(--line) 1px, transparent 1px) 0 0 / 100% 50%;
+}
+.plot g:hover { opacity: .7 }
+.dates { grid-column: 2; display: flex; justify-content: space-between }
+
+table { width: 100%; border-collapse: collapse; font-size: .86rem }
+th, td { padding: .35rem 0 .35rem .7rem; text-align: right; font-weight: 400; white-space: nowrap }
+th:first-child { padding-left: 0; text-align: left; white-space: normal }
+tr + tr { border-top: 1px solid var(--line) }
+tr:first-child, .thumbs { color: var(--quiet) }
+.numbers table { color: var(--text) } .numbers th { white-space: normal; overflow-wrap: normal }
+.fates th:first-child { width: 45% }
+.fates svg { display: block; width: 100%; height: 6px; margin-top: .2rem; border-radius: 3px }
+
+#reviews { padding: 0; overflow: hidden }
+#reviews > details + details, .older .review { border-top: 1px solid var(--line) }
+.review > summary, .older > summary { padding: .6rem 1rem }
+.review > summary { display: flex; gap: .2rem 1rem; justify-content: space-between; align-items: center }
+.review > summary:hover, .review[open] > summary, .older > summary { background: var(--page) }
+.review > summary b { font-weight: 600 }
+.review > summary small, .entries small { display: block }
+.review > div { padding: 0 1rem 1rem; font-size: .9rem }
+.review details { border-top: 1px solid var(--line); padding: .4rem 0 }
+.review > div > .pairs { margin-bottom: 1rem }
+.result { flex: none }
+.chip {
+  padding: .1rem .5rem; border-radius: 1rem; font-size: .76rem; font-weight: 600; white-space: nowrap;
+  background: color-mix(in srgb, var(--tone) 26%, transparent);
+}
+article { margin: 1rem 0; padding-left: .8rem; border-left: 3px solid var(--tone) }
+article p { margin: .2rem 0 }
+pre { margin: .5rem 0; padding: .5rem .7rem; overflow-x: auto; border-radius: 6px; background: var(--page) }
+pre, code { font: .8rem/1.5 ui-monospace, monospace }
+.pairs { display: grid; grid-template-columns: 4.2rem 1fr; gap: .2rem .6rem; align-items: baseline }
+.pairs:not(.entries) dd { white-space: pre-wrap }
+.entries { grid-template-columns: 6.6rem 1fr; margin: .4rem 0; row-gap: .35rem }
+
+@media (max-width: 62rem) {
+  .totals { grid-template-columns: repeat(3, 1fr) } .pair { grid-template-columns: 1fr }
+}
+@media (max-width: 34rem) {
+  .totals { grid-template-columns: 1fr 1fr }
+  .card { padding: .75rem }
+  table { font-size: .76rem } th, td { padding-left: .4rem }
+  .thumbs { white-space: normal; overflow-wrap: normal }
+  .review > summary { flex-direction: column; align-items: start }
+}
+`;
