@@ -119,7 +119,7 @@ it("finds tests, keys, configuration, similar code, co-changes and meaning", asy
     "src/settings.yaml": "retryLimit: 3",
     "locales/en.json": '{\n  "cart": {\n    "empty": "Empty"\n  }\n}',
     "lib/alike.ts": "f(alpha, beta, gamma, retryLimit);",
-    "docs/cart.md": "Totals.",
+    "docs/cart.md": "Mind the retryLimit.",
     "lib/money.ts": "round();",
     "lib/unrelated.ts": "nothing();",
   };

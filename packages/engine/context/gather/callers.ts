@@ -1,19 +1,27 @@
 import type { Candidate } from "../candidate.ts";
 import { filesWhere } from "../links/definers.ts";
-import { possibleUsers, type Usage, usageFinder } from "../links/usages.ts";
+import { ownersOf, possibleUsers, type Usage, usageFinder } from "../links/usages.ts";
+import { isDistinctive, resemblance } from "../links/words.ts";
 import { linesAround, openingOf } from "../structure/boundaries.ts";
 import { blockEnd } from "../structure/indentation.ts";
-import { wordOffsets } from "../structure/references.ts";
+import { receiverBefore, wordOffsets } from "../structure/references.ts";
 import { type Sources, withinBytes } from "../structure/sources.ts";
 import { type Edit, interleave } from "./edit.ts";
 import type { ChangedSymbol } from "./symbols.ts";
 
 const MAX_SYMBOLS = 120;
 /** For each symbol: callers can break, whereas the users of a type or value mostly show how it is used. */
-const MAX_FILES = { called: 200, other: 4 };
+const MAX_FILES = { called: 200, unhinted: 16, other: 4 };
 const MAX_READ_BYTES = 8_000_000;
 /** Files past this are skimmed. */
-const MAX_PARSED_BYTES = 1_200_000;
+const MAX_PARSED_BYTES = 1_000_000;
+
+interface Search {
+  symbol: ChangedSymbol;
+  owners: string[];
+  paths: string[];
+  serves: string[];
+}
 
 const isCallable = ({ gone, definition: { kind } }: ChangedSymbol) =>
   gone || kind === "function" || kind === "class";
@@ -24,7 +32,7 @@ const mayCall = (name: string, text: string) =>
     (at) => /^[.<>:]|[(<`?!]$/.test(`${text[at - 1]}${text[at + name.length]}`) || text.endsWith("new ", at),
   );
 
-async function likelyUsers(sources: Sources, symbol: ChangedSymbol, paths: string[]): Promise<string[]> {
+async function likelyUsers(sources: Sources, { symbol, owners }: Search, paths: string[]): Promise<string[]> {
   const { name, scope } = symbol.definition;
   const isImportedOtherwise = (text: string) =>
     scope === "top" && (text.includes(`${name} as `) || !text.includes(name));
@@ -33,8 +41,19 @@ async function likelyUsers(sources: Sources, symbol: ChangedSymbol, paths: strin
     paths,
     (text) => mayCall(name, text) || isImportedOtherwise(text),
   );
-  const others = scope === "member" ? [] : paths.slice(0, symbol.gone ? undefined : MAX_FILES.other);
-  return [...new Set([...callers, ...others])];
+  if (scope !== "member")
+    return [...new Set([...callers, ...paths.slice(0, symbol.gone ? undefined : MAX_FILES.other)])];
+  if (isDistinctive(name)) return callers;
+
+  // Most calls of a method such as `get` are some other type's: begin with files that hint at this one.
+  const hintsAtOwner = (text: string) =>
+    owners.some((owner) => text.includes(owner)) ||
+    wordOffsets(text, name).some((at) => {
+      const { receiver = "" } = receiverBefore(text, at);
+      return owners.some((owner) => resemblance(receiver, owner) > 0);
+    });
+  const hinting = await filesWhere(sources, callers, hintsAtOwner);
+  return [...new Set([...hinting, ...callers.slice(0, owners.length > 0 ? MAX_FILES.unhinted : 2)])];
 }
 
 function candidatesFor(symbol: ChangedSymbol, serves: string[], usages: Usage[]): Candidate[] {
@@ -69,22 +88,24 @@ function candidatesFor(symbol: ChangedSymbol, serves: string[], usages: Usage[])
 
 /** Where the changed, renamed and removed definitions are used. */
 export async function gatherCallers(sources: Sources, edits: Edit[]): Promise<Candidate[]> {
-  const searches = interleave(edits.map(({ symbols, file }) => symbols.map((symbol) => ({ symbol, file }))))
-    .slice(0, MAX_SYMBOLS)
-    .map(({ symbol, file }) => {
-      const paths = possibleUsers(sources, symbol).slice(
+  const symbols = interleave(edits.map(({ symbols, file }) => symbols.map((symbol) => ({ symbol, file }))));
+  const searches = await Promise.all(
+    symbols.slice(0, MAX_SYMBOLS).map(async ({ symbol, file }): Promise<Search> => {
+      const owners = await ownersOf(sources, symbol);
+      const paths = possibleUsers(sources, symbol, owners).slice(
         0,
         MAX_FILES[isCallable(symbol) ? "called" : "other"],
       );
-      return { symbol, file, paths };
-    });
+      return { symbol, owners, paths, serves: [file.path] };
+    }),
+  );
   const readable = withinBytes(sources, interleave(searches.map(({ paths }) => paths)), MAX_READ_BYTES);
   const users = await Promise.all(
-    searches.map(({ symbol, paths }) =>
+    searches.map((search) =>
       likelyUsers(
         sources,
-        symbol,
-        paths.filter((path) => readable.has(path)),
+        search,
+        search.paths.filter((path) => readable.has(path)),
       ),
     ),
   );
@@ -97,13 +118,13 @@ export async function gatherCallers(sources: Sources, edits: Edit[]): Promise<Ca
   const open = (path: string) =>
     changed.get(path) ?? (parseable.has(path) ? sources.outlined : sources.skimmed)(path);
 
-  const found = searches.map(async ({ symbol, file }, at) => {
-    const find = await usageFinder(sources, symbol);
+  const found = searches.map(async ({ symbol, owners, serves }, at) => {
+    const find = usageFinder(sources, symbol, owners);
     const usages = (users[at] ?? []).map(async (path) => {
       const source = await open(path);
       return source ? find(source) : [];
     });
-    return candidatesFor(symbol, [file.path], (await Promise.all(usages)).flat());
+    return candidatesFor(symbol, serves, (await Promise.all(usages)).flat());
   });
   return (await Promise.all(found)).flat();
 }

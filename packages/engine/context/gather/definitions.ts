@@ -9,7 +9,7 @@ import { type Edit, interleave } from "./edit.ts";
 
 const OPENING_LINES = 20;
 const LONGEST = 60;
-const MAX_REFERENCES = { called: 400, other: 60 };
+const MAX_REFERENCES = { functions: 1000, methods: 400, other: 60 };
 const MAX_LINKS = 4;
 
 type Find = Pick<Candidate, "signal" | "strength" | "reason" | "serves" | "imported">;
@@ -66,8 +66,10 @@ function usedBy(edit: Edit): Reference[] {
 /** Definitions of what the added lines use. */
 export async function gatherDefinitions(sources: Sources, edits: Edit[]): Promise<Candidate[]> {
   const uses = interleave(edits.map((edit) => usedBy(edit).map((reference) => ({ edit, reference }))));
+  const calls = uses.filter(({ reference }) => reference.called);
   const chosen = [
-    ...uses.filter(({ reference }) => reference.called).slice(0, MAX_REFERENCES.called),
+    ...calls.filter(({ reference }) => reference.receiver === undefined).slice(0, MAX_REFERENCES.functions),
+    ...calls.filter(({ reference }) => reference.receiver !== undefined).slice(0, MAX_REFERENCES.methods),
     ...uses.filter(({ reference }) => !reference.called).slice(0, MAX_REFERENCES.other),
   ];
   const found = chosen.map(async ({ edit, reference }) => {

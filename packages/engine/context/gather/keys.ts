@@ -12,6 +12,7 @@ import { type Edit, interleave } from "./edit.ts";
 const MAX_KEYS = 20;
 /** A string in more files than this is vocabulary, not a key. */
 const MAX_HOLDERS = 60;
+const COMMON_WORD_FILES = 1500;
 const FILES_READ = 8;
 const FILES_SHOWN = 3;
 
@@ -32,6 +33,7 @@ function keysOf(sources: Sources, { file, changedLines }: Edit) {
   const sides = new Map<string, Set<boolean>>();
   for (const { text, removed, line } of lines) {
     if (/^\s*(?:import\b|#include)|\bfrom ["']|\brequire\(/.test(text)) continue;
+    if (file.path.endsWith(".go") && /^\s*(?:[\w.]+ )?"[^"]*"$/.test(text)) continue;
     const declared = type === "config" ? DECLARED_KEY.exec(text)?.[1] : undefined;
     const keys = [...text.matchAll(QUOTED), ...text.matchAll(ENVIRONMENT_NAME)].map((match) => match[1]);
     if (declared) keys.push(declared, nestedKey(removed ? file.oldLines : file.newLines, line));
@@ -53,11 +55,13 @@ function holdersOf(sources: Sources, key: string): readonly string[] {
   const words = [...new Set(key.match(IDENTIFIER))].sort(
     (a, b) => sources.snapshot.countWith(a) - sources.snapshot.countWith(b),
   );
-  const [rarest = [], ...others] = words.slice(0, 3).map((word) => filesWith(sources, word));
+  const telling = words.slice(0, 3).filter((word) => sources.snapshot.countWith(word) <= COMMON_WORD_FILES);
+  const [rarest = [], ...others] = telling.map((word) => filesWith(sources, word));
   const sets = others.map((paths) => new Set(paths));
-  return rarest.filter(
-    (path) => sets.every((paths) => paths.has(path)) && typeOfFile(sources, path) !== "test",
-  );
+  return rarest
+    .filter((path) => sets.every((paths) => paths.has(path)))
+    .slice(0, 4 * MAX_HOLDERS)
+    .filter((path) => typeOfFile(sources, path) !== "test");
 }
 
 function lineOfKey(source: Source, key: string): number | undefined {

@@ -12,13 +12,13 @@ export type Keywords = Map<string, number>;
 const MAX_KEYWORDS = 30;
 const MAX_LINES = 400;
 
-export function weighWords(snapshot: Snapshot, words: Iterable<string>): Keywords {
+export function weighWords(snapshot: Snapshot, words: Iterable<string>, leastFiles = 2): Keywords {
   const files = snapshot.paths.length;
-  const common = Math.min(400, Math.max(8, files / 10));
+  const common = Math.min(200, Math.max(8, files / 10));
   const counted = [...new Set(words)]
     .filter((word) => word.length > 2)
     .map((word) => ({ word, count: snapshot.countWith(word) }))
-    .filter(({ count }) => count > 1 && count <= common)
+    .filter(({ count }) => count >= leastFiles && count <= common)
     .sort((a, b) => a.count - b.count);
   return new Map(
     counted.slice(0, MAX_KEYWORDS).map(({ word, count }) => [word, Math.log(1 + files / count)]),
@@ -47,7 +47,10 @@ export function bestPassage(source: Source, keywords: Keywords, length: number):
         .slice(0, 20)
         .map((at) => ({ word, line: lineAt(source, at) })),
     )
-    .filter(({ line }) => !/^\s*(?:import|from|use|using)\b|^\s*\w+,$/.test(source.lines[line - 1] ?? ""))
+    .filter(
+      ({ line }) =>
+        !/^\s*(?:import|from|use|using|package|namespace)\b|^\s*\w+,$/.test(source.lines[line - 1] ?? ""),
+    )
     .sort((a, b) => a.line - b.line);
   const weightOf = (words: Iterable<string>) =>
     [...words].reduce((sum, word) => sum + (keywords.get(word) ?? 0), 0);

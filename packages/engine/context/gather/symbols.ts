@@ -1,4 +1,5 @@
 import type { ChangedFile } from "../../change/change.ts";
+import { fileType } from "../../change/file-type.ts";
 import { linesOf } from "../../change/hunks.ts";
 import { mayDefineAt } from "../links/definers.ts";
 import type { Target } from "../links/usages.ts";
@@ -85,5 +86,12 @@ export async function changedSymbols(file: ChangedFile, source: Source): Promise
     }
   }
   const rank = ({ impact, definition }: ChangedSymbol) => impact + (definition.kind === "function" ? 1 : 0);
-  return [...(await goneSymbols(file, source)), ...symbols.values()].sort((a, b) => rank(b) - rank(a));
+  // Of a test, other files use at most the helpers that it exports.
+  const isUsable = ({ definition, source: home }: ChangedSymbol) =>
+    fileType(file.path) !== "test" ||
+    (!/^test/i.test(definition.owner ?? definition.name) &&
+      home.exports.some(({ local }) => local === (definition.owner ?? definition.name)));
+  return [...(await goneSymbols(file, source)), ...symbols.values()]
+    .filter(isUsable)
+    .sort((a, b) => rank(b) - rank(a));
 }

@@ -38,6 +38,19 @@ export const nearestFirst = (paths: readonly string[], to: string) =>
     .sort((a, b) => b.closeness - a.closeness)
     .map(({ path }) => path);
 
+/** At most `limit` of the paths, from the smallest folder around `to` that has as many. Cheap for any number. */
+export function closestOf(paths: readonly string[], to: string, limit: number): readonly string[] {
+  let outer = paths;
+  for (const folder of foldersAbove(to).reverse()) {
+    if (outer.length <= limit) break;
+    const prefix = folder && `${folder}/`;
+    const inner = outer.filter((path) => path.startsWith(prefix));
+    if (inner.length <= limit) return [...new Set([...inner, ...outer.slice(0, limit)])].slice(0, limit);
+    outer = inner;
+  }
+  return outer.slice(0, limit);
+}
+
 function groupedBy(keyOf: (path: string) => string) {
   const groupsOf = memoized((snapshot: Snapshot) => {
     const groups = new Map<string, string[]>();

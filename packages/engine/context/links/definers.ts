@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { fileType } from "../../change/file-type.ts";
+import { closestOf } from "../imports/folders.ts";
 import { languageOf } from "../structure/languages.ts";
 import { memoized } from "../structure/memoized.ts";
 import { wordOffsets } from "../structure/references.ts";
@@ -14,6 +15,7 @@ export interface Link {
   confidence: number;
 }
 
+const MAX_HOLDERS = 400;
 const DEEP_BYTES_A_FILE = 6000;
 
 /** Code refers only to code of its own family. */
@@ -32,13 +34,28 @@ export const typeOfFile = (sources: Sources, path: string) => perSnapshot(source
 export const filesWith = (sources: Sources, name: string): readonly string[] =>
   perSnapshot(sources).filesWith(name);
 
-/** Files that hold a name and that `path` could refer to or be used by. Tests count only for a test. */
-export function codeWith(sources: Sources, name: string, path: string): string[] {
+/**
+ * Files that hold a name and that `path` could refer to or be used by. Tests count only for a test. Of a common
+ * name's files, only the closest are given, and those that also hold one of `clues`.
+ */
+export function codeWith(
+  sources: Sources,
+  name: string,
+  path: string,
+  clues: readonly string[] = [],
+): string[] {
   const known = perSnapshot(sources);
   const [family, inTest] = [known.familyOf(path), known.typeOf(path) === "test"];
-  return known
-    .filesWith(name)
-    .filter((other) => known.familyOf(other) === family && (inTest || known.typeOf(other) !== "test"));
+  let holders = known.filesWith(name);
+  if (holders.length > MAX_HOLDERS) {
+    const telling = clues.filter((clue) => sources.snapshot.countWith(clue) <= 4 * MAX_HOLDERS);
+    const acquainted = new Set(telling.flatMap(known.filesWith));
+    const lists = [holders, holders.filter((other) => acquainted.has(other))];
+    holders = [...new Set(lists.flatMap((list) => closestOf(list, path, MAX_HOLDERS)))];
+  }
+  return holders.filter(
+    (other) => known.familyOf(other) === family && (inTest || known.typeOf(other) !== "test"),
+  );
 }
 
 const USE_BEFORE =

@@ -1,11 +1,11 @@
 import { fileNameOf, proximity } from "../imports/folders.ts";
-import type { Reference } from "../structure/references.ts";
+import { type Reference, wordOffsets } from "../structure/references.ts";
 import type { Source } from "../structure/source.ts";
 import type { Sources } from "../structure/sources.ts";
-import { codeWith, definitionsIn, filesWith, type Link, typeOfFile } from "./definers.ts";
+import { codeWith, definitionsIn, filesWhere, filesWith, type Link, typeOfFile } from "./definers.ts";
 import { linkExport, linkName, receiverModule } from "./name.ts";
 import { membersOf, type ReceiverType, receiverType } from "./types.ts";
-import { isDistinctive, resemblance } from "./words.ts";
+import { isDistinctive, resemblance, wordsOf } from "./words.ts";
 
 const MAX_SEARCHED_FILES = 24;
 const MAX_PARSED_FILES = 3;
@@ -30,29 +30,42 @@ export function likelihood(
   return type.outside ? chance * 0.35 : chance;
 }
 
+const declaresWithoutBody = (text: string, name: string) =>
+  text.includes("interface ") &&
+  wordOffsets(text, name).some(
+    (at) =>
+      /^\s$/.test(text.charAt(at - 1)) && /^\w+\([^\n]*\):? [^\n{]*(?:\n|$)/.test(text.slice(at, at + 300)),
+  );
+
 async function searchMember(sources: Sources, source: Source, reference: Reference, type: ReceiverType) {
   const { name, receiver = "" } = reference;
   const distinctive = isDistinctive(name);
+  const hintWords = wordsOf(`${receiver} ${type.hint ?? ""} ${type.lineage[0] ?? ""}`);
+  const mayResemble = (path: string) =>
+    hintWords.some((word) => fileNameOf(path).toLowerCase().includes(word));
   const hints = [receiver, type.hint ?? "", type.lineage[0] ?? ""];
-  const typed = new Set(type.lineage.slice(0, 3).flatMap((owner) => filesWith(sources, owner)));
+  const typed = new Set(
+    type.lineage
+      .slice(0, 3)
+      .flatMap((owner) => (sources.snapshot.countWith(owner) > 200 ? [] : filesWith(sources, owner))),
+  );
   const isRare = sources.snapshot.countWith(name) <= MAX_SEARCHED_FILES / 2;
   // For a common name such as `get`, only a file that looks like the receiver's is worth reading.
-  const ranked = codeWith(sources, name, source.path)
+  const ranked = codeWith(sources, name, source.path, type.lineage)
     .filter((path) => path === source.path || typeOfFile(sources, path) !== "test")
     .map((path) => {
-      const alike = Math.max(...hints.map((hint) => resemblance(hint, stemOf(path))));
+      const alike = mayResemble(path) ? Math.max(...hints.map((hint) => resemblance(hint, stemOf(path)))) : 0;
       return { path, promise: (alike > 0.6 ? alike : 0) + (typed.has(path) ? 0.5 : 0) };
     })
     .filter(({ promise }) => promise > 0 || distinctive || isRare)
     .map(({ path, promise }) => ({ path, promise: promise + proximity(path, source.path) }))
     .sort((a, b) => b.promise - a.promise)
-    .slice(0, MAX_SEARCHED_FILES);
-  const found = await definitionsIn(
-    sources,
-    ranked.map(({ path }) => path),
-    name,
-    distinctive ? MAX_PARSED_FILES : 2,
-  );
+    .slice(0, distinctive ? MAX_SEARCHED_FILES : MAX_SEARCHED_FILES / 3);
+  // Where many types have the method, a call on an unknown one most likely goes through their interface.
+  const paths = ranked.map(({ path }) => path);
+  const abstract = await filesWhere(sources, paths, (text) => declaresWithoutBody(text, name));
+  const ordered = [...new Set([...paths.slice(0, 1), ...abstract.slice(0, 1), ...paths])];
+  const found = await definitionsIn(sources, ordered, name, distinctive ? MAX_PARSED_FILES : 2);
 
   const exact = found.filter(({ definition }) => definition.owner && type.lineage.includes(definition.owner));
   if (exact.length > 0) return exact;
@@ -81,7 +94,7 @@ export async function linkReference(sources: Sources, source: Source, reference:
     if (links.length > 0 || !hasImplicitReceiver(source)) return links;
   }
   const module = await receiverModule(sources, source, reference);
-  if (module) return linkExport(sources, module, name, source.path);
+  if (module) return linkExport(sources, module, name);
 
   const type = await receiverType(sources, source, reference);
   const members = membersOf(type, name);

@@ -5,7 +5,7 @@ import { memoized } from "../structure/memoized.ts";
 import { type Reference, referenceAt } from "../structure/references.ts";
 import type { Source } from "../structure/source.ts";
 import type { Sources } from "../structure/sources.ts";
-import { codeWith, definitionsIn, filesWhere, type Link, mayDefine, namedIn } from "./definers.ts";
+import { codeWith, definitionsIn, filesWhere, filesWith, type Link, mayDefine, namedIn } from "./definers.ts";
 import { isDistinctive } from "./words.ts";
 
 const MAX_SEARCHED_FILES = 30;
@@ -14,15 +14,10 @@ const MAX_PARSED_FILES = 3;
 const topLevel = (links: Link[]) => links.filter(({ definition }) => definition.scope === "top");
 
 /** What a module, of one file or many, exports under a name. */
-export async function linkExport(
-  sources: Sources,
-  files: string[],
-  name: string,
-  from: string,
-): Promise<Link[]> {
+export async function linkExport(sources: Sources, files: string[], name: string): Promise<Link[]> {
   let paths = files;
   if (files.length > 1) {
-    const holders = new Set(codeWith(sources, name, from));
+    const holders = new Set(filesWith(sources, name));
     const held = files.filter((path) => holders.has(path)).slice(0, MAX_SEARCHED_FILES);
     paths = await filesWhere(sources, held, (text) => mayDefine(text, name));
   }
@@ -76,16 +71,14 @@ export async function receiverModule(
 }
 
 async function linkUnimported(sources: Sources, source: Source, name: string): Promise<Link[]> {
-  const scope = source.parsed === "none" ? "repository" : source.language?.implicitScope;
+  const scope = source.language?.implicitScope ?? "repository";
   const stars = source.imports.filter(({ local }) => local === "*");
   if (scope === "none" && stars.length === 0) return [];
   const opened = new Set(
     (await Promise.all(stars.map((item) => resolveImport(sources, source.path, item)))).flat(),
   );
   if (scope === "none") {
-    const links = [...opened]
-      .slice(0, MAX_PARSED_FILES)
-      .map((path) => linkExport(sources, [path], name, source.path));
+    const links = [...opened].slice(0, MAX_PARSED_FILES).map((path) => linkExport(sources, [path], name));
     return (await Promise.all(links)).flat();
   }
   const folder = folderOf(source.path);
@@ -120,7 +113,7 @@ async function link(sources: Sources, source: Source, name: string): Promise<Lin
   if (binding) {
     const files = await resolveImport(sources, source.path, binding);
     const exported = binding.name === "*" ? "default" : binding.name;
-    const links = await linkExport(sources, files, exported, source.path);
+    const links = await linkExport(sources, files, exported);
     return links.length > 0 ? links : linkByNameAlone(sources, source, exported);
   }
   const own = namedIn(source, name).filter(({ definition }) => definition.scope !== "member");

@@ -52,7 +52,10 @@ function clueAt(source: Source, name: string, offset: number): Omit<Clue, "offse
   const before = text.slice(Math.max(0, offset - 80), offset);
   const declared = /\b([A-Z]\w*)(?:<[^()\n]*>)?(\[\])?\?? [*&]?$/.exec(before);
   if (declared) return typed(`${declared[1]}${declared[2] ?? ""}`);
-  return value ? assigned(source, value, offset + name.length + operator.length) : undefined;
+  // Only the first of several results has the type that a function is known by.
+  return value && !before.endsWith(", ")
+    ? assigned(source, value, offset + name.length + operator.length)
+    : undefined;
 }
 
 const cluesIn = memoized(

@@ -1,4 +1,10 @@
-import { definitionsAround, type Reference, referenceAt } from "../structure/references.ts";
+import {
+  definitionsAround,
+  type Reference,
+  receiverBefore,
+  referenceAt,
+  wordOffsets,
+} from "../structure/references.ts";
 import type { Source } from "../structure/source.ts";
 import type { Sources } from "../structure/sources.ts";
 import { type Link, namedIn } from "./definers.ts";
@@ -25,6 +31,31 @@ const OUTSIDE: ReceiverType = { ...UNKNOWN, outside: true };
 
 const isType = ({ definition: { kind } }: Link) => kind === "class" || kind === "type";
 
+async function linkType(
+  sources: Sources,
+  source: Source,
+  type: string,
+  qualifier: string | undefined,
+): Promise<Link[]> {
+  const module = qualifier ? await moduleNamed(sources, source, qualifier) : undefined;
+  return (await (module ? linkExport(sources, module, type) : linkName(sources, source, type))).filter(
+    isType,
+  );
+}
+
+/** `logging`, for a type that extends or embeds `logging.Logger`. */
+function qualifierOf(
+  { source, definition: { nameOffset, endLine } }: Link,
+  supertype: string,
+): string | undefined {
+  const text = source.text.slice(
+    nameOffset + 1,
+    Math.min(nameOffset + 2000, source.lineOffsets[endLine] ?? Infinity),
+  );
+  const [at] = wordOffsets(text, supertype);
+  return at === undefined ? undefined : receiverBefore(text, at).receiver;
+}
+
 /** A type followed by its supertypes, as far as the repository defines them. */
 export async function withSupertypes(sources: Sources, links: Link[], depth = 0): Promise<ReceiverType> {
   const [first] = links;
@@ -36,7 +67,7 @@ export async function withSupertypes(sources: Sources, links: Link[], depth = 0)
   const names = [definition, ...extensions].flatMap(({ supertypes }) => supertypes).slice(0, 6);
   const parents = await Promise.all(
     (depth < MAX_DEPTH ? names : []).map(async (name) =>
-      withSupertypes(sources, (await linkName(sources, source, name)).filter(isType), depth + 1),
+      withSupertypes(sources, await linkType(sources, source, name, qualifierOf(first, name)), depth + 1),
     ),
   );
   return {
@@ -74,12 +105,9 @@ async function typeOfClue(
   const { builtIn, origin, type } = clue;
   if (builtIn) return OUTSIDE;
   if (!type) return origin ? typeOfValue(sources, source, origin, depth + 1) : UNKNOWN;
-  const module = await moduleNamed(sources, source, clue.module ?? type);
-  if (module?.length === 0) return OUTSIDE;
-  const links = await (module && clue.module
-    ? linkExport(sources, module, type, source.path)
-    : linkName(sources, source, type));
-  return links.some(isType) ? withSupertypes(sources, links.filter(isType)) : { ...UNKNOWN, lineage: [type] };
+  if ((await moduleNamed(sources, source, clue.module ?? type))?.length === 0) return OUTSIDE;
+  const links = await linkType(sources, source, type, clue.module);
+  return links.length > 0 ? withSupertypes(sources, links) : { ...UNKNOWN, lineage: [type] };
 }
 
 async function typeOfValue(
@@ -96,9 +124,10 @@ async function typeOfValue(
   if (receiver !== undefined) {
     const module = await receiverModule(sources, source, value);
     if (module?.length === 0) return OUTSIDE;
-    const links = module
-      ? await linkExport(sources, module, name, source.path)
-      : membersOf(await receiverType(sources, source, value, depth + 1), name);
+    const outer = module ? UNKNOWN : await receiverType(sources, source, value, depth + 1);
+    // Go names an embedded field after its type.
+    const embedded = outer.links.slice(1).filter(({ definition }) => definition.name === name);
+    const links = module ? await linkExport(sources, module, name) : [...embedded, ...membersOf(outer, name)];
     type = await typeOfLinks(sources, links, depth);
   }
   // Another object's field has nothing to do with a variable here of the same name.

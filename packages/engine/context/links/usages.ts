@@ -1,4 +1,4 @@
-import { proximity } from "../imports/folders.ts";
+import { folderOf, proximity } from "../imports/folders.ts";
 import { resolveImport } from "../imports/resolve.ts";
 import { isImportLine, type Reference, referencesTo } from "../structure/references.ts";
 import type { Source } from "../structure/source.ts";
@@ -28,18 +28,40 @@ const MAX_USES_A_FILE = 60;
 const exportedAs = ({ source, definition }: Target) =>
   source.exports.filter(({ local }) => local === definition.name).map(({ name }) => name);
 
+/** The target's owner, then what that extends or implements. */
+export async function ownersOf(sources: Sources, { source, definition: { owner, scope } }: Target) {
+  if (scope !== "member" || !owner) return [];
+  return [
+    ...new Set([owner, ...(await withSupertypes(sources, await linkName(sources, source, owner))).lineage]),
+  ];
+}
+
 /** Files that may use the target, the most promising first. No request is made. */
-export function possibleUsers(sources: Sources, target: Target): string[] {
+export function possibleUsers(sources: Sources, target: Target, owners: string[]): string[] {
   const { path } = target.source;
-  const { name, owner } = target.definition;
-  const moduleWord = /\w*$/.exec(stemOf(path))?.[0] ?? "";
+  const { name } = target.definition;
+  const [moduleWord = "", folderWord = ""] = [stemOf(path), folderOf(path)].map(
+    (part) => /\w*$/.exec(part)?.[0],
+  );
   const aliases = exportedAs(target).map((alias) => (alias === "default" ? moduleWord : alias));
-  const holders = new Set([name, ...aliases].flatMap((word) => codeWith(sources, word, path)));
-  const acquainted = new Set(filesWith(sources, owner ?? moduleWord));
+  const clues = owners.length > 0 ? owners : [moduleWord, folderWord];
+  const holders = new Set([name, ...aliases].flatMap((word) => codeWith(sources, word, path, clues)));
+  const acquainted = new Set(
+    clues.flatMap((clue) => (sources.snapshot.countWith(clue) > 2000 ? [] : filesWith(sources, clue))),
+  );
   return [...holders]
-    .map((other) => ({ other, promise: proximity(other, path) + (acquainted.has(other) ? 1 : 0) }))
+    .map((other) => ({ other, promise: proximity(other, path) + (acquainted.has(other) ? 0.5 : 0) }))
     .sort((a, b) => b.promise - a.promise)
     .map(({ other }) => other);
+}
+
+/** Whether the target's folder has every method of an interface, which Go and TypeScript satisfy without naming it. */
+function maySatisfy(sources: Sources, target: Target, { source, definition }: Link): boolean {
+  const isBeside = (path: string) => folderOf(path) === folderOf(target.source.path);
+  return source.definitions
+    .filter(({ owner, kind }) => owner === definition.name && kind === "function")
+    .slice(0, 12)
+    .every(({ name }) => target.source.text.includes(name) || filesWith(sources, name).some(isBeside));
 }
 
 async function asTopLevel(sources: Sources, target: Target, source: Source, reference: Reference) {
@@ -49,9 +71,7 @@ async function asTopLevel(sources: Sources, target: Target, source: Source, refe
   }
   const module = await receiverModule(sources, source, reference);
   if (receiver !== undefined && !module) return isDistinctive(name) ? 0.45 : 0.1;
-  const links = await (module
-    ? linkExport(sources, module, name, source.path)
-    : linkName(sources, source, name));
+  const links = await (module ? linkExport(sources, module, name) : linkName(sources, source, name));
   const isTarget = (link: Link) =>
     link.source.path === target.source.path && link.definition.name === target.definition.name;
   if (links.length > 0) {
@@ -90,16 +110,15 @@ async function asMember(
   const rival = type.links.find(({ source: home, definition }) =>
     namedIn(home, name).some((link) => link.definition.owner === definition.name),
   );
-  // An interface that declares the method may be satisfied with no mention of it, as in Go and TypeScript.
-  if (rival) return rival.definition.kind === "type" ? (isDistinctive(name) ? 0.6 : 0.35) : 0;
-  return likelihood(source, reference, type, target.definition.owner ? owners : [stemOf(target.source.path)]);
+  if (rival?.definition.kind === "class") return 0;
+  if (rival)
+    return !maySatisfy(sources, target, rival) ? 0.15 : source.language?.modules === "go" ? 0.8 : 0.5;
+  return likelihood(source, reference, type, owners.length > 0 ? owners : [stemOf(target.source.path)]);
 }
 
 /** Makes a function that finds the target's uses in a file, each with the chance that it really is one. */
-export async function usageFinder(sources: Sources, target: Target) {
-  const { name, owner = "", scope } = target.definition;
-  const ownerLinks = scope === "member" && owner ? await linkName(sources, target.source, owner) : [];
-  const owners = [owner, ...(await withSupertypes(sources, ownerLinks)).lineage].filter(Boolean);
+export function usageFinder(sources: Sources, target: Target, owners: string[]) {
+  const { name, scope } = target.definition;
   const exported = new Set(scope === "member" ? [] : exportedAs(target));
 
   return async (source: Source): Promise<Usage[]> => {

@@ -3,7 +3,7 @@ import type { Definition } from "./structure.ts";
 
 /** Strings with a brace are left as code, since many languages interpolate there. */
 const PROSE =
-  /"""[^"]*"""|^[ \t]*\/\*[^*]*(?:\*(?!\/)[^*]*){0,500}\*\/|(?<!\S)(?:\/\/|# ).*|"(?:\\.|[^"\\\n{]){0,500}"(?!\w)|(?<![\w&<])'(?:\\.|[^'\\\n{]){0,500}'(?!\w)/gm;
+  /"""[\s\S]{0,8000}?"""|^[ \t]*\/\*[^*]*(?:\*(?!\/)[^*]*){0,500}\*\/|(?<!\S)(?:\/\/|# ).*|"(?:\\.|[^"\\\n{]){0,500}"(?!\w)|(?<![\w&<])'(?:\\.|[^'\\\n{]){0,500}'(?!\w)/gm;
 const DEFINITION =
   /^(\s*)(?:[a-z]+ ){0,4}(?:(fun|func|fn|defp?|function|sub|proc)|class|struct|interface|trait|object|protocol|enum|message) +([A-Za-z_][\w-]*)/;
 const MAX_DEFINITION_LINES = 2000;

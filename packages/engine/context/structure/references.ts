@@ -22,7 +22,7 @@ const CALL_BEFORE = /(?:\bnew |@|(?:^|[^\w$])<)$/;
 export const lineAt = (source: Source, offset: number) => rank(source.lineOffsets, offset);
 export const isProse = (source: Source, offset: number) => rank(source.prose, offset) % 2 === 1;
 
-function receiverBefore(text: string, offset: number): Pick<Reference, "receiver" | "receiverOffset"> {
+export function receiverBefore(text: string, offset: number): Pick<Reference, "receiver" | "receiverOffset"> {
   const from = Math.max(0, offset - 400);
   const before = text.slice(from, offset).trimEnd();
   // A spaced arrow is a return type or a lambda's body.
