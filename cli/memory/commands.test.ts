@@ -115,6 +115,13 @@ it("keeps a file's comments, line ends and foreign entries", async () => {
   expect(entries).toMatchObject([{ id: "x" }, { context: { feedbackType: "accepted_risk" } }]);
 });
 
+it("reads a type and a status however they are typed", async () => {
+  const { root, write } = gitFolder();
+  const entry = { id: "typed", type: "Suppression ", status: "ACTIVE", expiresAt: null, context: null };
+  write({ [MEMORY_PATH]: `\ufeff${JSON.stringify({ entries: [entry] })}` });
+  expect((await riffle("suppression", "list", root)).stdout).toContain("typed");
+});
+
 it("starts a new file from River Review's entries", async () => {
   const { root, write } = gitFolder();
   write({

@@ -1,7 +1,7 @@
 import type { PolicyProblem } from "../artifact/plan.ts";
 import { documentOf, readDocument } from "./document.ts";
 import { FormatVersion } from "./fields.ts";
-import { MemoryEntry, MemoryFile, SuppressionContext } from "./memory.ts";
+import { MemoryEntry, MemoryFile, STATUSES, SuppressionContext } from "./memory.ts";
 import { isRecord, validate } from "./validate.ts";
 
 const RIVER_REVIEW = "river-review";
@@ -44,6 +44,10 @@ export function parseMemoryFile(
         level: "warning",
         message: `${fault.message}, so suppression ${id} hides nothing`,
       });
+  }
+  for (const { id } of entries.filter(({ status = "active" }) => !STATUSES.includes(status))) {
+    const message = `the status of ${id} is none of ${STATUSES.join(", ")}, so it is not used`;
+    problems.push({ level: "warning", file, message });
   }
   return { entries, problems: problems.slice(0, 20) };
 }

@@ -7,7 +7,7 @@ import { toEntry } from "./memory-file.ts";
 const Written = z.object({ entries: z.array(z.unknown()) }).catch({ entries: [] });
 const NEW_FILE = '{\n  "version": "1",\n  "entries": []\n}\n';
 
-/** Writes entries into a valid memory file by id. Its comments, layout and all other text stay as they are. */
+/** Writes entries into a valid memory file by id. Its comments, and every line that is not touched, stay as they are. */
 export function rewriteMemory(original: string, entries: readonly MemoryEntry[]): string {
   const tree: unknown = parse(original);
   let text = tree === undefined ? `${original.trim()}\n${NEW_FILE}`.trimStart() : original;

@@ -23,10 +23,23 @@ const Timestamp = z
     "expected a date such as 2030-01-31",
   );
 
+export const GUIDING_TYPES = ["decision", "adr", "pattern", "wontfix"];
+export const STATUSES = ["active", "superseded", "archived"];
+
+/** One of these words however it was typed. Any other text may be another tool's, and stays as it is. */
+function wordOrOther(words: string[]) {
+  const letters = (text: string) =>
+    text
+      .normalize("NFKC")
+      .toLowerCase()
+      .replace(/[^a-z0-9]/g, "");
+  return z.string().overwrite((text) => words.find((word) => word === letters(text)) ?? text);
+}
+
 /** Loose throughout, so that entries and fields of other tools survive a rewrite of the file. */
 export const MemoryEntry = z.looseObject({
   id: z.string().min(1),
-  type: z.string(),
+  type: wordOrOther(["suppression", ...GUIDING_TYPES]),
   content: z.string().default(""),
   metadata: z
     .looseObject({
@@ -35,7 +48,7 @@ export const MemoryEntry = z.looseObject({
       relatedFiles: listOf(z.string()).optional(),
     })
     .default({}),
-  status: z.string().optional(),
+  status: wordOrOther(STATUSES).optional(),
   expiresAt: Timestamp.nullish(),
   context: z.record(z.string(), z.unknown()).optional(),
 });

@@ -1,12 +1,10 @@
 import { globMatcher } from "../text/glob.ts";
 import { clip } from "../text/lines.ts";
 import { clipAtWord } from "./fit.ts";
-import { inScope, isInForce, type MemoryEntry, Scope } from "./memory.ts";
+import { GUIDING_TYPES, inScope, isInForce, type MemoryEntry, Scope } from "./memory.ts";
 import { MAX_ENTRY_LENGTH } from "./memory-entries.ts";
 import { isRiverReviewSuppression } from "./memory-file.ts";
 import type { Policy } from "./policy.ts";
-
-const GUIDING_TYPES = ["decision", "adr", "pattern", "wontfix"];
 
 const filesOf = (entry: MemoryEntry) => entry.metadata.relatedFiles ?? [];
 

@@ -1,3 +1,4 @@
+import { replyBody } from "@riffle/engine/lifecycle/bodies";
 import { DAY } from "@riffle/runtime/clock";
 import { modeSlot } from "@riffle/runtime/records/mode";
 import { updateRecord } from "@riffle/runtime/records/record";
@@ -144,9 +145,27 @@ onBothForges("commands", { base: CLEAN, defects: [LOOP, TAX] }, (world) => {
     expect(world.writes()).toHaveLength(writes);
   });
 
+  it("falls silent after a hundred replies, and still obeys", async () => {
+    const change = await world.review(BAD_LOOP);
+    for (let key = 0; key < 100; key++)
+      change.comment(replyBody(`${key}`, "Hello"), { by: world.sim.riffle.login });
+    world.sim.webhooks.take();
+    expect(await comment(change, "/riffle help\n/riffle pause")).toBe("");
+    await world.push(change, BOTH_BAD);
+    expect(threadsOf(change)).toHaveLength(1);
+  });
+
   it("says that a closed change is not reviewed", async () => {
     const change = await world.review(MENDED);
     change.close();
     expect(await comment(change, "/riffle full review")).toContain("closed");
+  });
+});
+
+onBothForges("commands under a personal token", { base: CLEAN, simulator: { auth: "token" } }, (world) => {
+  it("tells its owner's commands from its own replies", async () => {
+    const change = await world.review(MENDED);
+    await talkIn(world).comment(change, "/riffle help", world.sim.riffle.login);
+    expect(repliesOf(change)).toHaveLength(1);
   });
 });

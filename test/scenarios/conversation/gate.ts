@@ -1,9 +1,9 @@
 import { PermanentError, RetryableError } from "@riffle/engine/errors";
-import { expect, it } from "vitest";
+import { expect, it, vi } from "vitest";
 import { onBothForges } from "../../support/both-forges.ts";
 import { checkOf, summaryOf } from "../../support/posted.ts";
 import { BAD_LOOP, CLEAN, cart, GATE, LOOP, MENDED } from "../shop.ts";
-import { talkIn } from "./talk.ts";
+import { repliesOf, talkIn } from "./talk.ts";
 
 onBothForges("the gate", { base: { ...CLEAN, ...GATE }, defects: [LOOP] }, (world) => {
   const { comment, reply } = talkIn(world);
@@ -51,6 +51,16 @@ onBothForges("the gate", { base: { ...CLEAN, ...GATE }, defects: [LOOP] }, (worl
     await reply(change, "/riffle dismiss");
     expect(checkOf(change)).toBe("success");
     expect(summaryOf(change)).not.toContain(LOOP.title);
+  });
+
+  it("opens after a dismissal whose job died just after sending its reply", async () => {
+    const change = await world.review(BAD_LOOP);
+    const { send } = world.queues.publish;
+    const sending = vi.spyOn(world.queues.publish, "send").mockImplementationOnce(send);
+    sending.mockRejectedValueOnce(new RetryableError("Cut off"));
+    await reply(change, "/riffle dismiss");
+    expect(JSON.stringify(world.log.lines)).toContain("Cut off");
+    expect([checkOf(change), repliesOf(change).length]).toEqual(["success", 1]);
   });
 
   it("says so when there is none", async () => {
