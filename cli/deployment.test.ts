@@ -5,6 +5,8 @@ import { SEALED_SETTINGS, sealSettings } from "@riffle/runtime/settings/sealed";
 import { s3Store } from "@riffle/runtime/store/s3";
 import { afterAll, expect, it, vi } from "vitest";
 import { startLocalAws } from "../test/support/local-aws.ts";
+import { riffle } from "../test/support/riffle-command.ts";
+import { storeSampleReviews } from "../test/support/sample-reviews.ts";
 import { openDeployment } from "./deployment.ts";
 
 const aws = await startLocalAws();
@@ -43,6 +45,14 @@ it("finds a deployment by its stage alone, and ignores the shell's tokens", asyn
   expect([url, environment.GITHUB_TOKEN]).toEqual(["https://riffle.example", undefined]);
   expect(await store.putIf("state/x", Buffer.from("x"), undefined)).toBe(true);
   expect(await queues.publish.depth()).toEqual({ pending: 0, dead: 0 });
+});
+
+it("explains and reports the reviews in a stage's bucket", async () => {
+  await storeSampleReviews(s3Store(bucket, aws.s3()), 4);
+  const report = await riffle("report", "--stage", "production", "--out", "-");
+  expect(report.stdout).toContain("<dt>Reviews</dt><dd><b>4</b> of 2 changes");
+  const [, url] = /href="([^"]+\/pull\/2)"/.exec(report.stdout)!;
+  expect((await riffle("explain", url, "--stage", "production")).stdout).toMatch(/^acme\/\w+#2 /);
 });
 
 it("refuses a stage that is not deployed, or is empty, and never falls back to local data", async () => {

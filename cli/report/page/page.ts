@@ -33,7 +33,7 @@ const POLICY = [
 
 function body({ reviews, findings, lists }: Page) {
   if (reviews.length === 0) {
-    return html`<p class="card">No reviews are stored for this selection. A deployment's need <code>--stage</code>.</p>`;
+    return html`<p class="card">No reviews are stored for this selection. For a deployment, add <code>--stage</code>.</p>`;
   }
   return html`${renderTotals(reviews, findings)}${renderTrends(reviews, findings)}${renderFates(findings)}
 <h2>Reviews <small>newest first</small></h2><div class="card" id="reviews">${lists}</div>`;

@@ -6,14 +6,21 @@ import { type Entry, overviewOf, sectionsOf } from "../data/detail.ts";
 import { compact, duration, minuteOf, timeOf, tokensOf } from "../data/figures.ts";
 import { addressOf, changeName, type StoredReview } from "../data/stored.ts";
 
+/** Models put names in backticks. No other Markdown is given meaning. */
+function prose(text: string) {
+  return printable(text)
+    .split(/`([^`\n]+)`/)
+    .map((part, at) => (at % 2 === 1 ? html`<code>${part}</code>` : part));
+}
+
 function pairs(list: readonly (readonly [string, string | undefined])[]) {
-  const items = list.map(([label, text]) => text && html`<dt>${label}</dt><dd>${printable(text)}</dd>`);
+  const items = list.map(([label, text]) => text && html`<dt>${label}</dt><dd>${prose(text)}</dd>`);
   return html`<dl class="pairs">${items}</dl>`;
 }
 
 function findingBlock(finding: Finding) {
   const { priority, title, path, line, category, state, fingerprint, evidence, replacement } = finding;
-  return html`<article class="${priority}"><h4><span class="chip">${priority}</span> ${printable(title)}</h4>
+  return html`<article class="${priority}"><h4><span class="chip">${priority}</span> ${prose(title)}</h4>
 <p class="quiet">${printable([`${path}:${line}`, category, state, fingerprint].join(" · "))}</p>
 <pre>${printable(evidence)}</pre>${pairs([
     ["Why", finding.explanation],
@@ -60,7 +67,7 @@ function reviewBlock(review: StoredReview) {
     fold(title, entries.length, html`<dl class="pairs entries">${entries.map(entryItem)}</dl>`),
   );
   return html`<details class="review">${heading(review)}<div>
-<p>${printable(artifact.summary)} ${addressOf(url) && html`<a href="${url}">Open the change</a>`}</p>
+<p>${prose(artifact.summary)} ${addressOf(url) && html`<a href="${url}">Open the change</a>`}</p>
 ${pairs(overviewOf(artifact))}${artifact.findings.map(findingBlock)}${remarks}${sections}</div></details>`;
 }
 

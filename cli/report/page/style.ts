@@ -24,9 +24,8 @@ body {
 }
 h1, h3, h4, figure, dl, dd, header p { margin: 0 }
 h1 { font-size: 1.6rem; letter-spacing: -.02em }
-h2 { font-size: 1.1rem; margin: 2rem 0 .6rem }
 h3, h4 { font-size: .95rem }
-h2 small { display: inline-block; margin-left: .3rem }
+h2 { font-size: 1.1rem; margin: 2rem 0 .6rem; display: flex; flex-wrap: wrap; gap: 0 .6rem; align-items: baseline }
 small, .quiet, dt, .legend, .scale, .dates, .numbers { color: var(--quiet); font-size: .82rem; font-weight: 400 }
 a { color: var(--main) }
 header { margin-bottom: 1.25rem } footer { margin-top: 1.5rem }
@@ -70,10 +69,13 @@ tr:first-child, .thumbs { color: var(--quiet) }
 #reviews > details + details, .older .review { border-top: 1px solid var(--line) }
 .review > summary, .older > summary { padding: .6rem 1rem }
 .review > summary { display: flex; gap: .2rem 1rem; justify-content: space-between; align-items: center }
+.review > summary { position: relative; padding-left: 2rem }
+.review > summary::before { content: "›"; position: absolute; top: .55rem; left: 1rem; color: var(--quiet) }
+.review[open] > summary::before { rotate: 90deg }
 .review > summary:hover, .review[open] > summary, .older > summary { background: var(--page) }
 .review > summary b { font-weight: 600 }
 .review > summary small, .entries small { display: block }
-.review > div { padding: 0 1rem 1rem; font-size: .9rem }
+.review > div { padding: 0 clamp(1rem, 3vw, 2rem) 1rem; font-size: .9rem }
 .review details { border-top: 1px solid var(--line); padding: .4rem 0 }
 .review > div > .pairs { margin-bottom: 1rem }
 .result { flex: none }
@@ -83,8 +85,8 @@ tr:first-child, .thumbs { color: var(--quiet) }
 }
 article { margin: 1rem 0; padding-left: .8rem; border-left: 3px solid var(--tone) }
 article p { margin: .2rem 0 }
-pre { margin: .5rem 0; padding: .5rem .7rem; overflow-x: auto; border-radius: 6px; background: var(--page) }
-pre, code { font: .8rem/1.5 ui-monospace, monospace }
+pre { margin: .5rem 0; padding: .5rem .7rem; white-space: pre-wrap; border-radius: 6px; background: var(--page) }
+pre, code { font: .92em/1.5 ui-monospace, monospace }
 .pairs { display: grid; grid-template-columns: 4.2rem 1fr; gap: .2rem .6rem; align-items: baseline }
 .pairs:not(.entries) dd { white-space: pre-wrap }
 .entries { grid-template-columns: 6.6rem 1fr; margin: .4rem 0; row-gap: .35rem }

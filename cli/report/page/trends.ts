@@ -34,7 +34,7 @@ export function renderTotals(reviews: Reviews, findings: readonly TrackedFinding
   const totals = [
     ["Reviews", whole(reviews.length), `of ${count(new Set(reviews.map(changeKey)).size, "change")}`],
     ["Findings", whole(findings.length), `${whole(serious)} at P1 or P2`],
-    ["Fixed", fixedShare(fates), `${whole(fates.fixed)} fixed, ${whole(fates.dismissed)} dismissed`],
+    ["Fixed, not dismissed", fixedShare(fates), `${whole(fates.fixed)} against ${whole(fates.dismissed)}`],
     ["Cost", isPriced(reviews) ? money(dollarsOf(reviews)) : "–", costNote(reviews)],
     ["Tokens", compact(tokensIn(reviews)), `${compact(tokensIn(reviews) / reviews.length)} a review`],
     ["Median time", duration(latency(reviews, 0.5)), `95% within ${duration(latency(reviews, 0.95))}`],
