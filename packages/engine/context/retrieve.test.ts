@@ -137,6 +137,26 @@ it("finds tests, keys, configuration, similar code, co-changes and meaning", asy
   expect((await edit(files, { ranking, budget: { perSectionCaps: { config: 0 } } })).found).toEqual([]);
 });
 
+it("finds a new import's manifest line, a changed signature's document and a changed test's subject", async () => {
+  const base = {
+    "package.json": '{\n  "dependencies": {\n    "left-pad": "1.0.0"\n  }\n}',
+    "a.ts": "export function padTotal() {}\n",
+    "guide.md": "Call padTotal.",
+    "CHANGELOG.md": "Added padTotal.",
+    "b.ts": "start();\n",
+    "b.test.ts": "one();\n",
+  };
+  const change = {
+    "a.ts": 'import "left-pad";\nexport function padTotal(width) {}\n',
+    "b.test.ts": "two();\n",
+  };
+  expect((await retrieveFor(base, change)).found).toEqual([
+    "b.ts: tested by b.test.ts",
+    "guide.md: documents a.ts",
+    "package.json: declares a new import",
+  ]);
+});
+
 describe("the budget", () => {
   const caller = (n: number) => [
     `c${n}.ts`,

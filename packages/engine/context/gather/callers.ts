@@ -1,4 +1,5 @@
 import type { Candidate } from "../candidate.ts";
+import { neighbourhoodOf } from "../imports/neighbourhood.ts";
 import { filesWhere } from "../links/definers.ts";
 import { ownersOf, possibleUsers, type Usage, usageFinder } from "../links/usages.ts";
 import { isDistinctive, resemblance } from "../links/words.ts";
@@ -9,6 +10,7 @@ import { type Sources, withinBytes } from "../structure/sources.ts";
 import { type Edit, interleave } from "./edit.ts";
 import type { ChangedSymbol } from "./symbols.ts";
 
+const SURE = 0.65;
 const MAX_SYMBOLS = 120;
 /** For each symbol: callers can break, whereas the users of a type or value mostly show how it is used. */
 const MAX_FILES = { called: 200, unhinted: 16, other: 4 };
@@ -43,7 +45,8 @@ async function likelyUsers(sources: Sources, { symbol, owners }: Search, paths: 
   );
   if (scope !== "member")
     return [...new Set([...callers, ...paths.slice(0, symbol.gone ? undefined : MAX_FILES.other)])];
-  if (isDistinctive(name)) return callers;
+  // A Go method is called through interfaces that nothing ties to its type.
+  if (isDistinctive(name) || symbol.source.language?.modules === "go") return callers;
 
   // Most calls of a method such as `get` are some other type's: begin with files that hint at this one.
   const hintsAtOwner = (text: string) =>
@@ -54,6 +57,12 @@ async function likelyUsers(sources: Sources, { symbol, owners }: Search, paths: 
     });
   const hinting = await filesWhere(sources, callers, hintsAtOwner);
   return [...new Set([...hinting, ...callers.slice(0, owners.length > 0 ? MAX_FILES.unhinted : 2)])];
+}
+
+/** The reviewer reads the reason, so it claims no more than is known. */
+function verbFor({ called, confidence }: Usage, gone: boolean): string {
+  const verb = gone ? "still use" : called ? "call" : "use";
+  return confidence < SURE ? `may ${verb}` : `${verb}s`;
 }
 
 function candidatesFor(symbol: ChangedSymbol, serves: string[], usages: Usage[]): Candidate[] {
@@ -75,7 +84,7 @@ function candidatesFor(symbol: ChangedSymbol, serves: string[], usages: Usage[])
         ...linesAround(source, line, 2),
         signal: "symbolUsage",
         strength: strengthOf(usage) * novelty,
-        reason: symbol.gone ? `still uses ${name}` : `${called ? "calls" : "uses"} ${name}`,
+        reason: `${verbFor(usage, symbol.gone)} ${name}`,
         serves,
         imported: usage.confidence === 1,
       };
@@ -92,10 +101,11 @@ export async function gatherCallers(sources: Sources, edits: Edit[]): Promise<Ca
   const searches = await Promise.all(
     symbols.slice(0, MAX_SYMBOLS).map(async ({ symbol, file }): Promise<Search> => {
       const owners = await ownersOf(sources, symbol);
-      const paths = possibleUsers(sources, symbol, owners).slice(
-        0,
-        MAX_FILES[isCallable(symbol) ? "called" : "other"],
-      );
+      // Nothing far away can be waiting for a new file's definitions.
+      const mayReach = file.status === "added" ? neighbourhoodOf(sources.snapshot, file.path) : () => true;
+      const paths = possibleUsers(sources, symbol, owners)
+        .filter(mayReach)
+        .slice(0, MAX_FILES[isCallable(symbol) ? "called" : "other"]);
       return { symbol, owners, paths, serves: [file.path] };
     }),
   );

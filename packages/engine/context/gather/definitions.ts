@@ -1,4 +1,5 @@
 import { fileType } from "../../change/file-type.ts";
+import type { LineRange } from "../../text/lines.ts";
 import type { Candidate } from "../candidate.ts";
 import type { Link } from "../links/definers.ts";
 import { linkReference } from "../links/member.ts";
@@ -10,7 +11,11 @@ import { type Edit, interleave } from "./edit.ts";
 const OPENING_LINES = 20;
 const LONGEST = 60;
 const MAX_REFERENCES = { functions: 1000, methods: 400, other: 60 };
+const MAX_RANGES = 500;
 const MAX_LINKS = 4;
+const IN_TEST = 0.7;
+/** Every line of a file that was moved and edited is new to its place, though the diff hides most of them. */
+const IN_MOVED_FILE = 0.42;
 
 type Find = Pick<Candidate, "signal" | "strength" | "reason" | "serves" | "imported">;
 
@@ -42,8 +47,9 @@ function constructorsOf(link: Link): Link[] {
 
 const isTest = ({ file }: Edit) => fileType(file.path) === "test";
 
-function usedBy(edit: Edit): Reference[] {
-  const references = edit.added
+function usedIn(edit: Edit, ranges: LineRange[]): Reference[] {
+  const references = ranges
+    .slice(0, MAX_RANGES)
     .flatMap((range) => referencesIn(edit.source, range))
     .filter(({ line }) => !isImportLine(edit.source, line));
   const distinct = new Map<string, Reference>();
@@ -65,20 +71,34 @@ function usedBy(edit: Edit): Reference[] {
 
 /** Definitions of what the added lines use. */
 export async function gatherDefinitions(sources: Sources, edits: Edit[]): Promise<Candidate[]> {
-  const uses = interleave(edits.map((edit) => usedBy(edit).map((reference) => ({ edit, reference }))));
+  const usesOf = (edit: Edit, ranges: LineRange[], weight: number) =>
+    usedIn(edit, ranges).map((reference) => ({
+      edit,
+      reference,
+      weight: weight * (isTest(edit) ? IN_TEST : 1),
+    }));
+  const moved = edits.filter(
+    (edit) => edit.file.status === "renamed" && edit.added.length > 0 && !isTest(edit),
+  );
+  const uses = [
+    ...interleave(edits.map((edit) => usesOf(edit, edit.added, 1))),
+    ...moved.flatMap((edit) =>
+      usesOf(edit, [{ startLine: 1, endLine: edit.source.lines.length }], IN_MOVED_FILE),
+    ),
+  ];
   const calls = uses.filter(({ reference }) => reference.called);
   const chosen = [
     ...calls.filter(({ reference }) => reference.receiver === undefined).slice(0, MAX_REFERENCES.functions),
     ...calls.filter(({ reference }) => reference.receiver !== undefined).slice(0, MAX_REFERENCES.methods),
     ...uses.filter(({ reference }) => !reference.called).slice(0, MAX_REFERENCES.other),
   ];
-  const found = chosen.map(async ({ edit, reference }) => {
+  const found = chosen.map(async ({ edit, reference, weight }) => {
     const links = (await linkReference(sources, edit.source, reference)).slice(0, MAX_LINKS);
     const constructors = reference.called ? links.flatMap(constructorsOf) : [];
     return [...links, ...constructors].flatMap((link) =>
       definitionCandidates(link, {
         signal: "symbolUsage",
-        strength: link.confidence * (reference.called ? 1 : 0.45) * (isTest(edit) ? 0.7 : 1),
+        strength: link.confidence * (reference.called ? 1 : 0.45) * weight,
         reason: `defines ${reference.name}`,
         serves: [edit.file.path],
         imported: link.confidence === 1,

@@ -1,5 +1,6 @@
 import type { Candidate } from "../candidate.ts";
 import { nearestFirst } from "../imports/folders.ts";
+import { neighbourhoodOf } from "../imports/neighbourhood.ts";
 import { filesWith, typeOfFile } from "../links/definers.ts";
 import { isDistinctive } from "../links/words.ts";
 import { linesAround } from "../structure/boundaries.ts";
@@ -8,6 +9,7 @@ import { IDENTIFIER, lineAt, wordOffsets } from "../structure/references.ts";
 import type { Source } from "../structure/source.ts";
 import type { Sources } from "../structure/sources.ts";
 import { type Edit, interleave } from "./edit.ts";
+import { isChangeLog } from "./lead.ts";
 
 const MAX_KEYS = 20;
 /** A string in more files than this is vocabulary, not a key. */
@@ -15,6 +17,9 @@ const MAX_HOLDERS = 60;
 const COMMON_WORD_FILES = 1500;
 const FILES_READ = 8;
 const FILES_SHOWN = 3;
+
+/** The strength of a key that only removed lines hold, only added ones, or both. */
+const [DROPPED, ADDED, KEPT] = [0.7, 0.42, 0.25];
 
 const QUOTED = /["'`]([\w/-][\w./:-]{3,79})["'`]/g;
 const ENVIRONMENT_NAME = /(?:env\.|\$\{?|^\s*(?:export |ENV |- )?)([A-Z][A-Z\d]*(?:_[A-Z\d]+)+)\b/g;
@@ -46,7 +51,7 @@ function keysOf(sources: Sources, { file, changedLines }: Edit) {
     .map(([key, side]) => ({
       key,
       path: file.path,
-      strength: !side.has(false) ? 0.7 : side.has(true) && type !== "config" ? 0.25 : 0.42,
+      strength: !side.has(false) ? DROPPED : side.has(true) && type !== "config" ? KEPT : ADDED,
     }))
     .sort((a, b) => b.strength - a.strength);
 }
@@ -85,7 +90,12 @@ export async function gatherKeys(sources: Sources, edits: Edit[]): Promise<Candi
     .filter(({ holders }) => holders.length > 0 && holders.length <= MAX_HOLDERS)
     .slice(0, MAX_KEYS)
     .map(async ({ key, path, strength, holders }) => {
-      const near = nearestFirst(holders, path).slice(0, FILES_READ);
+      // A key that is being dropped may be in use anywhere.
+      const reach = strength === DROPPED ? holders : holders.filter(neighbourhoodOf(sources.snapshot, path));
+      const near = nearestFirst(
+        reach.filter((other) => !isChangeLog(other)),
+        path,
+      ).slice(0, FILES_READ);
       const texts = await Promise.all(near.map(sources.text));
       const likely = near.filter(
         (other, at) => texts[at]?.includes(key) || typeOfFile(sources, other) === "config",

@@ -1,5 +1,6 @@
 import type { Candidate } from "../candidate.ts";
 import { proximity } from "../imports/folders.ts";
+import { neighbourhoodOf } from "../imports/neighbourhood.ts";
 import { filesWith } from "../links/definers.ts";
 import type { Sources } from "../structure/sources.ts";
 import type { Edit } from "./edit.ts";
@@ -26,6 +27,10 @@ export interface Trail {
   changed: Set<string>;
 }
 
+/** It names everything and says how things once were. */
+export const isChangeLog = (path: string) =>
+  /(?:^|\/)(?:change(?:logs?|s)|releases?|history)(?:\/.*)?\.(?:md|rst|txt)$/i.test(path);
+
 /** Only the files with the most weight are worth classifying and measuring. */
 const SHORTLIST = 60;
 const LONG_FILE_BYTES = 60_000;
@@ -36,9 +41,11 @@ export function bestHolders(
   keywords: Keywords,
   wanted: (path: string) => boolean,
 ): string[] {
+  const isNear = neighbourhoodOf(sources.snapshot, edit.file.path);
   const weights = new Map<string, number>();
   for (const [word, weight] of keywords) {
-    for (const path of filesWith(sources, word)) weights.set(path, (weights.get(path) ?? 0) + weight);
+    for (const path of filesWith(sources, word).filter(isNear))
+      weights.set(path, (weights.get(path) ?? 0) + weight);
   }
   return [...weights]
     .sort((a, b) => b[1] - a[1])

@@ -3,7 +3,7 @@ import { fileNameOf } from "../imports/folders.ts";
 import { familyOf, typeOfFile } from "../links/definers.ts";
 import { isDistinctive } from "../links/words.ts";
 import { weighWords } from "./keywords.ts";
-import { bestHolders, type Lead, type Trail } from "./lead.ts";
+import { bestHolders, isChangeLog, type Lead, type Trail } from "./lead.ts";
 
 /** Code of the same kind that shares rare words with the change: conventions, and helpers that exist already. */
 export function similarLeads(trail: Trail): Lead[] {
@@ -29,8 +29,7 @@ export function documentLeads(trail: Trail): Lead[] {
   const { sources, edit } = trail;
   const names = edit.symbols.filter(({ impact }) => impact === 1).map(({ definition }) => definition.name);
   const keywords = weighWords(sources.snapshot, names.filter(isDistinctive), 1);
-  const isDocument = (path: string) =>
-    typeOfFile(sources, path) === "docs" && !/change(?:log|s)|release/i.test(path);
+  const isDocument = (path: string) => typeOfFile(sources, path) === "docs" && !isChangeLog(path);
   return bestHolders(trail, keywords, isDocument)
     .slice(0, 1)
     .map((path) => ({

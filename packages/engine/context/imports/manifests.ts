@@ -3,7 +3,8 @@ import type * as z from "zod";
 import { memoized } from "../structure/memoized.ts";
 import { IDENTIFIER } from "../structure/references.ts";
 import type { Sources } from "../structure/sources.ts";
-import { filesNamed, nearestFirst } from "./folders.ts";
+import { fileNameOf, filesNamed, folderOf, isBelow, nearestFirst } from "./folders.ts";
+import { neighbourhoodOf } from "./neighbourhood.ts";
 
 const MAX_MANIFESTS = 40;
 
@@ -26,6 +27,15 @@ export function manifestsNaming({ snapshot }: Sources, fileName: string, name: s
     const holders = new Set(snapshot.filesWith(word));
     paths = paths.filter((path) => holders.has(path));
   }
-  const inOwnFolder = paths.filter((path) => words.some((word) => path.includes(word)));
-  return [...new Set([...nearestFirst(inOwnFolder, importer), ...paths])].slice(0, MAX_MANIFESTS);
+  // The others that hold these words most likely depend on the package.
+  const isNamedAlike = (path: string) =>
+    fileNameOf(folderOf(path))
+      .split(/\W/)
+      .some((word) => words.includes(word));
+  const near = paths.filter(neighbourhoodOf(snapshot, importer));
+  const above = paths.filter((path) => isBelow(importer, folderOf(path)));
+  return [...new Set([...nearestFirst(paths.filter(isNamedAlike), importer), ...above, ...near])].slice(
+    0,
+    MAX_MANIFESTS,
+  );
 }

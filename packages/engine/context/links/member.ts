@@ -1,4 +1,5 @@
 import { fileNameOf, proximity } from "../imports/folders.ts";
+import { neighbourhoodOf } from "../imports/neighbourhood.ts";
 import { type Reference, wordOffsets } from "../structure/references.ts";
 import type { Source } from "../structure/source.ts";
 import type { Sources } from "../structure/sources.ts";
@@ -49,9 +50,11 @@ async function searchMember(sources: Sources, source: Source, reference: Referen
       .slice(0, 3)
       .flatMap((owner) => (sources.snapshot.countWith(owner) > 200 ? [] : filesWith(sources, owner))),
   );
+  const isNear = neighbourhoodOf(sources.snapshot, source.path);
   const isRare = sources.snapshot.countWith(name) <= MAX_SEARCHED_FILES / 2;
   // For a common name such as `get`, only a file that looks like the receiver's is worth reading.
   const ranked = codeWith(sources, name, source.path, type.lineage)
+    .filter((path) => isNear(path) || typed.has(path) || (distinctive && isRare))
     .filter((path) => path === source.path || typeOfFile(sources, path) !== "test")
     .map((path) => {
       const alike = mayResemble(path) ? Math.max(...hints.map((hint) => resemblance(hint, stemOf(path)))) : 0;

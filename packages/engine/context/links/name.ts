@@ -1,5 +1,6 @@
 import { findExport } from "../imports/exports.ts";
 import { folderOf, nearestFirst } from "../imports/folders.ts";
+import { neighbourhoodOf } from "../imports/neighbourhood.ts";
 import { asModule, resolveImport } from "../imports/resolve.ts";
 import { memoized } from "../structure/memoized.ts";
 import { type Reference, referenceAt } from "../structure/references.ts";
@@ -101,7 +102,8 @@ async function linkUnimported(sources: Sources, source: Source, name: string): P
 /** For an import that leads nowhere, as through an alias that only a bundler's configuration knows. */
 async function linkByNameAlone(sources: Sources, source: Source, name: string): Promise<Link[]> {
   if (!isDistinctive(name) || sources.snapshot.countWith(name) > MAX_SEARCHED_FILES) return [];
-  const holders = codeWith(sources, name, source.path).filter((path) => path !== source.path);
+  const isNear = neighbourhoodOf(sources.snapshot, source.path);
+  const holders = codeWith(sources, name, source.path).filter((path) => path !== source.path && isNear(path));
   const links = topLevel(await definitionsIn(sources, holders, name, MAX_PARSED_FILES));
   return links
     .filter((link) => link.source.exports.some((item) => item.local === name))

@@ -1,4 +1,5 @@
 import { folderOf, proximity } from "../imports/folders.ts";
+import { neighbourhoodOf } from "../imports/neighbourhood.ts";
 import { resolveImport } from "../imports/resolve.ts";
 import { isImportLine, type Reference, referencesTo } from "../structure/references.ts";
 import type { Source } from "../structure/source.ts";
@@ -7,7 +8,7 @@ import type { Definition } from "../structure/structure.ts";
 import { codeWith, filesWith, type Link, namedIn } from "./definers.ts";
 import { hasImplicitReceiver, likelihood, stemOf } from "./member.ts";
 import { linkExport, linkName, receiverModule } from "./name.ts";
-import { receiverType, withSupertypes } from "./types.ts";
+import { membersOf, receiverType, withSupertypes } from "./types.ts";
 import { isDistinctive } from "./words.ts";
 
 /** A definition whose uses are wanted. */
@@ -49,7 +50,12 @@ export function possibleUsers(sources: Sources, target: Target, owners: string[]
   const acquainted = new Set(
     clues.flatMap((clue) => (sources.snapshot.countWith(clue) > 2000 ? [] : filesWith(sources, clue))),
   );
-  return [...holders]
+  const isNear = neighbourhoodOf(sources.snapshot, path);
+  // Far away, a common name is a use only in a file that also names its owner or module.
+  const distant = [...holders].filter(
+    (other) => !isNear(other) && (isDistinctive(name) || acquainted.has(other)),
+  );
+  return [...[...holders].filter(isNear), ...distant]
     .map((other) => ({ other, promise: proximity(other, path) + (acquainted.has(other) ? 0.5 : 0) }))
     .sort((a, b) => b.promise - a.promise)
     .map(({ other }) => other);
@@ -103,6 +109,7 @@ async function asMember(
   if (await receiverModule(sources, source, reference)) return 0;
   const type = await receiverType(sources, source, reference);
   if (type.outside && !isDistinctive(name)) return 0;
+  if (target.gone && membersOf(type, name).length > 0) return 0;
   if (type.lineage.includes(owners[0] ?? "")) return 1;
   if (owners.includes(type.lineage[0] ?? "")) return 0.95;
   // A sibling implementation's callers reach the same contract.

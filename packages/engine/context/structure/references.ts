@@ -15,6 +15,8 @@ export interface Reference {
 }
 
 export const IDENTIFIER = /[\p{L}_$][\p{L}\p{N}_$]*/gu;
+const MAX_REFERENCES = 2000;
+const MAX_RANGE_CHARS = 100_000;
 const WORD_CHARACTER = /[\p{L}\p{N}_$]/u;
 const CALL_AFTER = /^(?:[?!]|\?\.)?(?:(?:::)?<[^;()\n]{0,120}>|\[[\w.*, ]{1,60}\])? ?[(`]/;
 const CALL_BEFORE = /(?:\bnew |@|(?:^|[^\w$])<)$/;
@@ -78,13 +80,16 @@ export const definitionsAround = ({ definitions }: Source, line: number) =>
 export function referencesTo(source: Source, name: string): Reference[] {
   return wordOffsets(source.text, name)
     .filter((offset) => !isProse(source, offset) && !isDeclaration(source, offset))
+    .slice(0, MAX_REFERENCES)
     .map((offset) => referenceAt(source, name, offset));
 }
 
-/** Every name that these lines use. */
+/** The names that these lines use. */
 export function referencesIn(source: Source, { startLine, endLine }: LineRange): Reference[] {
   const start = source.lineOffsets[startLine - 1] ?? source.text.length;
-  return [...source.text.slice(start, source.lineOffsets[endLine]).matchAll(IDENTIFIER)]
+  return [
+    ...source.text.slice(start, source.lineOffsets[endLine]).slice(0, MAX_RANGE_CHARS).matchAll(IDENTIFIER),
+  ]
     .filter(({ index }) => !isProse(source, start + index) && !isDeclaration(source, start + index))
     .map((match) => referenceAt(source, match[0], start + match.index));
 }

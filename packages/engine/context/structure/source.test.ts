@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { openingOf } from "./boundaries.ts";
 import { referencesTo } from "./references.ts";
-import { parseSource } from "./source.ts";
+import { outlineSource, parseSource } from "./source.ts";
 
 const outline = async (path: string, text: string) =>
   (await parseSource(path, text)).definitions.map(({ kind, owner, name, supertypes }) =>
@@ -71,4 +71,19 @@ it("cuts a definition after a whole statement", async () => {
     `function f() {\n  g(\n    ")",\n    2,\n  );\n${"  h();\n".repeat(20)}}`,
   );
   expect(openingOf(source, source.definitions[0], 3)).toEqual({ startLine: 1, endLine: 5 });
+});
+
+it.each([
+  [
+    "a.ts",
+    "class A {\n  f(\n    a,\n  ): void {\n    // total()\n    const local = () => total('total');\n  }\n}\n",
+  ],
+  [
+    "a.py",
+    'class A:\n  def f(self):\n    """A "total"."""\n    def local(): pass\n    \n    total("total")\n\nB = 1\n',
+  ],
+])("outlines %s as a full parse does, less what is local", async (path, text) => {
+  const [full, outlined] = [await parseSource(path, text), await outlineSource(path, text)];
+  expect(outlined.definitions).toEqual(full.definitions.filter(({ name }) => name !== "local"));
+  expect(referencesTo(outlined, "total").map(({ line }) => line)).toEqual([6]);
 });
