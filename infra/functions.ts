@@ -8,6 +8,7 @@ import { jobPermissions, keyPermissions, logPermissions, networkPermissions } fr
 import type { Queues } from "./queues.ts";
 import type { Secrets } from "./secrets.ts";
 import type { Settings } from "./settings-schema.ts";
+import { MEMORY_MB } from "./sizes.ts";
 
 type Name = "ingest" | "review" | "publish" | "sweep";
 export type Functions = Record<Name, sst.aws.Function>;
@@ -39,7 +40,8 @@ export function createFunctions(
       handler: "lambda.handler",
       runtime: "nodejs24.x",
       architecture: "arm64",
-      // Under `sst dev`, SST would let the whole account assume the role.
+      memory: `${name === "review" ? reviewMemory : MEMORY_MB[name]} MB`,
+      // Under `sst dev`, SST would give the role all of its asset bucket and run the code on a laptop.
       dev: false,
       environment: environments[name],
       link: secrets.links[name],
@@ -52,19 +54,25 @@ export function createFunctions(
         ...(vpc ? networkPermissions() : []),
         ...(name === "review" ? bedrockPermissions(settings.environment) : []),
       ],
-      // AWS's managed policies allow writing to every log group of the account.
-      transform: { role: { managedPolicyArns: [] }, function: { kmsKeyArn: kmsKey } },
+      transform: {
+        // SST's own role trusts the whole account, and may write to each of its log groups.
+        role: {
+          assumeRolePolicy: aws.iam.assumeRolePolicyForPrincipal({ Service: "lambda.amazonaws.com" }),
+          managedPolicyArns: [],
+        },
+        function: { kmsKeyArn: kmsKey },
+      },
       ...args,
     });
   }
 
   const timeout = `${JOB_TIME_LIMIT_MS / SECOND} seconds` as const;
   return {
-    // Both forges give up on a delivery after 10 seconds. Lambda's share of a processor grows with the memory.
-    ingest: create("ingest", { memory: "1024 MB", timeout: "10 seconds", url: { cors: false } }),
-    review: create("review", { memory: `${reviewMemory} MB`, timeout }),
-    publish: create("publish", { memory: "512 MB", timeout }),
+    // Both forges give up on a delivery after 10 seconds.
+    ingest: create("ingest", { timeout: "10 seconds", url: { cors: false } }),
+    review: create("review", { timeout }),
+    publish: create("publish", { timeout }),
     // It ends before the next one starts, which is also its retry.
-    sweep: create("sweep", { memory: "512 MB", timeout: "4 minutes", retries: 0 }),
+    sweep: create("sweep", { timeout: "4 minutes", retries: 0 }),
   };
 }

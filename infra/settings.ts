@@ -19,7 +19,7 @@ export function operatorSettings(stage: string): OperatorSettings {
     concurrency: { review: 5, publish: 2 },
 
     /** Of the review function, in MB. It pays for this while it waits for the model. */
-    reviewMemory: 1536,
+    reviewMemory: 1280,
 
     retentionDays: {
       /** The index, source code and finished model answers. */

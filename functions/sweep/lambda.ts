@@ -1,3 +1,4 @@
+import { messageOf } from "@riffle/engine/errors";
 import { createForges } from "@riffle/platforms/forges";
 import { timeLimit } from "@riffle/runtime/jobs/time-limit";
 import { lambdaContext } from "@riffle/runtime/lambda/context";
@@ -14,7 +15,19 @@ const sweep = createSweep({
   log,
 });
 
-export function handler(_event: unknown, context: Pick<Context, "getRemainingTimeInMillis">): Promise<void> {
+export async function handler(
+  _event: unknown,
+  context: Pick<Context, "getRemainingTimeInMillis">,
+): Promise<void> {
   const { controller, clear } = timeLimit(context.getRemainingTimeInMillis());
-  return sweep(controller.signal).finally(clear);
+  try {
+    await sweep(controller.signal);
+  } catch (error) {
+    log.error("sweep failed", { error: messageOf(error) });
+    log.measure({ Failures: 1 });
+    // The alarm counts this. Lambda prints it unmasked, so it says nothing more.
+    throw new Error("The sweep failed.");
+  } finally {
+    clear();
+  }
 }

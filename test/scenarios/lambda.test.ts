@@ -2,6 +2,7 @@ import { DeleteMessageCommand, ReceiveMessageCommand } from "@aws-sdk/client-sqs
 import { afterAll, beforeAll, expect, it, vi } from "vitest";
 import { startModelServer } from "../simulators/model.ts";
 import { startSimulator } from "../simulators/start.ts";
+import { functionUrl, sqsEvent } from "../support/lambda-events.ts";
 import { startLocalAws } from "../support/local-aws.ts";
 import { BUG, DEFECTS, FIX } from "../support/pipeline.ts";
 import { scriptedAnswer } from "../support/scripted-answers.ts";
@@ -44,20 +45,6 @@ afterAll(async () => {
   await Promise.all([aws, model, forges.github, forges.gitlab].map((server) => server.close()));
 });
 
-async function functionUrl(request: Request): Promise<Response> {
-  const { pathname } = new URL(request.url);
-  const { statusCode } = await lambdas.ingest({
-    version: "2.0",
-    rawPath: pathname,
-    rawQueryString: "",
-    headers: Object.fromEntries(request.headers),
-    requestContext: { domainName: "127.0.0.1", http: { method: request.method, path: pathname } },
-    body: Buffer.from(await request.arrayBuffer()).toString("base64"),
-    isBase64Encoded: true,
-  });
-  return new Response(null, { status: statusCode });
-}
-
 /** Stands in for the event source mapping. */
 async function invokeUntilEmpty(name: "review" | "publish") {
   const QueueUrl = queues[name].url;
@@ -65,10 +52,8 @@ async function invokeUntilEmpty(name: "review" | "publish") {
     const receive = new ReceiveMessageCommand({ QueueUrl, MessageSystemAttributeNames: ["All"] });
     const [message] = (await aws.sqs.send(receive)).Messages ?? [];
     if (!message) return;
-    const { MessageId, ReceiptHandle, Body, Attributes } = message;
-    const record = { messageId: MessageId, receiptHandle: ReceiptHandle, body: Body, attributes: Attributes };
-    expect(await lambdas[name]({ Records: [record] }, context)).toEqual({ batchItemFailures: [] });
-    await aws.sqs.send(new DeleteMessageCommand({ QueueUrl, ReceiptHandle }));
+    expect(await lambdas[name](sqsEvent([message]), context)).toEqual({ batchItemFailures: [] });
+    await aws.sqs.send(new DeleteMessageCommand({ QueueUrl, ReceiptHandle: message.ReceiptHandle }));
   }
 }
 
@@ -77,7 +62,7 @@ it.each(["github", "gitlab"])(
   async (name) => {
     const forge = forges[name];
     const run = async () => {
-      expect(await forge.webhooks.deliver(functionUrl)).toContain(202);
+      expect(await forge.webhooks.deliver(functionUrl(lambdas.ingest))).toContain(202);
       await invokeUntilEmpty("review");
       await lambdas.sweep({}, context);
       await invokeUntilEmpty("publish");
