@@ -111,6 +111,20 @@ describe("finding and verifying", () => {
     ]);
   });
 
+  test("one mistake in two places is one finding that names both", async () => {
+    const verdicts = [
+      { id: "C1", verdict: "keep", sameAs: "none" },
+      { id: "C2", verdict: "keep", sameAs: "C1" },
+    ];
+    const models = scriptedModels((prompt, { purpose }) =>
+      purpose === "verify" ? { verdicts } : scriptedAnswer(prompt, [SIGN]),
+    );
+    const { findings } = await new Branch(BASE, { "src/a.ts": TOTAL, "src/b.ts": TOTAL }).review(models);
+    expect(findings).toMatchObject([
+      { path: "src/a.ts", explanation: expect.stringContaining("`src/b.ts:4`") },
+    ]);
+  });
+
   test("a finding about removed code is anchored on the old side", async () => {
     const branch = new Branch(
       { "a.ts": `if (!user) return;\n${numberedLines(5)}` },

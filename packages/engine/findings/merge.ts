@@ -26,6 +26,20 @@ function components(candidates: readonly Candidate[]): Set<Candidate>[] {
   return found;
 }
 
+/** One root cause can show in several places, and its one comment names them all. */
+function otherSymptoms(lead: Candidate, members: readonly Candidate[]): string[] {
+  return members
+    .filter(
+      (member, index) =>
+        member !== lead && members.slice(0, index).every((other) => isOtherSymptom(member, other)),
+    )
+    .map(({ path, line, title }) => `\`${path}:${line}\`: ${title.replace(/\.$/, "")}.`);
+}
+
+function isOtherSymptom(a: Candidate, b: Candidate): boolean {
+  return linesApart(a, b) > 0 || (a.origin === b.origin && a.title !== b.title);
+}
+
 /** One candidate for each defect, with the highest severity and all who agreed. */
 export function mergeCandidates(candidates: readonly Candidate[]): {
   merged: Candidate[];
@@ -42,6 +56,7 @@ export function mergeCandidates(candidates: readonly Candidate[]): {
       if (member !== lead) records.push(recordOf(member, "merged", `same as: ${lead.title}`));
     return {
       ...lead,
+      explanation: [lead.explanation, ...otherSymptoms(lead, members)].join(" "),
       severity: worst.severity,
       reviewers: [...new Set(members.flatMap((member) => member.reviewers))],
       sameAs: lead.sameAs ?? members.find((member) => member.sameAs)?.sameAs,

@@ -41,13 +41,15 @@ export const CATEGORIES = `category: ${Category.options.join(", ")}.`;
 export const LOOK_UP_SHAPE = `{"kind":"read"|"definition"|"usages"|"search","path":string|null,"query":"a name, or text to search for"|null,"startLine":number|null,"endLine":number|null}`;
 
 export const VERIFY_TASK = `# Task
-Check each candidate against the code. Is it true? Did this change cause it? Would a maintainer act on it? Give one verdict:
-- keep: true, and a maintainer would fix it or want to decide on it before merging. Small defects count, and so do cases that the change's own fix or feature misses, and tests or documents that it leaves wrong.
+The candidates were collected generously, and each one that you keep becomes a comment that the author must deal with. Check each against the code, think of the author's best reason not to act on it, and give the first verdict that fits:
 - false: the code shows otherwise.
-- pre-existing: it was so before, and the change neither worsens it nor sets out to fix it.
-- speculative: it needs an unrealistic trigger, or facts that are neither shown nor well known.
-- trivial: style or preference that no team rule asks for, general hardening, a wish for more tests or docs, or intended behaviour that harms nobody.
-sameAs: the id of another candidate or known finding that is the same defect (one fix mends both), else "none".`;
+- speculative: it rests on facts that are neither shown nor well known.
+- pre-existing: the old code had the same flaw with the same effect, even on a line that is edited now; or it asks to carry the change into places that work as they did. A case of the very bug or feature that the change claims to handle is not this.
+- intended: the author evidently chose this behaviour, and it is a defensible trade-off. A side effect that breaks something which worked, an unannounced break of a public interface, or a choice built on a false premise is not this.
+- rare: it takes malformed input, a contrived value or caller, or a coincidence, and ordinary use never meets it. Any use that the types, docs or protocol provide for is ordinary.
+- trivial: cosmetic, a preference, general hardening, or a wish for more tests, assertions or docs about code that works, unless a team rule asks for it. A test that fails, is flaky, leaks, or never runs the change that it was added for is not this; nor is a document or comment that states something untrue.
+- keep: the change breaks or omits something that users, callers or the build will meet, or breaks a team rule. It may be small.
+sameAs: the id of another candidate or known finding with the same root cause (a consequence of it, or the same mistake in another place), else "none".`;
 
 export const STRICT_VERIFYING = "This team asks for a strict review: keep what is true but trivial, as info.";
 

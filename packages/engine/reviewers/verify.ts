@@ -16,7 +16,8 @@ import { SEVERITIES, STRICT_VERIFYING, VERIFY_SHAPE, VERIFY_TASK } from "./instr
 const Verdict = z.object({
   id: z.string(),
   reason: z.string().catch(""),
-  verdict: z.enum(["keep", "false", "pre-existing", "speculative", "trivial"]),
+  verdict: z.enum(["keep", "false", "speculative", "pre-existing", "intended", "rare", "trivial"]),
+
   severity: Severity.nullable().catch(null),
   sameAs: z.string().nullable().catch(null),
 });
