@@ -14,6 +14,10 @@ const MAX_PARSED_FILES = 3;
 
 const topLevel = (links: Link[]) => links.filter(({ definition }) => definition.scope === "top");
 
+/** `static` keeps a C function to its own file. */
+const isShared = ({ source, definition }: Link) =>
+  !/\.c(?:c|pp|xx)?$/.test(source.path) || !source.lines[definition.startLine - 1]?.startsWith("static");
+
 /** What a module, of one file or many, exports under a name. */
 export async function linkExport(sources: Sources, files: string[], name: string): Promise<Link[]> {
   let paths = files;
@@ -89,7 +93,7 @@ async function linkUnimported(sources: Sources, source: Source, name: string): P
   const ordered = [...holders.filter(isVisible), ...nearestFirst(distant, source.path)];
   const eponymous = ordered.filter((path) => `/${path}`.includes(`/${name}.`));
   const paths = [...new Set([...eponymous, ...ordered])].slice(0, MAX_SEARCHED_FILES);
-  const links = topLevel(await definitionsIn(sources, paths, name, MAX_PARSED_FILES));
+  const links = topLevel(await definitionsIn(sources, paths, name, MAX_PARSED_FILES)).filter(isShared);
   const visible = links.filter((link) => isVisible(link.source.path));
   const files = new Set(links.map((link) => link.source)).size;
   // In C, what is visible is often a prototype, and its body is in a file that nothing includes.

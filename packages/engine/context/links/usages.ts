@@ -89,6 +89,7 @@ async function asTopLevel(sources: Sources, target: Target, source: Source, refe
   const binding = source.imports.find(({ local }) => local === name);
   const files = module ?? (binding && (await resolveImport(sources, source.path, binding)));
   if (files?.includes(target.source.path)) return 1;
+  if (target.gone && files?.length === 0 && binding?.from.includes(stemOf(target.source.path))) return 0.9;
   if (files?.length === 0 && !binding?.from.startsWith(".")) return isDistinctive(name) ? 0.3 : 0;
   return isDistinctive(name) ? (target.gone ? 0.9 : 0.5) : files ? 0.4 : 0.1;
 }
