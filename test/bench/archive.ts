@@ -1,23 +1,13 @@
 // Streaming a repository's archive, against the floor: one synchronous gunzip and a walk over the tar headers.
-import "../offline.ts";
+import "./support/setup.ts";
 import { execFileSync } from "node:child_process";
-import { join } from "node:path";
-import { parseArgs } from "node:util";
-import { gunzipSync } from "node:zlib";
 import { readArchive } from "@riffle/platforms/objects/archive";
+import { cloneOf } from "./support/clones.ts";
+import { needs } from "./support/options.ts";
+import { tarFiles } from "./support/tar-floor.ts";
+import { repeat, rounded, timed } from "./support/timing.ts";
 
-const { values } = parseArgs({ strict: false, options: { repos: { type: "string" } } });
-if (!values.repos) throw new Error("give --repos DIR, holding <owner>/<name> clones");
-
-function floor(archive) {
-  const tar = gunzipSync(archive, { chunkSize: 1 << 20 });
-  let files = 0;
-  for (let at = 0; tar[at]; ) {
-    if (tar[at + 156] === 48) files++;
-    at += 512 + Math.ceil(Number.parseInt(tar.toString("latin1", at + 124, at + 135), 8) / 512) * 512;
-  }
-  return files;
-}
+needs("the archive reader", "repos");
 
 async function streamed(archive) {
   async function* packets() {
@@ -28,16 +18,7 @@ async function streamed(archive) {
   return files;
 }
 
-async function fastest(run) {
-  let [best, files] = [Number.POSITIVE_INFINITY, 0];
-  for (let round = 0; round < 5; round++) {
-    const start = process.cpuUsage();
-    files = await run();
-    const { user, system } = process.cpuUsage(start);
-    best = Math.min(best, Math.round((user + system) / 1000));
-  }
-  return [best, files];
-}
+const fastest = async (run) => Math.min(...(await repeat(5, () => timed(run))).map(({ cpu }) => cpu));
 
 const rows = [];
 const FOLDERS = {
@@ -46,24 +27,16 @@ const FOLDERS = {
   "sveltejs/svelte": "packages",
 };
 for (const [name, folder] of Object.entries(FOLDERS)) {
-  const git = [
-    "-C",
-    join(values.repos, name),
-    "archive",
-    "--format=tar.gz",
-    "--prefix=root/",
-    "HEAD",
-    folder,
-  ];
+  const git = ["-C", cloneOf(name), "archive", "--format=tar.gz", "--prefix=root/", "HEAD", folder];
   const archive = execFileSync("git", git, { maxBuffer: 2 ** 30 });
-  const [floorMs] = await fastest(() => floor(archive));
-  const [ms, files] = await fastest(() => streamed(archive));
+  const floorMs = await fastest(() => tarFiles(archive));
+  const ms = await fastest(() => streamed(archive));
   rows.push({
     name,
-    files,
+    files: await streamed(archive),
     "floor, CPU ms": floorMs,
     "streamed, CPU ms": ms,
-    ratio: Number((ms / floorMs).toFixed(2)),
+    ratio: rounded(ms / floorMs, 2),
   });
 }
 console.table(rows);

@@ -1,51 +1,33 @@
 // What 1,000 reviews and an idle month cost in AWS. It replays real commits through the four functions and
 // counts their requests. CPU time includes the simulated forge's. aws-cost/prices.ts has prices and assumptions.
-import "../offline.ts";
-import { execFileSync } from "node:child_process";
+import "./support/setup.ts";
 import { join } from "node:path";
-import { parseArgs } from "node:util";
-import { listedLines, scriptedAnswer } from "../support/scripted-answers.ts";
 import { startWorld } from "../support/world.ts";
 import { meter } from "./aws-cost/meter.ts";
 import { dollars, pollingDollars } from "./aws-cost/prices.ts";
+import { cloneOf, git as gitIn } from "./support/clones.ts";
+import { options } from "./support/options.ts";
+import { commitsOfSize, withTwoFindings } from "./support/subjects.ts";
+import { peakMegabytes, rounded, sum } from "./support/timing.ts";
 
 const MODEL_SECONDS = 60;
 const WARM_REVIEWS = 8;
 const IDLE_REPOSITORIES = 20;
 const MONTH_SECONDS = 730 * 3600;
 
-const { values } = parseArgs({
-  strict: false,
-  options: { repos: { type: "string" }, repo: { type: "string", default: "google-gemini/gemini-cli" } },
-});
-const clone = values.repos ? join(values.repos, values.repo) : join(import.meta.dirname, "../..");
-const git = (...args: string[]) => execFileSync("git", ["-C", clone, ...args], { encoding: "utf8" }).trim();
-
-/** The latest commits that change 5 to 15 files, oldest first. */
-const commits = [
-  ...git("log", "-100", "--first-parent", "--min-parents=1", "--format=%H", "--shortstat").matchAll(
-    /^(\w{40})\n\n (\d+) file/gm,
-  ),
-]
-  .filter(([, , files]) => files >= 5 && files <= 15)
-  .map(([, commit]) => commit!)
-  .slice(0, WARM_REVIEWS + 1)
-  .reverse();
+const clone = options.repos ? cloneOf("google-gemini/gemini-cli") : join(import.meta.dirname, "../..");
+const git = (...args: string[]) => gitIn(clone, ...args);
+const commits = commitsOfSize(clone, 5, 15, WARM_REVIEWS + 1);
 
 const counts = {};
 const costs = {};
-const round = (value: number, digits: number) => Number(value.toFixed(digits));
 function report(row: string, usage, parts: Record<string, number>) {
-  const sum = (key: string) =>
-    round(
-      Object.values(usage).reduce((total, used) => total + used[key], 0),
-      1,
-    );
+  const used = (key: string) => rounded(sum(Object.values(usage).map((each) => each[key])), 1);
   const keys = ["invocations", "messages", "reads", "writes", "forgeRequests", "modelCalls", "cpuSeconds"];
-  counts[row] = Object.fromEntries(keys.map((key) => [key, sum(key)]));
-  const total = Object.values(parts).reduce((a, b) => a + b);
+  counts[row] = Object.fromEntries(keys.map((key) => [key, used(key)]));
+  const total = sum(Object.values(parts));
   costs[row] = Object.fromEntries(
-    Object.entries({ ...parts, total }).map(([key, value]) => [key, round(value, 2)]),
+    Object.entries({ ...parts, total }).map(([key, value]) => [key, rounded(value, 2)]),
   );
 }
 const times = (factor: number, parts: object) =>
@@ -54,14 +36,7 @@ const times = (factor: number, parts: object) =>
 for (const forge of ["github", "gitlab"] as const) {
   const world = await startWorld(forge);
   const { settle, sweep, take } = meter(world);
-  // Each reviewer reports two of the added lines, so that there is something to verify and post.
-  world.script = (prompt) => {
-    const added = listedLines(prompt).filter(({ kind, text }) => kind === "added" && text.trim().length > 30);
-    return scriptedAnswer(
-      prompt,
-      added.slice(0, 2).map(({ path, line, text }) => ({ path, line, quote: text.trim() })),
-    );
-  };
+  world.script = withTwoFindings;
   const repository = world.sim.createRepository({
     borrow: { path: clone, at: git("rev-parse", `${commits[0]}^`) },
   });
@@ -107,4 +82,4 @@ console.log(
   `Dollars, with the model taking ${MODEL_SECONDS} s and ${IDLE_REPOSITORIES} repositories to sweep:`,
 );
 console.table(costs);
-console.log(`Peak memory, simulators included: ${Math.round(process.resourceUsage().maxRSS / 1024)} MB`);
+console.log(`Peak memory, simulators included: ${peakMegabytes()} MB`);

@@ -1,9 +1,5 @@
 // Every model-free check over real, merged changes, where any alarm is presumed false until someone reads it.
-import "../offline.ts";
-import { execFileSync } from "node:child_process";
-import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
-import { parseArgs } from "node:util";
+import "./support/setup.ts";
 import { loadChange } from "@riffle/engine/change/load";
 import { openSnapshot } from "@riffle/engine/context/index/open";
 import { MaskedCode } from "@riffle/engine/findings/code";
@@ -13,14 +9,12 @@ import { diffCommits } from "@riffle/platforms/git/diff";
 import { gitRepository } from "@riffle/platforms/git/repository";
 import { memoryCache } from "../support/memory-cache.ts";
 import { policyFrom } from "../support/policy.ts";
+import { cloneNames, cloneOf, git, pullRequests, readCases } from "./support/clones.ts";
+import { inFolder, needs, options } from "./support/options.ts";
+import { timed } from "./support/timing.ts";
 
-const { values } = parseArgs({
-  options: { data: { type: "string" }, repos: { type: "string" }, commits: { type: "string" } },
-});
-const { data, repos, commits } = values;
-if (!repos || !(data || commits)) {
-  throw new Error("give --repos DIR, and --data DIR or --commits N for each clone's newest commits");
-}
+const { commits } = options;
+needs("the false alarms of the model-free checks", commits ? "repos" : "data", "repos");
 
 interface Case {
   repo: string;
@@ -28,31 +22,22 @@ interface Case {
   head_sha: string;
 }
 
-const casesIn = (...files: string[]): Case[] =>
-  files.flatMap((file) =>
-    readFileSync(join(data!, file), "utf8")
-      .trim()
-      .split("\n")
-      .map((line) => JSON.parse(line)),
-  );
-
 function newestCommits(repo: string): Case[] {
-  const log = ["-C", join(repos!, repo), "log", "--first-parent", `-${commits}`, "--format=%H %P"];
-  const lines = execFileSync("git", log, { encoding: "utf8" }).trim().split("\n");
+  const lines = git(cloneOf(repo), "log", "--first-parent", `-${commits}`, "--format=%H %P").split("\n");
   return lines
     .map((line) => line.split(" "))
     .flatMap(([head_sha, base_sha]) => (base_sha ? [{ repo, head_sha: head_sha!, base_sha }] : []));
 }
 
-const clones = () =>
-  readdirSync(repos).flatMap((owner) => readdirSync(join(repos, owner)).map((name) => `${owner}/${name}`));
 const sets: [string, Case[]][] = commits
-  ? clones().map((repo) => [repo, newestCommits(repo)])
+  ? cloneNames().map((repo) => [repo, newestCommits(repo)])
   : [
-      ["pull requests", casesIn("review/comments.jsonl")],
+      ["pull requests", pullRequests()],
       [
         "retrieval commits",
-        casesIn(...["hono", "gemini-cli", "gemini-cli-hard"].map((name) => `retrieval/${name}.jsonl`)),
+        ["hono", "gemini-cli", "gemini-cli-hard"].flatMap((name) =>
+          readCases(inFolder("data", `retrieval/${name}.jsonl`)),
+        ),
       ],
     ];
 
@@ -63,8 +48,8 @@ for (const [set, cases] of sets) {
   const cache = memoryCache();
   const row = { set, changes: cases.length, files: 0, alarms: 0, "slowest, CPU ms": 0 };
   for (const { repo, base_sha, head_sha } of cases) {
-    const repository = gitRepository(join(repos, repo));
-    const diff = await diffCommits(join(repos, repo), base_sha, head_sha);
+    const repository = gitRepository(cloneOf(repo));
+    const diff = await diffCommits(cloneOf(repo), base_sha, head_sha);
     const change = await loadChange(diff, repository);
     const snapshot = await openSnapshot({
       repository,
@@ -75,10 +60,9 @@ for (const [set, cases] of sets) {
     });
     // A clone that lacks a blob would otherwise pass by skipping the cross-file checks.
     const code = new MaskedCode(change, { ...snapshot, complete: true }, redactor);
-    const start = process.cpuUsage();
-    const { candidates } = await runChecks(code, policy);
-    const { user, system } = process.cpuUsage(start);
-    row["slowest, CPU ms"] = Math.max(row["slowest, CPU ms"], Math.round((user + system) / 1000));
+    const { result, cpu } = await timed(() => runChecks(code, policy));
+    const { candidates } = result;
+    row["slowest, CPU ms"] = Math.max(row["slowest, CPU ms"], cpu);
     row.files += change.files.length;
     row.alarms += candidates.length;
     for (const { path, line, title, explanation } of candidates) {

@@ -1,12 +1,8 @@
-// The forge requests of a warm 10-file review, from webhook to comments, through the real handlers.
-import "../offline.ts";
-import { createPipeline } from "@riffle/cli/serve/pipeline";
-import { systemClock } from "@riffle/runtime/clock";
-import { startSimulator } from "../simulators/start.ts";
-import { memoryLog } from "../support/memory-log.ts";
-import { memoryQueue } from "../support/memory-queue.ts";
-import { memoryStore } from "../support/memory-store.ts";
-import { scriptedAnswer, scriptedModels } from "../support/scripted-answers.ts";
+// The forge requests of a 10-file review, from webhook to comments, through the real handlers.
+import "./support/setup.ts";
+import { startWorld } from "../support/world.ts";
+import { options } from "./support/options.ts";
+import { countRequests } from "./support/requests.ts";
 
 const sources = (count, body) =>
   Object.fromEntries(
@@ -15,51 +11,28 @@ const sources = (count, body) =>
       `export const f${at} = (a, b) => ${body(at)};\n`,
     ]),
   );
-const defects = [{ quote: "a - b" }];
 const rows = [];
 
-for (const forge of ["github", "gitlab"]) {
-  const sim = await startSimulator(forge);
-  const { app, drain } = createPipeline({
-    environment: sim.env,
-    clock: systemClock,
-    log: memoryLog(),
-    store: memoryStore(),
-    reviewQueue: memoryQueue(),
-    publishQueue: memoryQueue(),
-    modelsFor: () => scriptedModels((prompt) => scriptedAnswer(prompt, defects)),
-  });
+for (const forge of ["github", "gitlab"] as const) {
+  const { sim, settle, close } = await startWorld(forge, { defects: [{ quote: "a - b" }] });
   const repository = sim.createRepository({
     files: { ...sources(40, () => "a + b"), "AGENTS.md": "Keep it simple.\n" },
   });
 
-  async function measure(step, act) {
-    const change = act();
-    sim.requests.length = 0;
-    await sim.webhooks.deliver(app.fetch);
-    await drain();
-    const count = (kind) => sim.requests.filter((request) => request.kind === kind).length;
-    rows.push({
-      forge,
-      step,
-      reads: count("read"),
-      writes: count("write"),
-      tokens: count("auth"),
-      threads: change.threads().length,
-    });
-    if (process.argv.includes("--list"))
-      console.log(
-        step,
-        sim.requests.map(({ method, path, query }) => `${method} ${path} ${query}`),
-      );
+  async function measure(step, change) {
+    await settle();
+    const requests = sim.requests.splice(0);
+    rows.push({ forge, step, ...countRequests(requests), threads: change.threads().length });
+    if (options.details) console.table(requests, ["method", "path", "query"]);
     return change;
   }
 
-  const open = (term) => () =>
+  const open = (term) =>
     repository.open({ files: sources(10, (at) => (at === 0 ? "a - b" : `a + b + ${term}`)) });
   await measure("cold", open(1));
   const change = await measure("warm, a new change", open(2));
-  await measure("warm, a fix", () => change.push(sources(1, () => "b + a")) && change);
-  await sim.close();
+  change.push(sources(1, () => "b + a"));
+  await measure("warm, a fix", change);
+  await close();
 }
 console.table(rows);

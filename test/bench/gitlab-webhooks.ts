@@ -1,15 +1,14 @@
 // What ingest makes of GitLab payloads that other projects have captured.
-import "../offline.ts";
+import "./support/setup.ts";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { parseArgs } from "node:util";
 import { createApp } from "@riffle/ingest/app";
 import { memoryLog } from "../support/memory-log.ts";
 import { memoryQueue } from "../support/memory-queue.ts";
+import { inFolder, needs } from "./support/options.ts";
 
-const { values } = parseArgs({ strict: false, options: { data: { type: "string" } } });
-if (!values.data) throw new Error("give --data DIR, holding gitlab-webhooks/*.json");
-const folder = join(values.data, "gitlab-webhooks");
+needs("the captured GitLab webhooks", "data");
+const folder = inFolder("data", "gitlab-webhooks");
 const app = createApp({ secrets: { github: [], gitlab: ["test"] }, queue: memoryQueue(), log: memoryLog() });
 
 const rows = [];

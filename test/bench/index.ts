@@ -1,29 +1,22 @@
 // The index, cold and warm. Every step runs in a process of its own, so that none inherits warm code or memory.
-import "../offline.ts";
+import "./support/setup.ts";
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
-import { parseArgs } from "node:util";
+import { scratchFolder } from "../support/git-folder.ts";
+import { lockFileTokens } from "./index/lock-file.ts";
+import { canRun, isChosen, options } from "./support/options.ts";
+import { rounded } from "./support/timing.ts";
 
-const { values } = parseArgs({
-  options: {
-    repos: { type: "string" },
-    data: { type: "string" },
-    only: { type: "string" },
-    keep: { type: "string" },
-  },
-});
-const { repos, only, keep } = values;
-if (!repos) throw new Error("give --repos DIR, holding <owner>/<name> clones");
-const work = keep ?? mkdtempSync(join(tmpdir(), "riffle-bench-"));
+const work = scratchFolder();
 
-function step(name: string, files = 0, ...rest: string[]) {
-  const script = fileURLToPath(new URL(`index/${name}.ts`, import.meta.url));
-  const args = [...process.execArgv, script, repos!, join(work, String(files)), String(files), ...rest];
+function step(name: string, files: number, ...rest: string[]) {
+  const script = join(import.meta.dirname, `index/${name}.ts`);
+  const args = [script, join(work, String(files)), String(files), ...rest, `--repos=${options.repos}`];
   return JSON.parse(
-    execFileSync(process.execPath, args, { encoding: "utf8", stdio: ["ignore", "pipe", "inherit"] }),
+    execFileSync(process.execPath, [...process.execArgv, ...args], {
+      encoding: "utf8",
+      stdio: ["ignore", "pipe", "inherit"],
+    }),
   );
 }
 
@@ -38,7 +31,7 @@ function cold(files: number) {
     MB: megabytes,
     "floor, CPU ms": floor.ms,
     "index, CPU ms": ms,
-    ratio: Number((ms / floor.ms).toFixed(2)),
+    ratio: rounded(ms / floor.ms, 2),
     ...rest,
   };
 }
@@ -51,10 +44,8 @@ function warm(files: number) {
   }));
 }
 
-try {
-  if (!only || only === "cold") console.table([5000, 30_000].map(cold));
-  if (!only || only === "warm") console.table([5000, 50_000].flatMap(warm));
-  if (!only || only === "lock") console.table([step("lock-file")]);
-} finally {
-  if (!keep) rmSync(work, { recursive: true, force: true });
+if (canRun("the cold and the warm index", "repos")) {
+  if (isChosen("cold")) console.table([5000, 30_000].map(cold));
+  if (isChosen("warm")) console.table([5000, 50_000].flatMap(warm));
 }
+if (isChosen("lock")) console.table([await lockFileTokens()]);

@@ -1,16 +1,15 @@
 // The ingest function's bundle against Probot with the SQS client, both built and imported the same way.
-// Probot is installed outside the project: npm install --prefix DIR probot @aws-sdk/client-sqs
-import "../offline.ts";
+import "./support/setup.ts";
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, readdirSync, rmSync, statSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { parseArgs } from "node:util";
 import { INGEST_EXTERNALS } from "@riffle/ingest/bundle";
 import { bundle as build } from "../../scripts/bundle.ts";
+import { scratchFolder } from "../support/git-folder.ts";
+import { canRun, inFolder } from "./support/options.ts";
+import { median } from "./support/timing.ts";
 
-const { values } = parseArgs({ strict: false, options: { probot: { type: "string" } } });
-const folder = mkdtempSync(join(tmpdir(), "riffle-bundle-"));
+const folder = scratchFolder();
 const ROUNDS = 21;
 const MAX_BYTES = 550_000;
 
@@ -56,22 +55,22 @@ function time({ entry, lazy }) {
 }
 
 const ours = await bundle("ingest", 'export * from "@riffle/ingest/lambda"', import.meta.dirname);
-const theirs = values.probot && (await bundle("probot", PROBOT, values.probot));
+const theirs =
+  canRun("the comparison with Probot", "peers") && (await bundle("probot", PROBOT, inFolder("peers")));
 const bundles = theirs ? [ours, theirs] : [ours];
 for (let round = 0; round < ROUNDS; round++) for (const each of bundles) each.runs.push(time(each));
-rmSync(folder, { recursive: true });
 
-const median = ({ runs }, at) => runs.map((run) => run[at]).sort((a, b) => a - b)[ROUNDS >> 1];
+const cpu = ({ runs }, at) => median(runs.map((run) => run[at]));
 console.table(
   bundles.map((each) => ({
     bundle: each.name,
     bytes: each.bytes,
-    "import, CPU ms": Math.round(median(each, 0)),
-    "with the SQS client, CPU ms": Math.round(median(each, 1)),
+    "import, CPU ms": Math.round(cpu(each, 0)),
+    "with the SQS client, CPU ms": Math.round(cpu(each, 1)),
   })),
 );
 if (theirs) {
-  const [imported, ready] = [0, 1].map((at) => (median(ours, at) / median(theirs, at)).toFixed(2));
+  const [imported, ready] = [0, 1].map((at) => (cpu(ours, at) / cpu(theirs, at)).toFixed(2));
   console.log(`Against Probot: ${imported} to import, ${ready} with the SQS client.`);
-} else console.log("Give --probot DIR to compare with Probot.");
+}
 if (ours.bytes > MAX_BYTES) process.exitCode = 1;

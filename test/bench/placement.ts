@@ -1,9 +1,6 @@
 // Puts real pull requests through the pipeline on both simulators, with a scripted finding on an added, a removed
 // and an unchanged line of every file, and checks the place of each comment against git's own diff.
-import "../offline.ts";
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
-import { parseArgs } from "node:util";
+import "./support/setup.ts";
 import type { FileDiff } from "@riffle/engine/change/change";
 import { squeeze } from "@riffle/engine/findings/quote";
 import { digest } from "@riffle/engine/text/digest";
@@ -11,11 +8,10 @@ import { diffCommits } from "@riffle/platforms/git/diff";
 import { summaryOf, threadsOf } from "../support/posted.ts";
 import { claim, purposeOf } from "../support/scripted-answers.ts";
 import { startWorld, type World } from "../support/world.ts";
+import { cloneOf, pullRequests } from "./support/clones.ts";
+import { isChosen, needs } from "./support/options.ts";
 
-const text = { type: "string" } as const;
-const options = { data: text, repos: text, only: text, forge: text };
-const { data, repos, only = "", forge: chosen } = parseArgs({ options }).values;
-if (!data || !repos) throw new Error("Usage: placement --data DIR --repos DIR [--only ID] [--forge NAME]");
+needs("the placement of comments", "data", "repos");
 
 const KINDS = { "+": "added", "-": "removed", " ": "unchanged" };
 
@@ -67,14 +63,11 @@ async function place(world: World, clone: string, pull, targets: ReturnType<type
   });
 }
 
-const pulls = readFileSync(join(data, "review/comments.jsonl"), "utf8")
-  .trim()
-  .split("\n")
-  .map((line) => JSON.parse(line));
 const env = { RIFFLE_DEFAULT_CONFIG: "review:\n  maxInlineComments: 100\n", RIFFLE_REVIEW_TOKENS: "5000000" };
 const table = {};
 for (const forge of ["github", "gitlab"] as const) {
-  if (chosen && chosen !== forge) continue;
+  const pulls = pullRequests().filter(({ id }) => isChosen(`${forge} ${id}`));
+  if (pulls.length === 0) continue;
   const world = await startWorld(forge, { env, simulator: { quickDiffs: false } });
   const columns = [
     "pull requests",
@@ -86,8 +79,8 @@ for (const forge of ["github", "gitlab"] as const) {
     "wrong line",
   ];
   const row = Object.fromEntries(columns.map((column) => [column, 0]));
-  for (const pull of pulls.filter(({ id }) => id.includes(only))) {
-    const clone = join(repos, pull.repo);
+  for (const pull of pulls) {
+    const clone = cloneOf(pull.repo);
     const { files } = await diffCommits(clone, pull.base_sha, pull.head_sha);
     for (const result of await place(world, clone, pull, files.flatMap(targetsIn))) row[result]++;
     row["pull requests"]++;

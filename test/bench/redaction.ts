@@ -1,12 +1,13 @@
-import "../offline.ts";
-import { execFileSync } from "node:child_process";
-import { join } from "node:path";
-import { parseArgs } from "node:util";
+// How much of real code is masked and how fast, and the time for single lines of 1 and 5 MB.
+import "./support/setup.ts";
 import { fileType } from "@riffle/engine/change/file-type";
 import { createRedactor } from "@riffle/engine/redaction/redactor";
 import { findSecrets } from "@riffle/engine/redaction/secrets";
 import { decodeText, isBinary } from "@riffle/engine/text/lines";
 import { gitRepository } from "@riffle/platforms/git/repository";
+import { cloneOf, git } from "./support/clones.ts";
+import { canRun, options } from "./support/options.ts";
+import { rounded, timed } from "./support/timing.ts";
 
 const REPOSITORIES = [
   "honojs/hono",
@@ -17,21 +18,10 @@ const REPOSITORIES = [
   "libsdl-org/SDL",
 ];
 
-const { values } = parseArgs({
-  options: { repos: { type: "string" }, data: { type: "string" }, show: { type: "boolean" } },
-});
-
-function cpuSeconds(work: () => void): number {
-  const before = process.cpuUsage();
-  work();
-  const { user, system } = process.cpuUsage(before);
-  return (user + system) / 1e6;
-}
-
 /** Code and tests, without the files that a review never loads. */
 async function sourcesOf(root: string) {
   const { isDenied } = createRedactor();
-  const head = execFileSync("git", ["-C", root, "rev-parse", "HEAD"], { encoding: "utf8" }).trim();
+  const head = git(root, "rev-parse", "HEAD");
   const wanted = (path: string) => ["source", "test"].includes(fileType(path)) && !isDenied(path);
   const sources: { path: string; text: string }[] = [];
   for await (const { path, bytes } of gitRepository(root).stream(head, wanted)) {
@@ -40,13 +30,10 @@ async function sourcesOf(root: string) {
   return sources;
 }
 
-async function measure(name: string, root: string) {
-  const sources = await sourcesOf(root);
+async function measure(name: string) {
+  const sources = await sourcesOf(cloneOf(name));
   const { mask } = createRedactor();
-  let masked: string[] = [];
-  const seconds = cpuSeconds(() => {
-    masked = sources.map(({ text }) => mask(text));
-  });
+  const { result: masked, cpu } = await timed(() => sources.map(({ text }) => mask(text)));
   let [lines, changed, certain, bytes] = [0, 0, 0, 0];
   const production = { lines: 0, changed: 0 };
   for (const [index, { path, text }] of sources.entries()) {
@@ -61,17 +48,17 @@ async function measure(name: string, root: string) {
     }
     for (const secret of masked[index] === text ? [] : findSecrets(text)) {
       certain += Number(secret.certain);
-      if (values.show)
+      if (options.details)
         console.log(path, secret.category, secret.certain, before[secret.line - 1]!.trim().slice(0, 150));
     }
   }
   return {
     repository: name,
     lines,
-    "masked %": Number(((100 * changed) / lines).toFixed(4)),
-    "outside tests %": Number(((100 * production.changed) / production.lines).toFixed(4)),
+    "masked %": rounded((100 * changed) / lines, 4),
+    "outside tests %": rounded((100 * production.changed) / production.lines, 4),
     "certain secrets": certain,
-    "MB/s": Math.round(bytes / 1e6 / seconds),
+    "MB/s": rounded(bytes / 1000 / cpu),
   };
 }
 
@@ -86,16 +73,18 @@ const LONG_LINES = {
   secrets: `ghp_${"Zx9Qw3Er".repeat(4)} `,
 };
 
-const rows = [];
-for (const name of values.repos ? REPOSITORIES : [])
-  rows.push(await measure(name, join(values.repos!, name)));
-console.table(rows);
-console.table(
-  Object.entries(LONG_LINES).map(([line, unit]) => {
-    const milliseconds = (megabytes: number) => {
-      const text = unit.repeat((megabytes * 1e6) / unit.length);
-      return Math.round(1000 * cpuSeconds(() => createRedactor().mask(text)));
-    };
-    return { "one line of": line, "1 MB, CPU ms": milliseconds(1), "5 MB, CPU ms": milliseconds(5) };
-  }),
-);
+if (canRun("the masking of real code", "repos")) {
+  const rows = [];
+  for (const name of REPOSITORIES) rows.push(await measure(name));
+  console.table(rows);
+}
+
+const lines = {};
+for (const [name, unit] of Object.entries(LONG_LINES)) {
+  lines[name] = {};
+  for (const megabytes of [1, 5]) {
+    const text = unit.repeat((megabytes * 1e6) / unit.length);
+    lines[name][`${megabytes} MB, CPU ms`] = (await timed(() => createRedactor().mask(text))).cpu;
+  }
+}
+console.table(lines);

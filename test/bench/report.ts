@@ -1,57 +1,43 @@
-// riffle report and riffle explain over 5,000 stored reviews on disk, and the page's opening in Chromium.
-import "../offline.ts";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+// riffle report and riffle explain over stored reviews on disk, and the page's opening in Chromium.
+import "./support/setup.ts";
+import { mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { diskStore } from "@riffle/runtime/store/disk";
-import { buildReport } from "../../cli/report/build.ts";
-import { findReview } from "../../cli/report/data/find-review.ts";
+import { RIFFLE } from "../support/built-command.ts";
 import { launchChromium } from "../support/chromium.ts";
-import { SAMPLE_END, storeSampleReviews } from "../support/sample-reviews.ts";
+import { scratchFolder } from "../support/git-folder.ts";
+import { storeSampleReviews } from "../support/sample-reviews.ts";
+import { rounded, timedCommand } from "./support/timing.ts";
 
-const REVIEWS = 5000;
-const folder = mkdtempSync(join(tmpdir(), "riffle-bench-"));
-const store = diskStore({ data: folder, cache: folder });
-const megabytes = (bytes: number) => Number((bytes / 1e6).toFixed(1));
-const rows: Record<string, object> = {};
-
-async function measure<T>(name: string, work: () => Promise<T>): Promise<T> {
-  const [started, before] = [performance.now(), process.cpuUsage()];
-  const result = await work();
-  const { user, system } = process.cpuUsage(before);
-  rows[name] = { ms: Math.round(performance.now() - started), "CPU ms": Math.round((user + system) / 1000) };
-  return result;
-}
-
-let stored = 0;
-await storeSampleReviews(
-  {
-    ...store,
-    // The store's own writes wait for the disk, which would make the set-up the longest part.
-    async put(key, bytes) {
-      stored += bytes.length;
-      mkdirSync(dirname(join(folder, key)), { recursive: true });
-      writeFileSync(join(folder, key), bytes);
-    },
-  },
-  REVIEWS,
+const browser = await launchChromium().catch(() =>
+  console.log("Skipped opening the page, for want of Chromium."),
 );
 
-const { page } = await measure("report", () => buildReport(store, { name: "Sample data", now: SAMPLE_END }));
-await measure("explain", () => findReview(store, /href="([^"]+)"/.exec(page)![1]!));
-const peak = process.resourceUsage().maxRSS * 1024;
+async function measure(reviews: number) {
+  const folder = scratchFolder();
+  // The store's own writes wait for the disk, which would make the set-up the longest part.
+  const put = async (key: string, bytes: Uint8Array) => {
+    mkdirSync(dirname(join(folder, key)), { recursive: true });
+    writeFileSync(join(folder, key), bytes);
+  };
+  await storeSampleReviews({ ...diskStore({ data: folder, cache: folder }), put }, reviews);
 
-const url = pathToFileURL(join(folder, "report.html"));
-writeFileSync(url, page);
-const browser = await launchChromium();
-const tab = await browser.newPage();
-await tab.goto(url.href);
-rows["open in Chromium"] = { ms: Math.round(await tab.evaluate("performance.now()")) };
-await browser.close();
-rmSync(folder, { recursive: true });
+  const env = { ...process.env, RIFFLE_DATA_DIR: folder };
+  const riffle = (...args: string[]) => timedCommand([process.execPath, RIFFLE, ...args], { env });
+  const page = join(folder, "report.html");
+  const report = await riffle("report");
+  const explain = await riffle("explain", /href="([^"]+)"/.exec(readFileSync(page, "utf8"))![1]!);
+  const tab = await browser?.newPage();
+  await tab?.goto(pathToFileURL(page).href);
+  return {
+    reviews,
+    "report, ms": report.wall,
+    "explain, ms": explain.wall,
+    "page MB": rounded(statSync(page).size / 1e6, 1),
+    "opening, ms": tab && rounded(await tab.evaluate("performance.now()")),
+  };
+}
 
-console.table(rows);
-console.table({
-  MB: { stored: megabytes(stored), page: megabytes(Buffer.byteLength(page)), "peak memory": megabytes(peak) },
-});
+console.table([await measure(50), await measure(500), await measure(5000)]);
+await browser?.close();

@@ -1,7 +1,8 @@
 // What reviews cost in calls, tokens and memory, with a scripted model. It says nothing about their quality.
-import "../offline.ts";
+import "./support/setup.ts";
 import { Branch } from "../support/engine.ts";
 import { scriptedAnswer, scriptedModels } from "../support/scripted-answers.ts";
+import { peakMegabytes, rounded, timed } from "./support/timing.ts";
 
 const module = (name: string, functions: number, edited: (index: number) => boolean, rate = 2) =>
   Array.from(
@@ -62,13 +63,11 @@ const huge = new Branch(
   { "README.md": "A repository.\n" },
   files(3000, (part) => module(part, 6, () => true)),
 );
-const started = process.cpuUsage();
-const artifact = await huge.review(scriptedModels([]));
-const { user, system } = process.cpuUsage(started);
+const { result: artifact, cpu } = await timed(() => huge.review(scriptedModels([])));
 record("3,000 files, 105,000 lines", artifact);
 console.table(rows);
 const count = (state: string) => artifact.coverage.filter((entry) => entry.state === state).length;
 console.log(
   `3,000 files: ${count("reviewed")} reviewed and ${count("skipped")} named as over the budget of ${artifact.plan.tokenBudget};`,
-  `${((user + system) / 1e6).toFixed(1)} s of CPU, peak ${Math.round(process.resourceUsage().maxRSS / 1024)} MB`,
+  `${rounded(cpu / 1000, 1)} s of CPU, peak ${peakMegabytes()} MB`,
 );

@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { createGzip } from "node:zlib";
 import { pack } from "tar-stream";
-import { filledRepository, folder, git, project, report } from "./subject.ts";
+import { git } from "../support/clones.ts";
+import { filledRepository, folder, project, report } from "./subject.ts";
 
 const repository = await filledRepository();
 const head = git(project, "rev-parse", "HEAD");

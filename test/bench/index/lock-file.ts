@@ -4,7 +4,6 @@ import { memoryCache } from "../../support/memory-cache.ts";
 import { type Files, MemoryRepository } from "../../support/memory-repository.ts";
 import { policyFrom } from "../../support/policy.ts";
 import { scriptedModels } from "../../support/scripted-answers.ts";
-import { report } from "./subject.ts";
 
 const PACKAGES = 4000;
 
@@ -43,5 +42,10 @@ async function inputTokens(edits: Files): Promise<number> {
     .inputTokens;
 }
 
-const [without, withLock] = [await inputTokens({}), await inputTokens({ "package-lock.json": lockFile(11) })];
-report({ "input tokens": without, "with 33 changed lock file lines": withLock, added: withLock - without });
+export async function lockFileTokens() {
+  const [without, withLock] = [
+    await inputTokens({}),
+    await inputTokens({ "package-lock.json": lockFile(11) }),
+  ];
+  return { "input tokens": without, "with 33 changed lock file lines": withLock, added: withLock - without };
+}

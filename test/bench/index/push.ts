@@ -2,13 +2,11 @@
 import { refreshHistory } from "@riffle/engine/context/history/read";
 import { refreshSnapshot } from "@riffle/engine/context/index/open";
 import { createRedactor } from "@riffle/engine/redaction/redactor";
-import { cacheIn, filledRepository, git, project, report } from "./subject.ts";
+import { git } from "../support/clones.ts";
+import { commitsOfSize } from "../support/subjects.ts";
+import { cacheIn, filledRepository, project, report } from "./subject.ts";
 
-const log = git(project, "log", "--first-parent", "-200", "--format=%H", "--shortstat");
-const changes = log
-  .match(/^\w+(?=\s+10 files changed)/gm)!
-  .slice(0, 3)
-  .reverse();
+const changes = commitsOfSize(project, 10, 10, 3);
 const repository = { ...(await filledRepository()), historyDepth: 100 };
 const cache = cacheIn("warm");
 for (const change of changes) {

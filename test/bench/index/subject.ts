@@ -1,33 +1,24 @@
 // The repository under test: one real project, filled up to a number of files with those of the other clones.
 import "../../offline.ts";
-import { execFileSync } from "node:child_process";
-import { mkdirSync, readdirSync } from "node:fs";
+import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import type { Repository, TreeEntry } from "@riffle/engine/ports/repository";
 import { gitRepository } from "@riffle/platforms/git/repository";
 import { storeCache } from "@riffle/runtime/store/cache";
 import { diskStore } from "@riffle/runtime/store/disk";
+import { cloneNames, cloneOf, git } from "../support/clones.ts";
+import { positionals } from "../support/options.ts";
 
 const PROJECT = "google-gemini/gemini-cli";
 
-export const [repos, folder, fileCount, argument] = process.argv.slice(2) as [string, string, string, string];
-export const project = join(repos, PROJECT);
+export const [folder, fileCount, argument] = positionals as [string, string, string];
+export const project = cloneOf(PROJECT);
 mkdirSync(folder, { recursive: true });
-
-export const git = (clone: string, ...args: string[]) =>
-  execFileSync("git", ["-C", clone, ...args], { encoding: "utf8" }).trim();
 
 export const cacheIn = (name: string) =>
   storeCache(diskStore({ data: folder, cache: join(folder, name) }), { forge: "local", id: "1" });
 
 export const report = (result: unknown) => console.log(JSON.stringify(result));
-
-export async function cpuMilliseconds(work: () => unknown): Promise<number> {
-  const start = process.cpuUsage();
-  await work();
-  const { user, system } = process.cpuUsage(start);
-  return Math.round((user + system) / 1000);
-}
 
 const filesOf = async (repository: Repository, commit: string) =>
   (await repository.list(commit, "", "all")).filter(
@@ -36,14 +27,13 @@ const filesOf = async (repository: Repository, commit: string) =>
 
 export async function filledRepository(): Promise<Repository> {
   const own = gitRepository(project);
-  const others = readdirSync(repos)
-    .flatMap((owner) => readdirSync(join(repos, owner)).map((name) => `${owner}/${name}`))
+  const others = cloneNames()
     .filter((name) => name !== PROJECT)
     .sort();
   const fillers: { prefix: string; repository: Repository; head: string; entries: TreeEntry[] }[] = [];
   let room = Number(fileCount) - (await filesOf(own, git(project, "rev-parse", "HEAD"))).length;
   for (let n = 0; room > 0; n++) {
-    const clone = join(repos, others[n % others.length]!);
+    const clone = cloneOf(others[n % others.length]!);
     const [repository, head] = [gitRepository(clone), git(clone, "rev-parse", "HEAD")];
     const entries = (await filesOf(repository, head)).slice(0, room);
     fillers.push({ prefix: `others/${n}/`, repository, head, entries });

@@ -8,7 +8,8 @@ import { CROSS_FILE_CHECKS } from "@riffle/engine/reviewers/checks/cross-file/cr
 import { diffCommits } from "@riffle/platforms/git/diff";
 import { gitRepository } from "@riffle/platforms/git/repository";
 import { policyFrom } from "../../support/policy.ts";
-import { argument, cacheIn, cpuMilliseconds, project, report } from "./subject.ts";
+import { median, repeat, timed } from "../support/timing.ts";
+import { argument, cacheIn, project, report } from "./subject.ts";
 
 const diff = await diffCommits(project, `${argument}^`, argument);
 const repository = {
@@ -33,7 +34,7 @@ async function round() {
     },
     put: async () => void requests++,
   };
-  const ms = await cpuMilliseconds(async () => {
+  const { cpu: ms } = await timed(async () => {
     const { isDenied, mask } = createRedactor();
     const snapshot = await openSnapshot({ repository, cache, commit: diff.head, near: diff.base, isDenied });
     for (const check of CROSS_FILE_CHECKS) await check.run({ files, snapshot });
@@ -45,5 +46,5 @@ async function round() {
 }
 
 const { ms: first, ...counts } = await round();
-const later = [(await round()).ms, (await round()).ms, (await round()).ms].sort((a, b) => a - b);
-report({ "new process, CPU ms": first, "warm process, CPU ms": later[1], ...counts });
+const later = median((await repeat(3, round)).map(({ ms }) => ms));
+report({ "new process, CPU ms": first, "warm process, CPU ms": later, ...counts });

@@ -1,0 +1,5 @@
+// Loaded ahead of every benchmark.
+import "../../offline.ts";
+import { removeScratchFolders } from "../../support/git-folder.ts";
+
+process.on("exit", removeScratchFolders);
