@@ -95,6 +95,14 @@ it("follows fields and return types to the right method", async () => {
   expect(found).toEqual(["app.ts: defines store", "disk.ts: defines get"]);
 });
 
+it("finds a method of an object that a function returns", async () => {
+  const { found } = await edit({
+    "a.ts": 'import { make } from "./b";\nconst thing = make();\nthing.run(OLD);',
+    "b.ts": "export function make() {\n  const run = () => {};\n  return { run };\n}",
+  });
+  expect(found).toEqual(["b.ts: defines run"]);
+});
+
 it("finds what still uses a renamed function or a moved file", async () => {
   const base = { "a.ts": "export function total() {}\n", "b.ts": 'import { total } from "./a";\ntotal();' };
   const renamed = await retrieveFor(base, { "a.ts": "// Was total.\nexport function subtotal() {}\n" });

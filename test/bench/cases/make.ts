@@ -65,7 +65,8 @@ async function* callSites(server: Server, file: ChangedFile) {
     for (const use of await server.references(file.path, called.selectionRange.start)) {
       const line = server.linesOf(use.path)[use.end.line]!;
       const [before, after] = [line.slice(0, use.start.character), line.slice(use.end.character)];
-      const declares = /\b(?:def|class) $/.test(before) || (symbol.kind === 6 && before.trim() === "");
+      const declares =
+        /\b(?:def|class|async|function) $/.test(before) || (symbol.kind === 6 && before.trim() === "");
       if (declares || !(CALLED.test(after) || /(?:^|\s)<$/.test(before))) continue;
       const name = line.slice(use.start.character, use.end.character);
       yield { kind: "call", name, path: use.path, start_line: use.end.line + 1, end_line: use.end.line + 1 };

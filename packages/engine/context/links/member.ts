@@ -4,6 +4,7 @@ import { type Reference, wordOffsets } from "../structure/references.ts";
 import type { Source } from "../structure/source.ts";
 import type { Sources } from "../structure/sources.ts";
 import { codeWith, definitionsIn, filesWhere, filesWith, type Link, typeOfFile } from "./definers.ts";
+import { linkFactoryMember } from "./factory.ts";
 import { linkExport, linkName, receiverModule } from "./name.ts";
 import { membersOf, type ReceiverType, receiverType } from "./types.ts";
 import { isDistinctive, resemblance, wordsOf } from "./words.ts";
@@ -102,5 +103,9 @@ export async function linkReference(sources: Sources, source: Source, reference:
   const type = await receiverType(sources, source, reference);
   const members = membersOf(type, name);
   if (members.length > 0 || (type.outside && !isDistinctive(name))) return members;
-  return called ? searchMember(sources, source, reference, type) : [];
+  if (!called) return [];
+  return [
+    ...(await linkFactoryMember(sources, type, name)),
+    ...(await searchMember(sources, source, reference, type)),
+  ];
 }

@@ -17,7 +17,7 @@ export interface Clue {
 const BUILT_IN =
   /^(?:(?:Readonly|Weak|Hash|BTree|Array|Linked|I)?(?:Map|Set|List|Array|Dictionary)|Record|Vec|String(?:Builder)?|RegExp|Date|URL|URLSearchParams|Headers|Buffer|string|number|boolean|str|int|bool|list|dict|set|tuple|map|error|bytes)$/;
 const WRAPPER =
-  /^(?:(?:Promise|Readonly|Partial|Pick|Omit|Optional|Option|Result|Arc|Rc|Box|Task|Awaitable)[<[]|[\s&*'"]|mut |readonly |dyn |impl )+/;
+  /^(?:(?:Promise|Readonly|Partial|Pick|Omit|Optional|Option|Result|Arc|Rc|Box|Task|Awaitable)[<[]|[\s&*'"]|(?:null|undefined|None) \| |mut |readonly |dyn |impl )+/;
 const QUALIFIED = /^(?:(\w+)(?:\.|::))?(\w+)(\[\])?/;
 
 function typed(text: string): Omit<Clue, "offset"> | undefined {
@@ -28,7 +28,7 @@ function typed(text: string): Omit<Clue, "offset"> | undefined {
 }
 
 function assigned(source: Source, value: string, at: number): Omit<Clue, "offset"> | undefined {
-  if (/^(?:["'`[\d]|f["']|make\(|vec!)/.test(value)) return { builtIn: true };
+  if (/^(?:["'`[\d]|f["']|make\((?:map|chan|\[)|vec!)/.test(value)) return { builtIn: true };
   const [, lead = "", path = "", next] =
     /^((?:await )?(?:new |&)?)([\w$.:?!>-]*[\w$])([(<{]?)/.exec(value) ?? [];
   const [last = "", previous] = path.split(/[.:?!>-]+/).reverse();

@@ -20,6 +20,8 @@ export interface ReceiverType {
   links: Link[];
   /** A name that hints at the type when it is not known. */
   hint?: string | undefined;
+  /** The function that made the value, when that declares no type. */
+  factory?: Link | undefined;
 }
 
 const MAX_DEPTH = 3;
@@ -93,7 +95,9 @@ async function typeOfLinks(sources: Sources, links: Link[], depth: number): Prom
   if (!link || isType(link)) return withSupertypes(sources, links);
   const { name, nameOffset } = link.definition;
   const clue = clueAbout(link.source, name, nameOffset + 1);
-  return clue?.offset === nameOffset ? typeOfClue(sources, link.source, clue, depth + 1) : UNKNOWN;
+  const type =
+    clue?.offset === nameOffset ? await typeOfClue(sources, link.source, clue, depth + 1) : UNKNOWN;
+  return isKnown(type) || link.definition.kind !== "function" ? type : { ...type, factory: link };
 }
 
 async function typeOfClue(
