@@ -17,6 +17,8 @@ export interface Candidate extends LineRange {
   serves: string[];
   /** Found by following an import to or from a changed file. */
   imported?: boolean;
+  /** Likely shows a break, so it goes ahead of all else. */
+  urgent?: boolean;
   /** The last line of the definition that these lines begin. */
   continuesTo?: number;
   /** Only worth sending together with this candidate, which it lengthens. */

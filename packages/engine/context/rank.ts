@@ -39,10 +39,11 @@ export function rank(
   return strong
     .map((candidate) => {
       const score =
-        scoreOf(candidate, ranking, history) * (changed.has(candidate.source.path) ? CHANGED_FILE : 1);
+        scoreOf(candidate, ranking, history) *
+        (changed.has(candidate.source.path) && !candidate.urgent ? CHANGED_FILE : 1);
       return { scored: { ...candidate, score }, worth: score / (1 + charsOf(candidate) / COSTLY_CHARS) };
     })
     .filter(({ worth }) => worth > 0)
-    .sort((a, b) => b.worth - a.worth)
+    .sort((a, b) => Number(b.scored.urgent ?? 0) - Number(a.scored.urgent ?? 0) || b.worth - a.worth)
     .map(({ scored }) => scored);
 }

@@ -111,6 +111,21 @@ it("finds what still uses a renamed function or a moved file", async () => {
   for (const { found } of [renamed, moved, removed]) expect(found).toEqual(["b.ts: still uses total"]);
 });
 
+it.each([
+  ["a.ts", "import {\n  one,\n  Tax,\n  two,\n} from 'p';", "  Tax,\n", "Tax();"],
+  ["a.py", "import os\nfrom p import Tax", "from p import Tax\n", "Tax()"],
+  ["a.go", 'package a\nimport (\n\t"os"\n\t"p/Tax"\n)', '\t"p/Tax"\n', "var x = Tax.Of()"],
+  ["A.java", "import p.Tax;", "import p.Tax;\n", "class A { Tax x; }"],
+  ["a.c", '#include "tax.h"', '#include "tax.h"\n', "int f(void) { return Tax(); }"],
+])("finds far-off uses of a removed import in %s", async (path, imports, removed, use) => {
+  const text = `${imports}${"\n".repeat(200)}${use}\n`;
+  const { found } = await retrieveFor(
+    { [path]: text, "tax.h": "int Tax(void);" },
+    { [path]: text.replace(removed, "") },
+  );
+  expect(found).toEqual([`${path}: still uses Tax, whose import was removed`]);
+});
+
 it("finds the implementers of a changed interface", async () => {
   const { found } = await edit({
     "store.ts": "export interface Store {\n  get(key: OLD): string;\n}",

@@ -4,6 +4,7 @@ import type { ContextSettings } from "./candidate.ts";
 import { fit } from "./fit.ts";
 import { gatherCallers } from "./gather/callers.ts";
 import { gatherDefinitions } from "./gather/definitions.ts";
+import { gatherDroppedImports } from "./gather/dropped-imports.ts";
 import { editOf } from "./gather/edit.ts";
 import { gatherImplementers } from "./gather/implementers.ts";
 import { gatherKeys } from "./gather/keys.ts";
@@ -45,6 +46,7 @@ export async function retrieveContext(
   const edits = await Promise.all(readable.map((file) => editOf(file, mask)));
 
   const found = await Promise.all([
+    gatherDroppedImports(sources, edits),
     gatherDefinitions(sources, edits),
     gatherCallers(sources, edits),
     gatherImplementers(sources, edits),
