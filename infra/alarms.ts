@@ -49,7 +49,7 @@ export function createAlarms({ monitoring }: Settings, queues: Queues, functions
     alarm("ingest-errors", {
       ...ofFunction(functions.ingest, "Url5xxCount"),
       alarmDescription:
-        "Ingest failed a webhook. The sweep makes up for a lost review, but not for a lost comment.",
+        "Ingest failed a webhook. Read its log. The sweep makes up for a review that was lost.",
     }),
     alarm("sweep-errors", {
       ...ofFunction(functions.sweep, "Errors"),

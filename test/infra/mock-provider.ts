@@ -22,6 +22,12 @@ export function outputsOf(type: string, id: string, inputs) {
   return outputs[type.split(":").at(-1)!]?.();
 }
 
+function conditionsJson(conditions) {
+  const byTest = {};
+  for (const { test, variable, values } of conditions) byTest[test] = { ...byTest[test], [variable]: values };
+  return byTest;
+}
+
 function policyJson(statements = []): string {
   const byType = (principals) =>
     Object.fromEntries(principals.map(({ type, identifiers }) => [type, identifiers]));
@@ -30,10 +36,7 @@ function policyJson(statements = []): string {
     Action: actions,
     Resource: resources,
     Principal: principals && (principals[0].type === "*" ? "*" : byType(principals)),
-    Condition: conditions?.reduce(
-      (all, { test, variable, values }) => ({ ...all, [test]: { ...all[test], [variable]: values } }),
-      {},
-    ),
+    Condition: conditions && conditionsJson(conditions),
   }));
   return JSON.stringify({ Version: "2012-10-17", Statement });
 }
