@@ -9,7 +9,7 @@ import { createSecrets } from "./secrets.ts";
 import { createBucket } from "./storage.ts";
 
 /** Returns what `sst deploy` prints. */
-export function createDeployment() {
+export async function createDeployment() {
   const settings = readSettings($app.stage);
   $transform(aws.iam.Role, (role) => {
     role.permissionsBoundary = settings.permissionsBoundary;
@@ -27,7 +27,7 @@ export function createDeployment() {
   const dashboard = settings.monitoring.dashboard ? createDashboard(queues, functions, alarms) : undefined;
 
   const url = $util.unsecret(functions.ingest.url.apply((address) => new URL(address).origin));
-  publishSettings(settings, secrets, {
+  await publishSettings(settings, secrets, {
     RIFFLE_URL: url,
     RIFFLE_BUCKET: bucket.name,
     RIFFLE_REVIEW_QUEUE_URL: queues.review.jobs.url,

@@ -1,4 +1,3 @@
-import { RandomBytes } from "@pulumi/random";
 import type { Resources } from "@riffle/runtime/settings/resources";
 import { SEALED_SETTINGS, sealSettings, stageParameter } from "@riffle/runtime/settings/sealed";
 import type { Secrets } from "./secrets.ts";
@@ -7,11 +6,13 @@ import type { Settings } from "./settings-schema.ts";
 type Addresses = Record<keyof typeof Resources.shape, $util.Output<string>>;
 
 /** Lets `riffle <command> --stage` find the deployment. Reading a secret takes both SSM and the bucket. */
-export function publishSettings(
+export async function publishSettings(
   { environment, kmsKey }: Settings,
   secrets: Secrets,
   resources: Addresses,
-): void {
+): Promise<void> {
+  // SST first loads this file before it has installed Pulumi's packages.
+  const { RandomBytes } = await import("@pulumi/random");
   const bucket = resources.RIFFLE_BUCKET;
   const key = $util.secret(new RandomBytes("SettingsKey", { length: 64 }).base64);
   new aws.s3.BucketObjectv2("SealedSettings", {

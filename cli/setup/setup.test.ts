@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { Readable } from "node:stream";
 import { DAY, systemClock } from "@riffle/runtime/clock";
 import { localEnvironment } from "@riffle/runtime/settings/local-file";
+import { sealSettings } from "@riffle/runtime/settings/sealed";
 import { Command } from "commander";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { listen } from "../../test/simulators/listen.ts";
@@ -238,12 +239,12 @@ describe("GitLab", () => {
       RIFFLE_BUCKET: "bucket",
       GITLAB_URL: sim.url,
     };
-    const Parameters = Object.entries(published).map(([name, Value]) => ({
-      Name: `/riffle/pilot/${name}`,
-      Value,
-    }));
-    const ssm = await listen(async () => Response.json({ Parameters }));
-    vi.stubEnv("AWS_ENDPOINT_URL", ssm.origin);
+    const key = Buffer.alloc(64).toString("base64");
+    const Parameters = [{ Value: JSON.stringify({ version: 1, bucket: "bucket", key }) }];
+    const aws = await listen(async ({ method }) =>
+      method === "GET" ? new Response(sealSettings(published, key)) : Response.json({ Parameters }),
+    );
+    vi.stubEnv("AWS_ENDPOINT_URL", aws.origin);
     mkdirSync(join(folder, "node_modules/.bin"), { recursive: true });
     writeFileSync(join(folder, "sst.config.ts"), "");
     writeFileSync(join(folder, "node_modules/.bin/sst"), '#!/bin/sh\necho "$* <$(cat)" >> calls\n', {
@@ -251,7 +252,7 @@ describe("GitLab", () => {
     });
     const home = process.cwd();
     process.chdir(folder);
-    onTestFinished(() => Promise.all([process.chdir(home), ssm.close()]));
+    onTestFinished(() => Promise.all([process.chdir(home), aws.close()]));
 
     let calls = [];
     sim.faults.onRequest(({ method }) => {
