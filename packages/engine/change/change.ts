@@ -46,8 +46,8 @@ export interface ChangedFile {
   path: string;
   oldPath: string;
   status: FileStatus;
-  /** `unreadable`: too large, or missing from the source. */
-  kind: "text" | "binary" | "symlink" | "submodule" | "unreadable";
+  /** `unreadable`: too large, or missing from the source. `unread`: past the limits of one change. */
+  kind: "text" | "binary" | "symlink" | "submodule" | "unreadable" | "unread";
   hunks: Hunk[];
   additions: number;
   deletions: number;

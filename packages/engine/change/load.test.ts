@@ -104,3 +104,22 @@ test("a byte-order mark, CRLF and Latin-1 leave line numbers true", async () => 
   expect(file.newLines[0]).toBe("a");
   expect(file.hunks[0].lines.at(-1)).toMatchObject({ kind: "added", text: "new", newLine: 3 });
 });
+
+test.each([
+  [{ files: 150, characters: 1e6 }, 150],
+  [{ files: 1000, characters: 100 }, 25],
+])("past %j the files are named and not read", async (limits, loaded) => {
+  const repository = new MemoryRepository();
+  const base = repository.commit({});
+  const added = Object.fromEntries(Array.from({ length: 500 }, (_, n) => [`f${n}.js`, "abc\n"]));
+  const { files } = await loadChange(
+    repository.diff(base, repository.commit(added, base)),
+    repository,
+    limits,
+  );
+  expect(files.map(({ kind }) => kind)).toEqual([
+    ...Array(loaded).fill("text"),
+    ...Array(500 - loaded).fill("unread"),
+  ]);
+  expect(repository.calls).toHaveLength(Math.ceil(loaded / 100));
+});

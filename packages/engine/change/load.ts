@@ -4,7 +4,14 @@ import type { Change, ChangeDiff, ChangedFile, FileDiff, Hunk } from "./change.t
 import { fileType } from "./file-type.ts";
 import { diffTexts, linesOf, parseHunks, undoHunks } from "./hunks.ts";
 
+/** They bound the memory and the requests of one review. */
+export const CHANGE_LIMITS = { files: 10_000, characters: 128_000_000 };
+const FILES_PER_READ = 100;
+
 const EMPTY = new Uint8Array();
+
+const lengthOf = (lines: readonly string[]) => lines.reduce((sum, line) => sum + line.length + 1, 0);
+const opaqueKind = (file: FileDiff) => file.kind ?? (fileType(file.path) === "binary" ? "binary" : undefined);
 
 function changedFile(
   { path, oldPath, status }: FileDiff,
@@ -54,12 +61,9 @@ function fromBlobs(
   });
 }
 
-/** Reads both sides of every text file, and rebuilds the patches that the source left out. */
-export async function loadChange(diff: ChangeDiff, repository: Repository): Promise<Change> {
+async function loadFiles(diff: ChangeDiff, repository: Repository): Promise<ChangedFile[]> {
   const read = (commit: string, paths: string[]) =>
     paths.length > 0 ? repository.read(commit, paths) : new Map<string, Uint8Array>();
-  const opaqueKind = (file: FileDiff) =>
-    file.kind ?? (fileType(file.path) === "binary" ? "binary" : undefined);
 
   const present = diff.files.filter((file) => !opaqueKind(file) && file.status !== "removed");
   const heads = await read(
@@ -80,8 +84,27 @@ export async function loadChange(diff: ChangeDiff, repository: Repository): Prom
   );
   const before = (file: FileDiff) => (file.status === "added" ? EMPTY : bases.get(file.oldPath));
 
-  return {
-    ...diff,
-    files: diff.files.map((file, index) => loaded[index] ?? fromBlobs(file, before(file), after(file))),
-  };
+  return diff.files.map((file, index) => loaded[index] ?? fromBlobs(file, before(file), after(file)));
+}
+
+/** Reads both sides of every text file, and rebuilds the patches that the source left out. */
+export async function loadChange(
+  diff: ChangeDiff,
+  repository: Repository,
+  limits = CHANGE_LIMITS,
+): Promise<Change> {
+  const files: ChangedFile[] = [];
+  let characters = 0;
+  const hasRoom = () => files.length < limits.files && characters <= limits.characters;
+  while (files.length < diff.files.length && hasRoom()) {
+    const batch = diff.files.slice(files.length, Math.min(files.length + FILES_PER_READ, limits.files));
+    for (const file of await loadFiles({ ...diff, files: batch }, repository)) {
+      characters += Math.max(lengthOf(file.oldLines), lengthOf(file.newLines));
+      if (hasRoom()) files.push(file);
+    }
+  }
+  const unread = diff.files
+    .slice(files.length)
+    .map((file) => changedFile(file, opaqueKind(file) ?? "unread"));
+  return { ...diff, files: [...files, ...unread] };
 }

@@ -1,6 +1,7 @@
 import type { Coverage } from "../artifact/artifact.ts";
 import type { ChangedFile } from "../change/change.ts";
 import { fileType, isGenerated } from "../change/file-type.ts";
+import { CHANGE_LIMITS } from "../change/load.ts";
 import type { MaskedCode } from "../findings/code.ts";
 import { INTENT_FOLDER } from "../intent/document.ts";
 import type { Policy } from "../policy/policy.ts";
@@ -11,6 +12,7 @@ const OPAQUE = {
   symlink: "symbolic link",
   submodule: "submodule",
   unreadable: "too large, or missing from the repository",
+  unread: `not read: the change is over ${CHANGE_LIMITS.files.toLocaleString("en")} files or ${CHANGE_LIMITS.characters.toLocaleString("en")} characters`,
 };
 
 /** A header that this change adds to an existing file would hide the rest of the change. */
@@ -48,7 +50,8 @@ export function triage(
         : contentReason(file);
     if (!reason) reviewable.push(file);
     else {
-      const isHiddenCode = reason === OPAQUE.unreadable && fileType(path) === "source";
+      const isHiddenCode =
+        reason === OPAQUE.unread || (reason === OPAQUE.unreadable && fileType(path) === "source");
       passedOver.push({ path, state: isHiddenCode ? "failed" : "skipped", reason });
     }
   }
