@@ -31,7 +31,7 @@ export interface SimulatorOptions extends Partial<Switches> {
   selfHosted?: boolean;
   /** `false` opens no socket: only `fetch` reaches the simulator. */
   listen?: boolean;
-  /** Diffs made in process, unless a file may have been renamed. For thousands of small histories. */
+  /** Diffs and archives made in process, wherever it is plain what git would give. For thousands of small histories. */
   quickDiffs?: boolean;
   /** What `env` holds: a GitHub App or a GitLab project token (the default), or a person's token. */
   auth?: "app" | "token";
@@ -152,6 +152,8 @@ export interface SimulatedChange {
 
   push(files: Files, options?: Actor & { message?: string }): string;
   forcePush(commit: string, options?: Actor): void;
+  /** Ends the `lag` behind the last push, as time does. */
+  catchUp(): void;
   /** Replays the commits on the target's tip. Throws on a conflict. */
   rebase(options?: Actor): string;
   close(options?: Actor): void;

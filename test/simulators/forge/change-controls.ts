@@ -73,6 +73,9 @@ export function controlChange(
     push: (files, options) =>
       push(commitFiles(objects, sourceTip(), files, options?.message ?? "Update"), options),
     forcePush: (commit, actor) => void push(commit, actor),
+    catchUp() {
+      change.staleReads = 0;
+    },
     rebase(actor) {
       let tip = repository.tip(change.target);
       for (const commit of readCommits(objects, history(objects, sourceTip(), tip)).reverse()) {

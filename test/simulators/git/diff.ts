@@ -1,6 +1,10 @@
+import { buffer } from "node:stream/consumers";
+import { gzipSync } from "node:zlib";
 import { structuredPatch } from "diff";
+import { pack } from "tar-stream";
 import { readCommit } from "./commits.ts";
 import type { Objects } from "./objects.ts";
+import { withRenames } from "./renames.ts";
 import { type Difference, descendants, differences, editTree, entryOf } from "./trees.ts";
 
 export interface FileDiff extends Difference {
@@ -28,10 +32,9 @@ export function diffCommits(
       .filter((entry) => entry?.type === "blob");
     const sizes = objects.sizes(blobs.map((entry) => entry!.id));
     const lacking = new Set(blobs.filter((_, at) => sizes[at] === undefined).map((entry) => entry!.path));
-    const mayRename = changed.some((pair) => !pair.before) && changed.some((pair) => !pair.after);
     const isPlain = changed.every((pair) => pair.before?.type !== "commit" && pair.after?.type !== "commit");
-    if (quick && isPlain && !mayRename && lacking.size === 0)
-      return changed.map((pair) => quickDiff(objects, pair));
+    const paired = quick && isPlain && lacking.size === 0 && withRenames(objects, changed);
+    if (paired) return paired.map((pair) => quickDiff(objects, pair));
     const unreadable = changed.filter((pair) => lacking.has((pair.after ?? pair.before)!.path));
     return [
       ...gitDiff(objects, before, after, [...lacking]),
@@ -104,7 +107,22 @@ export const rawDiff = (objects: Objects, from: string, to: string) =>
   objects.git(["diff", "-M", from, to]).toString();
 
 /** `git archive`, with all that `.gitattributes` does to it. Blobs that a borrowed clone lacks are left out. */
-export function archive(objects: Objects, commit: string, root: string): Buffer {
+export async function archive(
+  objects: Objects,
+  commit: string,
+  root: string,
+  quick = false,
+): Promise<Buffer> {
+  const files = quick && !objects.borrowed ? descendants(objects, readCommit(objects, commit).tree) : [];
+  const isPlain = ({ path, type, mode }: (typeof files)[number]) =>
+    type === "tree" || (mode === "100644" && !path.endsWith(".gitattributes"));
+  if (files.length > 0 && files.every(isPlain)) {
+    const tar = pack();
+    for (const { path, id, type } of files)
+      if (type === "blob") tar.entry({ name: `${root}/${path}` }, objects.get(id)!.body);
+    tar.finalize();
+    return gzipSync(await buffer(tar));
+  }
   return objects.remember(`archive ${commit} ${root}`, () => {
     const blobs = descendants(objects, readCommit(objects, commit).tree).filter(
       ({ type }) => type === "blob",

@@ -49,11 +49,16 @@ export function createGithub(world: World): Dialect {
 
   const app = new Hono<Env>();
   app.route("/", site);
-  app.get("/codeload/:owner/:repo/:commit", (c) => {
+  app.get("/codeload/:owner/:repo/:commit", async (c) => {
     const { owner, repo, commit } = c.req.param();
     const repository = world.repositories.get(`${owner}/${repo}`) ?? notFound();
     if (!validToken(world, c.req.query("token"))?.repositoryIds?.includes(repository.id)) notFound();
-    const bytes = archive(repository.objects, commit, `${owner}-${repo}-${commit.slice(0, 7)}`);
+    const bytes = await archive(
+      repository.objects,
+      commit,
+      `${owner}-${repo}-${commit.slice(0, 7)}`,
+      world.options.quickDiffs,
+    );
     return new Response(bytes, { headers: { "content-type": "application/x-gzip" } });
   });
   app.post(world.options.selfHosted ? "/api/graphql" : "/graphql", authenticate, serveGraphql(world));

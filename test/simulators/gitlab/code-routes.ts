@@ -94,12 +94,19 @@ export function codeRoutes(world: World) {
     ),
   );
 
-  routes.get("/archive.tar.gz", (c) => {
+  routes.get("/archive.tar.gz", async (c) => {
     // The guard against hot-linking also refuses the mode that Node's `fetch` sends by default.
     if (c.req.header("sec-fetch-mode")?.endsWith("cors")) refuse(406, { message: "406 Not Acceptable" });
     const { objects, path } = c.var.repository;
     const commit = commitOf(c, c.req.query("sha"));
-    return raw(archive(objects, commit, `${path.split("/").at(-1)}-${commit}-${commit}`));
+    return raw(
+      await archive(
+        objects,
+        commit,
+        `${path.split("/").at(-1)}-${commit}-${commit}`,
+        world.options.quickDiffs,
+      ),
+    );
   });
   return routes;
 }
