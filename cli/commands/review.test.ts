@@ -1,6 +1,7 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { chmodSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, afterEach, describe, expect, test, vi } from "vitest";
+import { AWKWARD, expectAwkwardReview } from "../../test/scenarios/awkward-files.ts";
 import { startModelServer } from "../../test/simulators/model.ts";
 import { startSimulator } from "../../test/simulators/start.ts";
 import { gitFolder, removeScratchFolders, scratchFolder } from "../../test/support/git-folder.ts";
@@ -15,7 +16,7 @@ const defects = [{ quote: "amount / 0", title: "Divides by \x1b[2Jzero\x9b" }];
 
 const model = await startModelServer(({ text }) => {
   if (text.includes("You summarize source code")) return { file: "Computes a fee.", functions: [] };
-  return text.includes("garble") ? "no JSON" : scriptedAnswer(text, defects);
+  return text.includes("garble") ? "no JSON" : scriptedAnswer(text, [...defects, ...AWKWARD.defects]);
 });
 const setEnv = (settings) => {
   for (const [name, value] of Object.entries(settings)) vi.stubEnv(name, value);
@@ -53,6 +54,21 @@ test("a branch's findings are new, open, fixed and returned, and a dry run forge
   expect(await json(repo.root)).toMatchObject({ suggestedLoopSignal: "STOP_OSCILLATED" });
   repo.git("checkout", "-qb", "other");
   expect((await json(repo.root)).findings).toMatchObject([{ state: "new" }]);
+});
+
+test("awkward paths, encodings, links, submodules and modes are reviewed, before and after a commit", async () => {
+  useModel();
+  const repo = gitFolder(AWKWARD.before);
+  repo.git("switch", "-qc", "work");
+  repo.write(AWKWARD.after);
+  chmodSync(join(repo.root, "run.sh"), 0o755);
+  symlinkSync("crlf.sql", join(repo.root, "latest"));
+  mkdirSync(join(repo.root, "vendor"));
+  repo.git("update-index", "--add", "--cacheinfo", `160000,${"1".repeat(40)},vendor`);
+  expectAwkwardReview(await json(repo.root));
+  repo.commit({});
+  repo.git("switch", "-qc", "other");
+  expectAwkwardReview(await json(repo.root, "--base=main", "--head=other"));
 });
 
 test("an embedding model gets summaries after a review, and none after a dry run", async () => {

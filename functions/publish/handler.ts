@@ -13,6 +13,7 @@ import { runArtifactJob } from "./artifact-job.ts";
 import { type JobContext, overrideFor } from "./job-context.ts";
 import { publishNotice } from "./publish-notice.ts";
 import { publishReply } from "./publish-reply.ts";
+import { finishRunningCheck, trackingChecks } from "./running-check.ts";
 import { ensureCheck } from "./writer.ts";
 
 interface PublishDependencies {
@@ -25,24 +26,20 @@ export function createPublishHandler({ forges, store, clock }: PublishDependenci
   return async (job, attempt) => {
     const { repository, number } = job;
     const mode = await readMode(store, repository);
-    if (mode !== "on") {
-      if (job.type === "artifact") await endRun(store, job, "withheld", `The mode is ${mode}.`);
-      return attempt.log.info("nothing posted", { mode });
-    }
-
     const forge = forges.open(repository, "write");
     if (number === undefined) {
-      if (job.type === "status")
+      if (job.type === "status" && mode === "on")
         await ensureCheck(forge, { ...concludeNotice(job, job.gate), head: job.head });
       return;
     }
-    const context = {
-      forge,
-      number,
-      clock,
-      store,
-      record: await readRecord(store, changeSlot({ repository, number })),
-    };
+    const record = await readRecord(store, changeSlot({ repository, number }));
+    const context = trackingChecks({ forge, number, clock, store, record });
+    if (mode !== "on") {
+      const reason = `The mode is ${mode}.`;
+      await finishRunningCheck(context, "held", reason);
+      if (job.type === "artifact") await endRun(store, job, "withheld", reason);
+      return attempt.log.info("nothing posted", { mode });
+    }
     if (job.type === "artifact") return runArtifactJob(job, context, attempt);
     if (job.type === "reply") return runReplyJob(job, context, attempt.log);
     if (isOutdated(job, context.record.run)) return attempt.log.info("status outdated", { state: job.state });

@@ -19,7 +19,7 @@ import { nextStep } from "./next-step.ts";
 import { type ChangeJob, RunTracker } from "./run-tracker.ts";
 import { sendArtifact } from "./send-artifact.ts";
 import { CLOSED, PAUSED, type Stop, TURNED_OFF, watchForStop } from "./stop.ts";
-import { continueLater, waitOut } from "./waiting.ts";
+import { continueLater, renewalOf, waitOut } from "./waiting.ts";
 
 interface Work {
   dependencies: ReviewDependencies;
@@ -100,7 +100,8 @@ async function review(work: Work, forge: ForgeReader, change: ForgeChange): Prom
   // A review that was stopped is stored too, so that a report shows what it cost.
   await saveArtifact(store, job, result);
   if (stop) return skip(work, stop);
-  await tracker.save({ status: "publishing", attempts: 0, deadline: deadlineFrom(clock.now()) });
+  const renewal = renewalOf(job, result, clock.now());
+  await tracker.save({ ...renewal, status: "publishing", attempts: 0, deadline: deadlineFrom(clock.now()) });
   await sendArtifact(dependencies, job, run.id);
 }
 

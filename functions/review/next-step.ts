@@ -23,6 +23,7 @@ export function nextStep({
   now,
 }: Situation): "review" | "publish" | "nothing" {
   if (!earlier || isCommand || job.type === "check-rerun") return "review";
+  if (job.type === "review" && job.cause === "renewal" && earlier.status === "published") return "review";
   if (earlier.status === "waiting") {
     const isResume = job.type === "review" && job.cause === "resume";
     return isResume || now >= (earlier.notBefore ?? 0) ? "review" : "nothing";

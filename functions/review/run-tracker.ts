@@ -43,7 +43,8 @@ export class RunTracker {
     const command = commandOf(job, found);
     const earlier = found.run?.head === head ? found.run : undefined;
     const goesOn = earlier && !isOver(earlier) && earlier.status !== "publishing";
-    const carried = goesOn || earlier?.status === "failed" ? earlier?.requested : undefined;
+    const isRenewal = job.type === "review" && job.cause === "renewal";
+    const carried = goesOn || isRenewal || earlier?.status === "failed" ? earlier?.requested : undefined;
     const run = goesOn ? earlier : newRun(job.deliveryId, head, dependencies.clock.now());
     this.run = { ...run, requested: command ?? carried };
     this.earlier = earlier;

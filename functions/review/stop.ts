@@ -14,7 +14,8 @@ export const PAUSED: Stop = {
   state: "held",
   reason: "Reviews of this change are paused. Comment /riffle resume to go on.",
 };
-export const CLOSED: Stop = { state: "skipped", reason: "The change is closed." };
+/** A skip would pass the gate, and the change can be opened again with this head. */
+export const CLOSED: Stop = { state: "held", reason: "The change is closed." };
 export const NEWER_COMMIT: Stop = { state: "superseded", reason: "A newer commit took its place." };
 export const TURNED_OFF: Stop = { state: "held", reason: "Riffle was turned off." };
 

@@ -1,13 +1,24 @@
+import type { Artifact } from "@riffle/engine/artifact/artifact";
 import { DAY, HOUR, MINUTE } from "@riffle/runtime/clock";
 import { sendReviewJob } from "@riffle/runtime/jobs/review-job";
+import type { Run } from "@riffle/runtime/records/change";
 import type { Log } from "@riffle/runtime/telemetry/log";
 import type { ReviewDependencies } from "./dependencies.ts";
-import type { RunTracker } from "./run-tracker.ts";
+import type { ChangeJob, RunTracker } from "./run-tracker.ts";
 
 const LONGEST_BACK_OFF_MS = 30 * MINUTE;
 const LONGEST_RETRY_AFTER_MS = 6 * HOUR;
 /** Lambda ends a chain of self-sent messages at 16. */
 const MAX_RESUMES = 12;
+/** A budget that never covers the change must not be tried every day. */
+const MAX_RENEWALS = 3;
+
+/** When the sweep should go on with a review that a daily budget cut short. */
+export function renewalOf(job: ChangeJob, { interruption }: Artifact, now: number): Partial<Run> {
+  const renewals = job.type === "review" && job.cause === "renewal" ? (job.sequence ?? 0) : 0;
+  const waitMs = interruption?.cause === "budget" ? interruption.retryAfterMs : undefined;
+  return waitMs === undefined || renewals >= MAX_RENEWALS ? {} : { renewsAt: now + waitMs, renewals };
+}
 
 /** Puts the run aside for the sweep to resume, which frees its queue. False once it has waited for a day. */
 export async function waitOut(

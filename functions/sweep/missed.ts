@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { RepositoryRef } from "@riffle/platforms/event";
+import { ForgeName, type RepositoryRef } from "@riffle/platforms/event";
 import type { ForgeChange } from "@riffle/platforms/forge";
 import { DAY, MINUTE } from "@riffle/runtime/clock";
 import { sendReviewJob } from "@riffle/runtime/jobs/review-job";
@@ -12,6 +12,7 @@ import { newRun } from "@riffle/runtime/records/run";
 import { SWEEP_SLOT } from "@riffle/runtime/records/sweep";
 import type { SweepDependencies } from "./dependencies.ts";
 import { forEach } from "./each.ts";
+import { enqueueUnheard } from "./unheard.ts";
 
 const MIN_INTERVAL_MS = 4 * MINUTE;
 /** A younger change's webhook may still be on its way. */
@@ -22,45 +23,59 @@ const LONGEST_CATCH_UP_MS = 7 * DAY;
 /** A repository that has sent nothing for this long may be deleted or disconnected. */
 const QUIET_AFTER_MS = 30 * DAY;
 
-/** Enqueues the open changes whose present state no job has dealt with. */
+/** Enqueues the open changes whose present state no job has dealt with, and their new comments. */
 export async function enqueueMissed(dependencies: SweepDependencies, signal?: AbortSignal): Promise<void> {
-  const { store, clock, forges } = dependencies;
+  const { store, clock } = dependencies;
   const now = clock.now();
-  const { since, triedAt = 0, sweptAt = 0 } = await readRecord(store, SWEEP_SLOT);
+  const { since, triedAt = 0, sweptAt } = await readRecord(store, SWEEP_SLOT);
   if (now - triedAt < MIN_INTERVAL_MS) return;
-  if (since === undefined || (await readMode(store)) === "off") {
-    await updateRecord(store, SWEEP_SLOT, (record) => ({
-      ...record,
-      since: since ?? now,
-      triedAt: now,
-      sweptAt: now,
-    }));
-    return;
-  }
-  await updateRecord(store, SWEEP_SLOT, (record) => ({ ...record, triedAt: now }));
+  const isIdle = since === undefined || (await readMode(store)) === "off";
+  await updateRecord(store, SWEEP_SLOT, (record) => ({
+    ...record,
+    since: since ?? now,
+    triedAt: now,
+    sweptAt: isIdle ? { github: now, gitlab: now } : record.sweptAt,
+  }));
+  if (isIdle) return;
 
-  const after = new Date(Math.max(since, sweptAt - OVERLAP_MS, now - LONGEST_CATCH_UP_MS));
-  const log = ({ forge, path }: RepositoryRef) => dependencies.log.with({ forge, repository: path });
-  const complete = await forEach(
-    await repositoriesToSweep(dependencies, after),
-    { log, signal },
-    async (repository) => {
-      if ((await readMode(store, repository)) === "off") return;
-      for (const change of await forges.open(repository, "read").listOpenChanges(after)) {
-        if (now - Date.parse(change.updatedAt) >= GRACE_MS) await recover(dependencies, repository, change);
-      }
-    },
-  );
-  if (complete) await updateRecord(store, SWEEP_SLOT, (record) => ({ ...record, sweptAt: now }));
+  // Side by side, each from its own last success, so that one forge's outage does not hold up the other.
+  const log = (forge: ForgeName) => dependencies.log.with({ forge });
+  await forEach(ForgeName.options, { log, signal }, async (forge) => {
+    const after = new Date(Math.max(since, sweptAt[forge] - OVERLAP_MS, now - LONGEST_CATCH_UP_MS));
+    const complete = await forEach(
+      await repositoriesToSweep(dependencies, forge, after),
+      { log: ({ path }) => log(forge).with({ repository: path }), signal },
+      (repository) => sweepRepository(dependencies, repository, after),
+    );
+    if (complete)
+      await updateRecord(store, SWEEP_SLOT, (record) => ({
+        ...record,
+        sweptAt: { ...record.sweptAt, [forge]: now },
+      }));
+  });
 }
 
 /** Only an App can list what is connected to it. For a token, the webhooks that have arrived add to the list. */
-async function repositoriesToSweep({ forges, store, tokenForges }: SweepDependencies, after: Date) {
+async function repositoriesToSweep(
+  { forges, store, tokenForges }: SweepDependencies,
+  forge: ForgeName,
+  after: Date,
+) {
   const lists = await Promise.all([
-    ...tokenForges.map((forge) => knownRepositories(store, forge, after.getTime() - QUIET_AFTER_MS)),
-    forges.listRepositories(after),
+    tokenForges.includes(forge) ? knownRepositories(store, forge, after.getTime() - QUIET_AFTER_MS) : [],
+    forges.listRepositories(forge, after),
   ]);
-  return [...new Map(lists.flat().map((ref) => [`${ref.forge}/${ref.id}`, ref])).values()];
+  return [...new Map(lists.flat().map((ref) => [ref.id, ref])).values()];
+}
+
+async function sweepRepository(dependencies: SweepDependencies, repository: RepositoryRef, after: Date) {
+  const { store, clock, forges } = dependencies;
+  if ((await readMode(store, repository)) === "off") return;
+  const forge = forges.open(repository, "read");
+  const listed = await forge.listOpenChanges(after);
+  const settled = listed.filter(({ updatedAt }) => clock.now() - Date.parse(updatedAt) >= GRACE_MS);
+  for (const change of settled) await recover(dependencies, repository, change);
+  for (const change of settled) await enqueueUnheard(dependencies, forge, change, after);
 }
 
 function isMissed({ run, seen }: ChangeRecord, change: ForgeChange): boolean {

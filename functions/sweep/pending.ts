@@ -12,7 +12,7 @@ import { forEach } from "./each.ts";
 
 const OVERDUE = `The review ran out of attempts: it crashed or hit its time limit each time. ${HOW_TO_RETRY}`;
 
-/** Resumes the runs whose wait is over, and revives or fails those that are overdue. */
+/** Resumes the runs whose wait is over or whose budget has renewed, and revives or fails those that are overdue. */
 export async function tendPending(dependencies: SweepDependencies, signal?: AbortSignal): Promise<void> {
   const log = ({ change: { repository, number } }: PendingChange) =>
     dependencies.log.with({ forge: repository.forge, repositoryId: repository.id, number });
@@ -22,13 +22,25 @@ export async function tendPending(dependencies: SweepDependencies, signal?: Abor
 async function tend(dependencies: SweepDependencies, { change, marks }: PendingChange): Promise<void> {
   const { store, clock, publishQueue } = dependencies;
   const now = clock.now();
-  const { repository, number, run } = await readRecord(store, changeSlot(change));
+  const { repository, number, run, runningCheck } = await readRecord(store, changeSlot(change));
+  const mode = await readMode(store, repository);
+  if (runningCheck && run && mode !== "on") {
+    // Publish posts nothing in this mode, but any job makes it finish the check.
+    await sendPublishJob(
+      publishQueue,
+      statusJob({ repository, number }, run, "held", `The mode is ${mode}.`),
+    );
+  }
+  if (run?.status === "published" && run.renewsAt !== undefined) {
+    if (now >= run.renewsAt && mode !== "off") await renew(dependencies, { repository, number }, run);
+    return;
+  }
   if (!run || isOver(run)) {
     // A younger mark may belong to a run that is not yet in the record.
     for (const { key, at } of marks) if (now - at > VISIBILITY_MS) await store.delete(key);
     return;
   }
-  if (now < (run.notBefore ?? run.deadline ?? 0) || (await readMode(store, repository)) === "off") return;
+  if (now < (run.notBefore ?? run.deadline ?? 0) || mode === "off") return;
 
   const log = dependencies.log.with({ deliveryId: run.deliveryId, repository: repository.path, number });
   // Each job is sent before the record says so: a crash between the two repeats it and loses nothing.
@@ -39,7 +51,7 @@ async function tend(dependencies: SweepDependencies, { change, marks }: PendingC
       publishQueue,
       statusJob({ repository, number }, { ...run, gate }, "failed", OVERDUE),
     );
-    next = { ...run, status: "failed", reason: OVERDUE };
+    next = { ...run, gate, status: "failed", reason: OVERDUE };
     log.error("review overdue", { status: run.status, attempts: run.attempts });
     log.measure({ Failures: 1 });
   } else {
@@ -54,6 +66,20 @@ async function tend(dependencies: SweepDependencies, { change, marks }: PendingC
   }
   await updateRecord(store, changeSlot(change), (record) =>
     JSON.stringify(record.run) === JSON.stringify(run) ? { ...record, run: next } : record,
+  );
+}
+
+async function renew({ store, reviewQueue }: SweepDependencies, change: ChangeRef, run: Run): Promise<void> {
+  const { id, deliveryId, renewals = 0 } = run;
+  await sendReviewJob(reviewQueue, {
+    ...change,
+    type: "review",
+    cause: "renewal",
+    deliveryId,
+    sequence: renewals + 1,
+  });
+  await updateRecord(store, changeSlot(change), (record) =>
+    record.run?.id === id ? { ...record, run: { ...record.run, renewsAt: undefined } } : record,
   );
 }
 

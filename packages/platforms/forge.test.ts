@@ -238,7 +238,9 @@ describe.each([
         false,
       ]);
       expect(await connect().find(name, repository.ref.path)).toEqual(repository.ref);
-      expect(await connect().listRepositories(new Date(Date.now() - 60_000))).toEqual([repository.ref]);
+      expect(await connect().listRepositories(repository.ref.forge, new Date(Date.now() - 60_000))).toEqual([
+        repository.ref,
+      ]);
       expect(await forge.listOpenChanges(new Date(0))).toMatchObject([{ number }]);
       expect(await forge.listOpenChanges(new Date(Date.now() + 60_000))).toEqual([]);
     });

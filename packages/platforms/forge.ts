@@ -105,8 +105,8 @@ export interface Forges {
   open(ref: RepositoryRef, access: "write"): Forge;
   /** Looks a repository up by the path that people use. */
   find(forge: RepositoryRef["forge"], path: string): Promise<RepositoryRef>;
-  /** The repositories whose webhooks should reach Riffle, as far as the credentials can list them. */
-  listRepositories(activeAfter: Date): Promise<RepositoryRef[]>;
+  /** The repositories whose webhooks should reach Riffle, as far as any credentials can list them. */
+  listRepositories(forge: RepositoryRef["forge"], activeAfter: Date): Promise<RepositoryRef[]>;
 }
 
 /** One forge's side of `Forges`. Opened to read, it refuses every write. */

@@ -30,9 +30,6 @@ export function createForges(settings: ForgeSettings): Forges {
   return {
     open: (ref, access) => hostOf(ref.forge).open(ref, access),
     find: async (forge, path) => hostOf(forge).find(path),
-    async listRepositories(activeAfter) {
-      const lists = Object.values(hosts).map((host) => host?.listRepositories(activeAfter) ?? []);
-      return (await Promise.all(lists)).flat();
-    },
+    listRepositories: async (forge, activeAfter) => hosts[forge]?.listRepositories(activeAfter) ?? [],
   };
 }

@@ -8,6 +8,7 @@ import { forward, refresh } from "./refresh.ts";
 import { type Reply, readPolicy, type Turn } from "./turn.ts";
 
 const CLOSED: Reply = { body: "This change is closed, so it is not reviewed." };
+const OVERTAKEN: Reply = { body: "This arrived after a later command, which stands." };
 const MAX_REASON_LENGTH = 300;
 
 /** A comment names no commit, and a push may slip in behind it. It vouches only for a head known before it. */
@@ -39,22 +40,26 @@ export async function requestReview(turn: Turn, cause: "review" | "full-review")
   return { body: `Reviewing ${commit(change.head)}${cause === "review" ? "" : " afresh"}.` };
 }
 
-export async function pause({ dependencies, job }: Turn): Promise<Reply> {
-  await updateRecord(dependencies.store, changeSlot(job), (record) => ({
-    ...record,
-    paused: true,
-    run: record.run && { ...record.run, requested: undefined },
-  }));
+/** Resolves to false if a later command has said the opposite, as when this one's webhook was lost. */
+async function setPaused({ dependencies, job, attempt, comment }: Turn, paused: boolean): Promise<boolean> {
+  const steeredAt = job.edited ? attempt.sentAt : Date.parse(comment.createdAt);
+  const after = await updateRecord(dependencies.store, changeSlot(job), (record) => {
+    if (steeredAt < (record.steeredAt ?? 0)) return record;
+    const run = paused ? record.run && { ...record.run, requested: undefined } : record.run;
+    return { ...record, paused, steeredAt, run };
+  });
+  return after.paused === paused;
+}
+
+export async function pause(turn: Turn): Promise<Reply> {
+  if (!(await setPaused(turn, true))) return OVERTAKEN;
   return {
     body: "Reviews of this change are paused until `/riffle resume`. `/riffle review` still runs one.",
   };
 }
 
 export async function resume(turn: Turn): Promise<Reply> {
-  await updateRecord(turn.dependencies.store, changeSlot(turn.job), (record) => ({
-    ...record,
-    paused: false,
-  }));
+  if (!(await setPaused(turn, false))) return OVERTAKEN;
   await forward(turn, "resume");
   return { body: "Reviews of this change are resumed." };
 }

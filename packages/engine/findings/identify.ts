@@ -64,7 +64,10 @@ export function identify(
   for (const entry of carried) {
     const foundAgain = repeats.get(entry);
     const outcome = outcomeOf(entry, foundAgain, examination, code);
-    if (outcome.outcome === "open" || outcome.outcome === "returned")
+    // Doubt keeps a thread open, but it is no ground to start one on code that has since been rewritten.
+    const isConfirmed = foundAgain || examination.rechecks.get(outcome.fingerprint)?.state === "present";
+    const hasLapsed = entry.earlier.unposted && !entry.intact && !isConfirmed;
+    if ((outcome.outcome === "open" && !hasLapsed) || outcome.outcome === "returned")
       standing.push(restate(entry, foundAgain, outcome, code));
     if (foundAgain && outcome.outcome === "settled")
       records.push(recordOf(foundAgain, "dropped", outcome.reason, outcome.fingerprint));

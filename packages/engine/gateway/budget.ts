@@ -1,4 +1,4 @@
-import type { Allowance } from "../ports/allowance.ts";
+import type { Allowance, Refusal } from "../ports/allowance.ts";
 
 export interface Grant {
   outputTokens: number;
@@ -25,7 +25,7 @@ export class Budget {
     this.#committed += tokens;
   }
 
-  async reserve(inputTokens: number, wantedOutput: number): Promise<Grant | { refused: string }> {
+  async reserve(inputTokens: number, wantedOutput: number): Promise<Grant | Refusal> {
     const room = () => this.#limit - this.#committed - inputTokens;
     // Calls in flight give most of their reservation back.
     while (room() < wantedOutput && this.#inFlight.size > 0) await Promise.race(this.#inFlight);

@@ -124,7 +124,8 @@ export class Gateway {
       const stop = signal?.aborted ? messageOf(signal.reason) : await stopReason?.();
       if (stop) return this.#interrupt({ cause: "stopped", message: stop });
       const grant = await this.#budget.reserve(inputTokens, outputTokens);
-      if ("refused" in grant) return this.#interrupt({ cause: "budget", message: grant.refused });
+      if ("refused" in grant)
+        return this.#interrupt({ cause: "budget", message: grant.refused, retryAfterMs: grant.retryAfterMs });
       let spent = 0;
       try {
         const result = await call(grant.outputTokens);

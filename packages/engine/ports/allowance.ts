@@ -3,8 +3,14 @@ export interface Reservation {
   settle(tokens: number): Promise<void>;
 }
 
+export interface Refusal {
+  refused: string;
+  /** Until the budget renews. */
+  retryAfterMs?: number | undefined;
+}
+
 /** A token budget that outlives one review, such as a repository's for the day. */
 export interface Allowance {
   /** Sets tokens aside before they are spent, or names the budget that cannot cover them. */
-  reserve(tokens: number): Promise<Reservation | { refused: string }>;
+  reserve(tokens: number): Promise<Reservation | Refusal>;
 }

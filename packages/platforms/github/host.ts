@@ -105,9 +105,15 @@ export function connectGitHub(settings: GitHubSettings, fetch?: typeof globalThi
   };
 }
 
-/** A push to a fork's pull request leaves `pushed_at` as it was. Open pull requests count as issues. */
+const DAY_MS = 86_400_000;
+
+/**
+ * A push to a fork's pull request leaves `pushed_at` as it was, and so does the talk that follows any push. Open
+ * pull requests count as issues.
+ */
 function mayBeActive(repository: z.infer<typeof Listed>, after: Date): boolean {
   const { archived, pushed_at, forks_count, open_issues_count } = repository;
   if (archived) return false;
-  return !pushed_at || new Date(pushed_at) >= after || (forks_count !== 0 && open_issues_count !== 0);
+  const quietMs = pushed_at ? after.getTime() - Date.parse(pushed_at) : 0;
+  return quietMs <= 0 || (open_issues_count !== 0 && (forks_count !== 0 || quietMs < DAY_MS));
 }

@@ -9,8 +9,8 @@ const ForwardedReview = z.object({
   deliveryId: z.string(),
   repository: RepositoryRef,
   number: z.int(),
-  /** The first two are a member's commands. `resume` follows a pause or a wait. */
-  cause: z.enum(["review", "full-review", "resume", "sweep"]),
+  /** The first two are a member's commands. `resume` follows a pause or a wait, `renewal` a spent daily budget. */
+  cause: z.enum(["review", "full-review", "resume", "renewal", "sweep"]),
   /** The head that the member or the sweep saw. A member's command approves an outsider's change for it alone. */
   head: z.string().optional(),
   /** Tells one continuation of a run from the next, which keeps the run's delivery id. */

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Allowance, Reservation } from "@riffle/engine/ports/allowance";
 import * as z from "zod";
-import type { Clock } from "../clock.ts";
+import { type Clock, DAY } from "../clock.ts";
 import { VISIBILITY_MS } from "../queue/queue.ts";
 import type { BudgetSettings } from "../settings/budgets.ts";
 import { prefixOf, type RepositoryId } from "../store/keys.ts";
@@ -37,11 +37,11 @@ export function dailyAllowance(
       const take = (scope: RepositoryId | undefined, limit: number) =>
         hold(store, budgetSlot(now, scope), { tokens, limit, now });
       const own = await take(repository, settings.RIFFLE_REPOSITORY_DAILY_TOKENS);
-      if (!own) return refusal("repository", "RIFFLE_REPOSITORY_DAILY_TOKENS");
+      if (!own) return refusal("repository", "RIFFLE_REPOSITORY_DAILY_TOKENS", now);
       const shared = await take(undefined, settings.RIFFLE_DAILY_TOKENS);
       if (!shared) {
         await own.settle(0);
-        return refusal("deployment", "RIFFLE_DAILY_TOKENS");
+        return refusal("deployment", "RIFFLE_DAILY_TOKENS", now);
       }
       return {
         async settle(spent) {
@@ -52,8 +52,11 @@ export function dailyAllowance(
   };
 }
 
-function refusal(scope: string, setting: keyof BudgetSettings) {
-  return { refused: `The ${scope}'s token budget for today (${setting}) is spent. It renews at 00:00 UTC.` };
+function refusal(scope: string, setting: keyof BudgetSettings, now: number) {
+  return {
+    refused: `The ${scope}'s token budget for today (${setting}) is spent. It renews at 00:00 UTC.`,
+    retryAfterMs: DAY - (now % DAY),
+  };
 }
 
 async function hold(

@@ -46,6 +46,9 @@ const Run = z.object({
   inputs: ReviewInputs.optional(),
   /** The team has set `gate.failOn`. */
   gate: z.boolean(),
+  /** A daily budget cut it short, and renews then. `renewals` counts the days on which the review went on. */
+  renewsAt: z.number().optional(),
+  renewals: z.int().optional(),
   /** A person asked for it. */
   requested: z.enum(["review", "full-review"]).optional(),
 });
@@ -59,7 +62,13 @@ const ChangeRecord = z.object({
   published: ReviewInputs.extend({ runId: z.string() }).optional(),
   /** `sighting` of the change when it was last dealt with. */
   seen: z.string().optional(),
+  /** The change's update time, on the forge's clock, when the sweep last read its comments. */
+  heardUntil: z.number().optional(),
+  /** The check that shows as running on the forge. */
+  runningCheck: z.object({ head: z.string(), gate: z.boolean() }).optional(),
   paused: z.boolean(),
+  /** When the last `pause` or `resume` was written. An older one that arrives later changes nothing. */
+  steeredAt: z.number().optional(),
   /** A member lifted the gate for this head. */
   gateOverride: z.object({ head: z.string(), by: z.string(), reason: z.string() }).optional(),
   /** The head of an outsider's change for which a member asked for a review. */

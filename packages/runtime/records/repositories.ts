@@ -12,13 +12,13 @@ const RepositoryRecord = z.object({
   version: z.literal(1),
   repository: RepositoryRef.optional(),
   /** Whether the policy that was last read had `gate.failOn`. */
-  gate: z.boolean(),
+  gate: z.boolean().optional(),
   /** The start of the last day with work, so that it changes once a day at most. */
   activeOn: z.number(),
 });
 
 function slotAt(key: string): RecordSlot<z.infer<typeof RepositoryRecord>> {
-  return { key, schema: RepositoryRecord, initial: { version: 1, gate: false, activeOn: 0 } };
+  return { key, schema: RepositoryRecord, initial: { version: 1, activeOn: 0 } };
 }
 
 const slotOf = (repository: RepositoryRef) => slotAt(`${prefixOf("repositories", repository)}index.json`);
@@ -36,9 +36,13 @@ export async function rememberRepository(
   });
 }
 
-/** A run that fails before it has read the policy must still fail a gate. */
+/**
+ * A run that fails before it has read the policy must still fail a gate. If no policy was ever read, an App assumes
+ * one: the next review replaces its check, whereas nothing would replace a commit status where there is no gate.
+ */
 export async function gateOf(store: Store, repository: RepositoryRef, run: Run): Promise<boolean> {
-  return run.inputs ? run.gate : (await readRecord(store, slotOf(repository))).gate;
+  if (run.inputs) return run.gate;
+  return (await readRecord(store, slotOf(repository))).gate ?? repository.installationId !== undefined;
 }
 
 export async function knownRepositories(

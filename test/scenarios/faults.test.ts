@@ -1,0 +1,3 @@
+import "./faults/bad-input.ts";
+import "./faults/models.ts";
+import "./faults/recovery.ts";

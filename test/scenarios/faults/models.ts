@@ -1,0 +1,69 @@
+// The real model clients against a local server, through the whole pipeline.
+import { HOUR, MINUTE } from "@riffle/runtime/clock";
+import { afterAll, expect, it } from "vitest";
+import { reply, startModelServer } from "../../simulators/model.ts";
+import { onBothForges } from "../../support/both-forges.ts";
+import { checkOf, summaryOf, threadsOf } from "../../support/posted.ts";
+import { scriptedAnswer } from "../../support/scripted-answers.ts";
+import { BAD_LOOP, CLEAN, GATE, LOOP, MENDED } from "../shop.ts";
+
+const answer = ({ text }) => scriptedAnswer(text, [LOOP]);
+const server = await startModelServer(answer);
+afterAll(server.close);
+
+onBothForges("models and cost", { base: { ...CLEAN, ...GATE }, defects: [LOOP] }, (world) => {
+  function useServer(script: typeof server.script, env = {}): void {
+    server.script = script;
+    server.calls.length = 0;
+    world.restart({ ...server.env, ...env });
+  }
+
+  it("sends no sampling parameter that is not configured, whatever the model is called", async () => {
+    useServer(answer, { RIFFLE_MODEL: "a-model-of-next-year" });
+    expect(threadsOf(await world.review(BAD_LOOP))).toHaveLength(1);
+    const sent = server.calls.flatMap(({ body }) => Object.keys(body));
+    expect(sent).toContain("messages");
+    expect(sent.filter((key) => /temperature|top_|penalty|seed|reasoning/.test(key))).toEqual([]);
+  });
+
+  it("ends a three-hour throttle with every change reviewed, and no check spins or passes meanwhile", async () => {
+    const until = world.clock.now() + 3 * HOUR;
+    useServer((call) =>
+      world.clock.now() < until ? reply({ error: "throttle", retryAfterSeconds: 1500 }) : answer(call),
+    );
+    const changes = [world.open(BAD_LOOP), world.open(MENDED)];
+    await world.settle();
+    while (world.clock.now() < until) {
+      expect(changes.map((change) => checkOf(change))).toEqual(["failure", "failure"]);
+      world.clock.advance(50 * MINUTE);
+      await world.sweep();
+      await world.settle();
+    }
+    expect(changes.map((change) => [threadsOf(change).length, checkOf(change)])).toEqual([
+      [1, "failure"],
+      [0, "success"],
+    ]);
+    expect(await world.queues.review.depth()).toEqual({ pending: 0, dead: 0 });
+  });
+
+  it("stops at the default budget, with no setting, when a model uses far more than foreseen", async () => {
+    const usage = { inputTokens: 100_000, outputTokens: 1000, cachedTokens: 0 };
+    const { ask } = world.models.main;
+    world.models.main.ask = async (request) => ({ ...(await ask(request)), usage });
+    const text = (file: number) =>
+      Array.from({ length: 200 }, (_, n) => `UPDATE t${file} SET c${n} = ${n * file};\n`).join("");
+    const change = await world.review(
+      Object.fromEntries(Array.from({ length: 56 }, (_, n) => [`db/m${n}.sql`, text(n)])),
+    );
+    const { status, coverage, plan } = await world.artifact(change);
+    expect([status, coverage.length, plan.tokenBudget, checkOf(change)]).toEqual([
+      "partial",
+      56,
+      500_000,
+      "failure",
+    ]);
+    // The calls that are already under way when the first answer shows the cost.
+    expect(world.prompts.length).toBeLessThanOrEqual(10);
+    expect(summaryOf(change)).toContain("500,000 tokens");
+  });
+});
