@@ -113,7 +113,7 @@ describe("finding and verifying", () => {
 
   test("one mistake in two places is one finding that names both", async () => {
     const verdicts = [
-      { id: "C1", verdict: "keep", sameAs: "none" },
+      { id: "C1", verdict: "keep", sameAs: "none", title: "Said plainly" },
       { id: "C2", verdict: "keep", sameAs: "C1" },
     ];
     const models = scriptedModels((prompt, { purpose }) =>
@@ -121,7 +121,7 @@ describe("finding and verifying", () => {
     );
     const { findings } = await new Branch(BASE, { "src/a.ts": TOTAL, "src/b.ts": TOTAL }).review(models);
     expect(findings).toMatchObject([
-      { path: "src/a.ts", explanation: expect.stringContaining("`src/b.ts:4`") },
+      { path: "src/a.ts", title: "Said plainly", explanation: expect.stringContaining("`src/b.ts:4`") },
     ]);
   });
 

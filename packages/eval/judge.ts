@@ -4,13 +4,13 @@ import { FENCE_RULE, fenced, paragraphs } from "@riffle/engine/gateway/fence";
 import type { Gateway } from "@riffle/engine/gateway/gateway";
 import type { Failure } from "@riffle/engine/gateway/question";
 import { LISTING_KEY } from "@riffle/engine/plan/listing";
-import { oneForEach } from "@riffle/engine/reviewers/each-id";
+import { oneForEach, text } from "@riffle/engine/reviewers/answer-fields";
 import * as z from "zod";
 import type { Defect } from "./case.ts";
 
 const Ruling = z.object({
   id: z.string(),
-  reason: z.string().catch(""),
+  reason: text,
   defects: z.array(z.string()),
   verdict: z.enum(["worth-acting-on", "trivial", "pre-existing", "false", "duplicate"]),
 });

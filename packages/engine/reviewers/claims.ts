@@ -6,6 +6,7 @@ import type { Pass } from "../plan/chunks.ts";
 import { pathsOf } from "../plan/listing.ts";
 import type { Guidance } from "../policy/guidance.ts";
 import { clip } from "../text/lines.ts";
+import { MAX_PROSE, MAX_TITLE } from "./answer-fields.ts";
 import type { KnownFinding } from "./briefing.ts";
 import type { Claim } from "./find.ts";
 
@@ -20,9 +21,6 @@ interface Grounding {
   guidance: Guidance;
   code: MaskedCode;
 }
-
-const MAX_TITLE = 200;
-const MAX_PROSE = 1500;
 
 /** Only a rule or skill that the model was really given can be cited. */
 function citation(

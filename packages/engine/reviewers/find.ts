@@ -4,6 +4,7 @@ import { LookUp } from "../context/look-up.ts";
 import { fenced, paragraphs } from "../gateway/fence.ts";
 import type { Question } from "../gateway/question.ts";
 import type { ReviewerRole } from "../policy/config.ts";
+import { optionalText, text } from "./answer-fields.ts";
 import type { Briefing } from "./briefing.ts";
 import {
   CATEGORIES,
@@ -15,9 +16,6 @@ import {
   ROLE_BRIEFS,
   SEVERITIES,
 } from "./instructions.ts";
-
-const text = z.string().catch("");
-const optionalText = z.string().nullable().catch(null);
 
 /** Lenient about all that has a safe reading. A finding with no quote or title is sent back for repair. */
 const Claim = z.object({

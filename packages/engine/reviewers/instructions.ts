@@ -49,11 +49,12 @@ The candidates were collected generously, and each one that you keep becomes a c
 - rare: it takes malformed input, a contrived value or caller, or a coincidence, and ordinary use never meets it. Any use that the types, docs or protocol provide for is ordinary.
 - trivial: cosmetic, a preference, general hardening, or a wish for more tests, assertions or docs about code that works, unless a team rule asks for it. A test that fails, is flaky, leaks, or never runs the change that it was added for is not this; nor is a document or comment that states something untrue.
 - keep: the change breaks or omits something that users, callers or the build will meet, or breaks a team rule. It may be small.
-sameAs: the id of another candidate or known finding with the same root cause (a consequence of it, or the same mistake in another place), else "none".`;
+sameAs: the id of another candidate or known finding with the same root cause (a consequence of it, or the same mistake in another place), else "none".
+title, explanation: null, unless you keep a candidate whose own words guess at something that the code now settles, or get a detail wrong; then say it plainly.`;
 
 export const STRICT_VERIFYING = "This team asks for a strict review: keep what is true but trivial, as info.";
 
-export const VERIFY_SHAPE = `Answer: {"verdicts":[{"id","reason":"one or two sentences","verdict","severity","sameAs"}]}, one for every candidate.`;
+export const VERIFY_SHAPE = `Answer: {"verdicts":[{"id","reason":"one or two sentences","verdict","severity","sameAs","title","explanation"}]}, one for every candidate.`;
 
 export const RECHECK_TASK = `# Task
 These findings were raised on an earlier version of the change. Say whether each defect is in the code as it is now. "fixed" needs evidence in the code shown; code that was only moved or reworded is "present".

@@ -7,12 +7,12 @@ import { fileTable } from "../plan/file-table.ts";
 import { listFile, printRange } from "../plan/listing.ts";
 import type { DueRecheck } from "../plan/rechecks.ts";
 import { clip } from "../text/lines.ts";
-import { oneForEach } from "./each-id.ts";
+import { oneForEach, text } from "./answer-fields.ts";
 import { RECHECK_TASK, SYSTEM } from "./instructions.ts";
 
 const Answer = z.object({
   id: z.string(),
-  reason: z.string().catch(""),
+  reason: text,
   state: z.enum(["fixed", "present", "unsure"]),
 });
 

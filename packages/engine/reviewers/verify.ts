@@ -8,18 +8,20 @@ import { recentDismissals } from "../policy/memory.ts";
 import type { Policy } from "../policy/policy.ts";
 import { digest } from "../text/digest.ts";
 import { clip } from "../text/lines.ts";
+import { MAX_PROSE, MAX_TITLE, oneForEach, optionalText, text } from "./answer-fields.ts";
 import type { Briefing, KnownFinding } from "./briefing.ts";
 import type { Sifted } from "./claims.ts";
-import { oneForEach } from "./each-id.ts";
 import { SEVERITIES, STRICT_VERIFYING, VERIFY_SHAPE, VERIFY_TASK } from "./instructions.ts";
 
 const Verdict = z.object({
   id: z.string(),
-  reason: z.string().catch(""),
+  reason: text,
   verdict: z.enum(["keep", "false", "speculative", "pre-existing", "intended", "rare", "trivial"]),
 
   severity: Severity.nullable().catch(null),
-  sameAs: z.string().nullable().catch(null),
+  sameAs: optionalText,
+  title: optionalText,
+  explanation: optionalText,
 });
 type Verdict = z.infer<typeof Verdict>;
 
@@ -100,7 +102,7 @@ export async function verify(
   if ("failure" in reply) return reply;
 
   const verdicts = new Map(reply.value.verdicts.map((verdict) => [verdict.id, verdict]));
-  for (const [id, { verdict, reason, severity, sameAs }] of verdicts) {
+  for (const [id, { verdict, reason, severity, sameAs, title, explanation }] of verdicts) {
     const candidate = byId.get(id);
     if (!candidate) continue;
     if (verdict !== "keep") {
@@ -112,6 +114,8 @@ export async function verify(
     const group = groupOf(id, verdicts, byId, known);
     sifted.candidates.push({
       ...candidate,
+      title: clip(title?.trim() || candidate.title, MAX_TITLE),
+      explanation: clip(explanation?.trim() || candidate.explanation, MAX_PROSE),
       severity: isAtLeast(judged, floor) ? judged : floor,
       reason,
       sameAs: group,
