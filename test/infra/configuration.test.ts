@@ -120,7 +120,8 @@ describe.each([
     for (const name of [...FUNCTIONS, "SweepTimer"]) {
       const { assumeRolePolicy, managedPolicyArns = [] } = stack.get(`${name}Role`);
       const Service = name === "SweepTimer" ? "scheduler.amazonaws.com" : "lambda.amazonaws.com";
-      expect(JSON.parse(assumeRolePolicy).Statement.map(({ Principal }) => Principal)).toEqual([{ Service }]);
+      const trust = typeof assumeRolePolicy === "string" ? JSON.parse(assumeRolePolicy) : assumeRolePolicy;
+      expect(trust.Statement.map(({ Principal }) => Principal)).toEqual([{ Service }]);
       expect(managedPolicyArns).toEqual([]);
       for (const { Action, Resource } of stack.statements(name)) {
         expect(Action.join()).not.toContain("*");
