@@ -130,8 +130,11 @@ describe("answers", () => {
     },
   );
 
-  test("413 past the size limit", async () => {
-    expect((await ingest().gitlab(new Uint8Array(25 * 1024 * 1024 + 1))).code).toBe(413);
+  test("413 past the size limit, declared or not", async () => {
+    const body = new Uint8Array(25 * 1024 * 1024 + 1);
+    const understated = { "content-length": "1", "transfer-encoding": "chunked" };
+    for (const headers of [{}, { "content-length": String(body.length) }, understated])
+      expect((await ingest().gitlab(body, headers)).code).toBe(413);
   });
 
   test("503 when the queue fails", async () => {

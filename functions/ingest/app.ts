@@ -8,6 +8,7 @@ import type { Queue } from "@riffle/runtime/queue/queue";
 import type { Log } from "@riffle/runtime/telemetry/log";
 import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
+import { except } from "hono/combine";
 import * as z from "zod";
 
 export interface IngestDependencies {
@@ -70,10 +71,10 @@ export function createApp({ secrets, gitlabAccountId, queue, log }: IngestDepend
   }
 
   const app = new Hono();
-  const limit = bodyLimit({
-    maxSize: MAX_WEBHOOK_BYTES,
-    onError: (c) => refuse(c, 413, "the body is over 25 MiB"),
-  });
+  const limit = except(
+    declaresAllowedSize,
+    bodyLimit({ maxSize: MAX_WEBHOOK_BYTES, onError: (c) => refuse(c, 413, "the body is over 25 MiB") }),
+  );
   app.get("/health", (c) => c.json({ status: "ok" }));
   for (const forge of ForgeName.options) app.post(`/webhooks/${forge}`, limit, (c) => receive(c, forge));
   app.onError((error, c) => {
@@ -81,6 +82,11 @@ export function createApp({ secrets, gitlabAccountId, queue, log }: IngestDepend
     return c.json({ error: "internal error" }, 500);
   });
   return app;
+}
+
+/** `bodyLimit` would pass these too, but only after making a stream of the body: a quarter of a webhook's cost. */
+function declaresAllowedSize({ req }: Context): boolean {
+  return !req.header("transfer-encoding") && Number(req.header("content-length")) <= MAX_WEBHOOK_BYTES;
 }
 
 /** A syntax error's own message quotes the body, which must not reach a log. */
