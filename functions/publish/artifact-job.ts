@@ -1,6 +1,8 @@
 import type { Artifact } from "@riffle/engine/artifact/artifact";
 import { PermanentError } from "@riffle/engine/errors";
 import { concludeReview } from "@riffle/engine/lifecycle/conclusion";
+import { readHistory } from "@riffle/engine/lifecycle/history";
+import { reconcile } from "@riffle/engine/lifecycle/reconcile";
 import type { Attempt } from "@riffle/runtime/jobs/handler";
 import type { ArtifactJob } from "@riffle/runtime/jobs/publish-job";
 import { readArtifact } from "@riffle/runtime/records/artifacts";
@@ -41,7 +43,16 @@ async function publish(job: ArtifactJob, artifact: Artifact, context: JobContext
   const override = overrideFor(context, head);
 
   if (run && run.id !== job.runId) {
-    if (run.head !== head) await ensureCheck(forge, { ...concludeReview(artifact, override), head, number });
+    if (run.head !== head) {
+      const history = await readHistory(await forge.readDiscussion(number), (account) =>
+        forge.canWrite(account),
+      );
+      await ensureCheck(forge, {
+        ...concludeReview(reconcile(artifact, history).current, override),
+        head,
+        number,
+      });
+    }
     return log.info("review not posted", { reason: "A later run took its place." });
   }
   const repeated = run?.status === "published";
@@ -51,9 +62,9 @@ async function publish(job: ArtifactJob, artifact: Artifact, context: JobContext
     return endRun(store, job, "skipped", PAUSED);
   }
 
-  const { outcome } = await publishReview(forge, number, artifact, { override, clock });
+  const { outcome, missedThreads } = await publishReview(forge, number, artifact, { override, clock });
   log.info("publish finished", { outcome, head });
   if (outcome !== "published") return endRun(store, job, "superseded", `Not posted: ${outcome}.`);
-  await markPublished(store, job, { head, base, policy: artifact.policy.digest });
+  await markPublished(store, job, { head, base, policy: artifact.policy.digest }, missedThreads);
   if (run && !repeated) log.measure({ PublishedAfterMilliseconds: clock.now() - run.startedAt });
 }

@@ -15,6 +15,7 @@ export interface Publication {
   outcome: "published" | "stale" | "superseded" | "closed";
   /** It leaves out the findings that members have settled since the review. */
   conclusion: Conclusion;
+  missedThreads: Reconciliation["missedThreads"];
 }
 
 interface PublishOptions {
@@ -52,7 +53,7 @@ export function publishReview(
     const conclusion = concludeReview(plan.current, override);
     const laterReviewSetIt = outcome === "superseded" && shown?.review?.head === head;
     if (!laterReviewSetIt) await ensureCheck(forge, { ...conclusion, head, number });
-    return { outcome, conclusion };
+    return { outcome, conclusion, missedThreads: plan.missedThreads };
   });
 }
 

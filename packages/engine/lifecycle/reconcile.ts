@@ -25,6 +25,8 @@ export interface Reconciliation {
   changes: ThreadChange[];
   /** May repeat a thread that the review did not see. Shown in the summary, and left for the next one to match. */
   doubtful: Finding[];
+  /** Threads were posted after the review had read the discussion, so another has to judge them. */
+  missedThreads: boolean;
 }
 
 export function reconcile(artifact: Artifact, history: History): Reconciliation {
@@ -68,7 +70,13 @@ export function reconcile(artifact: Artifact, history: History): Reconciliation 
   }
   const earlier: FindingOutcome[] = [...outcomes.values()];
   findings.sort((a, b) => compareSeverity(a.severity, b.severity));
-  return { current: { ...artifact, findings, earlier }, post, changes, doubtful };
+  return {
+    current: { ...artifact, findings, earlier },
+    post,
+    changes,
+    doubtful,
+    missedThreads: unseen.length > 0,
+  };
 }
 
 function changeOf(

@@ -119,18 +119,25 @@ export async function endRun(
   );
 }
 
-/** For publish to call after its last write to the forge. */
+/** For publish to call after its last write to the forge. `again` has the sweep ask for another review. */
 export async function markPublished(
   store: Store,
   job: ChangeRef & { runId: string },
   inputs: ReviewInputs,
+  again = false,
 ): Promise<void> {
   await updateRecord(store, changeSlot(job), (record) => ({
     ...record,
     published: { ...inputs, runId: job.runId },
+    seen: again ? undefined : record.seen,
     run:
       record.run?.id === job.runId
-        ? { ...record.run, status: "published" as const, reason: undefined }
+        ? {
+            ...record.run,
+            status: "published" as const,
+            reason: undefined,
+            inputs: again ? undefined : record.run.inputs,
+          }
         : record.run,
   }));
 }

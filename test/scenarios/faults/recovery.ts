@@ -107,6 +107,39 @@ onBothForges("recovery", { base: { ...CLEAN, ...GATE }, defects: [LOOP, TAX] }, 
     expect([threadsOf(change), checkOf(change)]).toEqual([[], "failure"]);
   });
 
+  it("judges the threads that were posted while the next review ran, also with the cache lost", async () => {
+    await world.sweep();
+    const change = world.open(BAD_LOOP);
+    await world.deliver();
+    await world.run("review");
+    const stop = world.sim.faults.onRequest(async ({ method, path }) => {
+      if (method !== "POST" || !/reviews$|discussions$/.test(path)) return;
+      stop();
+      change.push(MENDED);
+      await world.store.erase("cache/");
+      await world.deliver();
+      await world.run("review");
+    });
+    await world.settle();
+    expect(threadsOf(change)).toMatchObject([{ resolved: false }]);
+    await sweepAfter(5 * MINUTE);
+    expect([threadsOf(change)[0]!.resolved, checkOf(change)]).toEqual([true, "success"]);
+  });
+
+  it("does not pass an earlier head on a decision that was taken back", async () => {
+    const change = await world.review(BAD_LOOP);
+    change.resolve(threadsOf(change)[0]!);
+    const earlier = change.push({ "src/more.js": "export const more = 1;\n" });
+    await world.settle();
+    change.unresolve(threadsOf(change)[0]!);
+    await world.push(change, BOTH_BAD);
+    world.clock.advance(10 * MINUTE);
+    const replayed = world.queues.publish.sent.filter(({ body }) => body.includes('"artifact"'));
+    for (const message of replayed) await world.queues.publish.send(message);
+    await world.settle();
+    expect(checkOf(change, earlier)).toBe("failure");
+  });
+
   it("sweeps one forge while the other does not answer", async () => {
     const other =
       world.forge === "github"
