@@ -121,5 +121,5 @@ test.each([
     ...Array(loaded).fill("text"),
     ...Array(500 - loaded).fill("unread"),
   ]);
-  expect(repository.calls).toHaveLength(Math.ceil(loaded / 100));
+  expect(repository.calls).toHaveLength(Math.ceil(loaded / 32));
 });

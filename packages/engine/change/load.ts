@@ -5,8 +5,9 @@ import { fileType } from "./file-type.ts";
 import { diffTexts, linesOf, parseHunks, undoHunks } from "./hunks.ts";
 
 /** They bound the memory and the requests of one review. */
-export const CHANGE_LIMITS = { files: 10_000, characters: 128_000_000 };
-const FILES_PER_READ = 100;
+export const CHANGE_LIMITS = { files: 10_000, characters: 64_000_000 };
+/** Each may be as large as a file can be, and sizes are not known beforehand. */
+const FILES_PER_READ = 32;
 
 const EMPTY = new Uint8Array();
 
