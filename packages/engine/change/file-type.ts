@@ -35,5 +35,7 @@ const GENERATED_HEADER =
 
 /** Whether a comment at the top says that a tool wrote the file. */
 export function isGenerated(text: string): boolean {
-  return GENERATED_HEADER.test(text.slice(0, 1000));
+  const head = text.slice(0, 1000);
+  // The whole pattern tries every position of a licence header, and an index asks this of every file.
+  return /generated/i.test(head) && GENERATED_HEADER.test(head);
 }
