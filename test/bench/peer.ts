@@ -85,7 +85,7 @@ function rebase(root: string): void {
 const reviewers = ["riffle", ...Object.keys(GROUP_SIZES)];
 const rows: Record<string, string | number>[] = [];
 for (const { id, repo, base_sha, head_sha } of pullRequests().filter(({ id }) => isChosen(id))) {
-  const root = checkOut(repo, head_sha);
+  const root = await checkOut(repo, head_sha);
   git(root, "branch", "target", git(root, "merge-base", base_sha, head_sha));
   const homes = reviewers.map(() => scratchFolder());
   for (const run of ["first", "after a rebase"]) {

@@ -1,9 +1,7 @@
 // The share of a commit's needed definitions and call sites that a dry run lists in `context[]`.
-import "../offline.ts";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import "./support/setup.ts";
+import { existsSync, readdirSync } from "node:fs";
 import { basename, join } from "node:path";
-import { fileURLToPath } from "node:url";
-import { parseArgs } from "node:util";
 import type { ContextEntry } from "@riffle/engine/artifact/artifact";
 import { review } from "@riffle/engine/review";
 import { decodeText, splitLines } from "@riffle/engine/text/lines";
@@ -11,18 +9,11 @@ import { diffCommits } from "@riffle/platforms/git/diff";
 import { gitRepository } from "@riffle/platforms/git/repository";
 import { memoryCache } from "../support/memory-cache.ts";
 import { policyFrom } from "../support/policy.ts";
+import { cloneOf, readCases } from "./support/clones.ts";
+import { canRun, inFolder, isChosen, needs, options } from "./support/options.ts";
+import { rounded } from "./support/timing.ts";
 
-const { values, positionals } = parseArgs({
-  allowPositionals: true,
-  options: {
-    data: { type: "string" },
-    repos: { type: "string" },
-    budgets: { type: "string", default: "4000,16000" },
-    misses: { type: "boolean" },
-  },
-});
-const { data, repos } = values;
-if (!repos) throw new Error("give --repos DIR, and --data DIR or case files");
+needs("the scores of retrieval", "repos");
 
 interface Needed {
   kind: "definition" | "call";
@@ -43,22 +34,21 @@ function isFound({ kind, path, start_line, end_line }: Needed, fileLines: number
 
 const caseFiles = (folder: string) =>
   readdirSync(folder).flatMap((name) => (name.endsWith(".jsonl") ? [join(folder, name)] : []));
-const own = fileURLToPath(new URL("cases", import.meta.url));
-const files =
-  positionals.length > 0
-    ? positionals
-    : [...(data ? caseFiles(join(data, "retrieval")) : []), ...caseFiles(own)];
+const files = options.cases ?? [
+  ...(canRun("the TypeScript cases", "data") ? caseFiles(inFolder("data", "retrieval")) : []),
+  ...caseFiles(join(import.meta.dirname, "cases")),
+];
 
 const rows = [];
-for (const file of files) {
-  const cases = splitLines(readFileSync(file, "utf8")).map((line) => JSON.parse(line));
-  const clone = join(repos, cases[0].repo);
+for (const file of files.filter((path) => isChosen(basename(path)))) {
+  const cases = readCases(file);
+  const clone = cloneOf(cases[0].repo);
   if (!existsSync(clone)) {
     console.log(`Skipped ${basename(file)}: no clone at ${clone}`);
     continue;
   }
   const ports = { repository: gitRepository(clone), cache: memoryCache() };
-  for (const budget of values.budgets.split(",").map(Number)) {
+  for (const budget of options.budgets.split(",").map(Number)) {
     const policy = await policyFrom({ ".riffle.yaml": `context: { budget: { maxTokens: ${budget} } }` });
     let [shares, tokens] = [0, 0];
     for (const { base_sha, head_sha, needed } of cases) {
@@ -77,7 +67,7 @@ for (const file of files) {
       const sent = context.reduce((sum, entry) => sum + entry.tokens, 0);
       shares += 1 - missed.length / needed.length;
       tokens += sent;
-      if (!values.misses || missed.length === 0) continue;
+      if (!options.details || missed.length === 0) continue;
       console.log(
         `${head_sha.slice(0, 10)} at ${budget}: ${missed.length} of ${needed.length} missed, ${sent} tokens`,
       );
@@ -89,7 +79,7 @@ for (const file of files) {
       commits: cases.length,
       items: cases.flatMap(({ needed }) => needed).length,
       budget,
-      "found, %": Number(((100 * shares) / cases.length).toFixed(1)),
+      "found, %": rounded((100 * shares) / cases.length, 1),
       "mean tokens sent": Math.round(tokens / cases.length),
     });
   }

@@ -15,8 +15,9 @@ async function flood(isReviewing: boolean) {
   const { sim, server, folder } = served;
   if (!isReviewing) sim.faults.onRequest(() => new Promise(() => {}));
   openFaultyChanges(sim, CHANGES, 50);
+  const openings = sim.webhooks.take().filter(({ event }) => event === "pull_request");
   const signed = await Promise.all(
-    sim.webhooks.take().map(async (delivery) => {
+    openings.map(async (delivery) => {
       const made = delivery.request(server.url);
       return { url: made.url, headers: Object.fromEntries(made.headers), body: await made.text() };
     }),

@@ -1,5 +1,6 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
+import { setTimeout } from "node:timers/promises";
 import { splitLines } from "@riffle/engine/text/lines";
 import { scratchFolder } from "../../support/git-folder.ts";
 import { inFolder } from "./options.ts";
@@ -22,7 +23,7 @@ export const readCases = (file: string) =>
 export const pullRequests = () => readCases(inFolder("data", "review/comments.jsonl"));
 
 /** A scratch work tree of `commit` on the branch `change`. */
-export function checkOut(name: string, commit = "HEAD"): string {
+export async function checkOut(name: string, commit: string): Promise<string> {
   const root = scratchFolder();
   git(root, "clone", "--shared", "--no-checkout", cloneOf(name), ".");
   git(root, "update-ref", "refs/heads/change", commit);
@@ -32,5 +33,8 @@ export function checkOut(name: string, commit = "HEAD"): string {
   spawnSync("git", ["-C", root, "checkout-index", "--all", "--index"]);
   const absent = git(root, "ls-files", "--deleted", "-z").split("\0").filter(Boolean);
   if (absent.length > 0) git(root, "update-index", "--skip-worktree", "--", ...absent);
+  // Git hashes files that are as new as its index on every look, until a command such as this one rewrites it.
+  await setTimeout(1000);
+  git(root, "status");
   return root;
 }

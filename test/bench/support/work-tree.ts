@@ -17,7 +17,7 @@ export async function compareWorkTrees(measure: (tree: WorkTree) => Promise<Reco
   const model = await startModelServer(({ text }) => withTwoFindings(text));
   const table: Record<string, Record<string, number>> = {};
   for (const { name, label, commits } of subjects(1)) {
-    const cwd = checkOut(name, commits[0]);
+    const cwd = await checkOut(name, commits[0]!);
     const changed = git(cwd, "diff", "--name-only", "--diff-filter=AM", "-z", "HEAD^")
       .split("\0")
       .slice(0, -1);
