@@ -77,7 +77,9 @@ interface Rechecking {
 export function dueRechecks({ carried, verdicts, files, pending, code }: Rechecking): DueRecheck[] {
   return carried.flatMap(({ earlier, place, intact }) => {
     if (!place || earlier.source !== MODEL_SOURCE || earlier.standing === "settled") return [];
-    if (earlier.standing === "fixed" && !intact) return [];
+    // A review that was never posted may have seen it return, and that verdict must not outlive the code.
+    const hadReturned = verdicts[earlier.fingerprint]?.state === "present";
+    if (earlier.standing === "fixed" && !intact && !hadReturned) return [];
     const isOffLimits = code.file(place.path) && !files.some(({ path }) => path === place.path);
     if (isOffLimits) return [];
     const basis = verdicts[earlier.fingerprint]?.basis;

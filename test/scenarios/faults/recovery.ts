@@ -107,6 +107,16 @@ onBothForges("recovery", { base: { ...CLEAN, ...GATE }, defects: [LOOP, TAX] }, 
     expect([threadsOf(change), checkOf(change)]).toEqual([[], "failure"]);
   });
 
+  it("keeps a thread resolved when its defect came back and went again before that was posted", async () => {
+    const change = await world.review(BAD_LOOP);
+    await world.push(change, MENDED);
+    change.push(BAD_LOOP);
+    await world.deliver();
+    await world.run("review");
+    await world.push(change, MENDED);
+    expect([threadsOf(change)[0]!.resolved, checkOf(change)]).toEqual([true, "success"]);
+  });
+
   it("judges the threads that were posted while the next review ran, also with the cache lost", async () => {
     await world.sweep();
     const change = world.open(BAD_LOOP);
