@@ -47,4 +47,4 @@ async function round() {
 
 const { ms: first, ...counts } = await round();
 const later = median((await repeat(3, round)).map(({ ms }) => ms));
-report({ "new process, CPU ms": first, "warm process, CPU ms": later, ...counts });
+report({ "new process, CPU ms": first, "again in it, CPU ms": later, ...counts });

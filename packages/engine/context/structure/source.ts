@@ -1,5 +1,7 @@
+import { LRUCache } from "lru-cache";
 import type { Range } from "web-tree-sitter";
 import { fileType } from "../../change/file-type.ts";
+import { digest } from "../../text/digest.ts";
 import { splitLines } from "../../text/lines.ts";
 import { functionBodies, rangesOutside } from "./bodies.ts";
 import { extractStructure } from "./extract.ts";
@@ -21,6 +23,9 @@ export interface Source extends Structure {
 
 const MAX_PARSED_CHARS = 1_000_000;
 const MAX_PARSE_MILLISECONDS = 5000;
+
+/** A process that serves many reviews meets most files again. By content, and sized by the text that names pin. */
+const recent = new LRUCache<string, Structure>({ max: 500, maxSize: 8 * MAX_PARSED_CHARS });
 
 /** Lines and names only. */
 export function plainSource(path: string, text: string): Source {
@@ -45,6 +50,9 @@ export function skimSource(path: string, text: string): Source {
 async function parse(source: Source, includedRanges: Range[] = []): Promise<Source> {
   const { path, text, language } = source;
   if (!language || text.length > MAX_PARSED_CHARS) return skimSource(path, text);
+  const key = digest(path, text, includedRanges);
+  const known = recent.get(key);
+  if (known) return { ...source, ...known };
   const parser = await parserFor(language.grammar);
   const deadline = performance.now() + MAX_PARSE_MILLISECONDS;
   const tree = parser.parse(language.embedded?.(text) ?? text, null, {
@@ -57,7 +65,9 @@ async function parse(source: Source, includedRanges: Range[] = []): Promise<Sour
     return skimSource(path, text);
   }
   try {
-    return { ...source, ...extractStructure(tree.rootNode, language, text) };
+    const structure = extractStructure(tree.rootNode, language, text);
+    recent.set(key, structure, { size: text.length + 1 });
+    return { ...source, ...structure };
   } finally {
     tree.delete();
   }
@@ -75,10 +85,17 @@ export async function outlineSource(path: string, text: string): Promise<Source>
   if (outline.parsed === "none") return outline;
   // With no brace to end it, a function seems to stop at its header.
   const ends = new Map(braces ? [] : bodies.map(({ startLine, endLine }) => [startLine - 1, endLine]));
-  for (const item of outline.definitions) item.endLine = ends.get(item.endLine) ?? item.endLine;
+  const definitions = outline.definitions.map((item) => ({
+    ...item,
+    endLine: ends.get(item.endLine) ?? item.endLine,
+  }));
   const inBodies = bodies
     .map(({ startLine, endLine }) => ({ start: lineOffsets[startLine - 1] ?? 0, end: lineOffsets[endLine] }))
     .filter(({ start }) => rank(outline.prose, start) % 2 === 0)
     .flatMap(({ start, end }) => guessProse(text, start, end));
-  return { ...outline, prose: Array.from(Uint32Array.from(outline.prose.concat(inBodies)).sort()) };
+  return {
+    ...outline,
+    definitions,
+    prose: Array.from(Uint32Array.from(outline.prose.concat(inBodies)).sort()),
+  };
 }
