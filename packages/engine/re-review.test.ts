@@ -201,6 +201,79 @@ test("a slight remark on lines that the last review saw is late, a serious one i
   ]);
 });
 
+test("taking back one file's edit has the files that relied on it read again", async () => {
+  const { branch } = await reviewed([], { "src/rates.ts": RATES.replace("table[region]", "{ percent: 1 }") });
+  const artifact = await branch.push({ "src/rates.ts": RATES }).review(scriptedModels([UNKNOWN]));
+  expect(artifact.findings).toMatchObject([{ title: UNKNOWN.title }]);
+});
+
+test("a rebase that changes the enclosing function asks again", async () => {
+  const notify = (guard: string, added = "") => ({
+    "a.ts": `export function notify(user) {\n${guard}${numberedLines(8)}${added}}\n`,
+  });
+  const [guard, send] = ["if (!user) return;\n", "send(user.email);\n"];
+  const branch = new Branch(notify(guard), notify(guard, send));
+  await branch.review(scriptedModels([]));
+  const artifact = await branch
+    .rebase(notify(""), notify("", send))
+    .review(scriptedModels([{ quote: send.trim() }]));
+  expect(artifact.findings).toHaveLength(1);
+});
+
+test("a group of candidates beside an old thread is not taken for it", async () => {
+  const { branch } = await reviewed();
+  const verdicts = [
+    { id: "C1", verdict: "keep", sameAs: "none" },
+    { id: "C2", verdict: "keep", sameAs: "C1" },
+  ];
+  const models = scriptedModels((prompt, { purpose }) =>
+    purpose === "verify"
+      ? { verdicts }
+      : scriptedAnswer(prompt, [{ quote: "runShell(", severity: "critical" }]),
+  );
+  const artifact = await branch.push(priced(`${BUG}\nrunShell(a);\n\nrunShell(b);`)).review(models);
+  expect(artifact.findings).toMatchObject([{ severity: "critical", state: "new" }, { title: UNKNOWN.title }]);
+});
+
+test("a finding that is rewritten for the worse rises in severity", async () => {
+  const { branch } = await reviewed([{ ...UNKNOWN, severity: "minor" }]);
+  const models = scriptedModels([{ quote: "rateOf(query.region)", severity: "critical" }]);
+  const artifact = await branch
+    .push(priced(BUG.replace("rateOf(region)", "rateOf(query.region)")))
+    .review(models);
+  expect(artifact.findings).toMatchObject([{ severity: "critical", state: "open" }]);
+});
+
+test("code that moves to another file takes its finding along", async () => {
+  const { branch, first } = await reviewed();
+  const artifact = await branch
+    .push({ ...BASE, "src/moved.ts": `${BUG}\n` })
+    .review(scriptedModels([UNKNOWN]));
+  expect(artifact.findings).toMatchObject([
+    { fingerprint: first.findings[0].fingerprint, path: "src/moved.ts" },
+  ]);
+});
+
+test("a finding in a file that the index leaves out is not taken for fixed", async () => {
+  const branch = new Branch({ ...BASE, "vendor/rates.ts": RATES }, priced());
+  const [finding] = (await branch.review(scriptedModels([UNKNOWN]))).findings;
+  branch.cache.entries.clear();
+  branch.earlier = [
+    { ...finding, path: "vendor/rates.ts", line: 2, endLine: 2, commit: branch.head, standing: "open" },
+  ];
+  expect(outcomes(await branch.push(priced("export const price = 1;")).review(scriptedModels([])))).toEqual([
+    "open",
+  ]);
+});
+
+test("a slight remark on new code is not late for resembling old code", async () => {
+  const { branch } = await reviewed([]);
+  const artifact = await branch
+    .push(priced(`${BUG}\nconst step1 = 1;`))
+    .review(scriptedModels([{ quote: "const step1 = 1;", line: 33, severity: "minor" }]));
+  expect(artifact.findings).toMatchObject([{ line: 33, late: false }]);
+});
+
 test("a model that rewords, requotes and recategorizes over 20 pushes starts no second thread and resolves nothing", async () => {
   const defects = ["alpha", "beta", "gamma"].map((name) => [
     `const ${name} = load();`,

@@ -186,6 +186,27 @@ describe("coverage", () => {
     });
   });
 
+  test.each([
+    ["padding", `${" ".repeat(3000)}runShell(cmd);\n`],
+    ["a mask", '/* password = "*/runShell(cmd)/*" */\n'],
+  ])("code cannot hide behind %s", async (_, text) => {
+    const artifact = await new Branch(BASE, { "a.js": text }).review(
+      scriptedModels([{ quote: "runShell(cmd)" }]),
+    );
+    expect(artifact.findings).toHaveLength(1);
+  });
+
+  test("a program made binary by a NUL byte is not passed over", async () => {
+    const artifact = await new Branch(BASE, { "a.js": "// \0\nrunShell(cmd);\n" }).review(scriptedModels([]));
+    expect(artifact).toMatchObject({ verdict: "incomplete", coverage: [{ state: "failed" }] });
+  });
+
+  test("a check reports 200 findings at most, and says how many more there are", async () => {
+    const artifact = await new Branch({}, { "a.test.ts": 'it.only("adds", run);\n'.repeat(205) }).review();
+    expect(artifact.findings).toHaveLength(200);
+    expect(artifact.notes).toEqual([expect.stringContaining("5 more")]);
+  });
+
   test("an invalid answer is repaired once, and a fenced one is read as it is", async () => {
     const models = scriptedModels((prompt) =>
       prompt.includes("was not accepted") ? '<think>{</think>```json\n{"findings":[]}\n```' : "{",
@@ -268,6 +289,30 @@ describe("plan and budget", () => {
     const second = await branch.review(scriptedModels([]), { tokenBudget: 70_000 });
     expect(states(second)["src/part7.ts"]).toBe("reused");
     expect(second.status).toBe("complete");
+  });
+
+  test("a vendored library is counted, not listed", async () => {
+    const vendored = Object.fromEntries(
+      Array.from({ length: 300 }, (_, n) => [`vendor/lib/${n}.go`, "package lib\n"]),
+    );
+    const models = scriptedModels([]);
+    await new Branch(BASE, { ...vendored, "src/total.ts": TOTAL }).review(models);
+    expect(sectionOf(models.prompts[0], "Every changed file")).toBe(
+      "src/\n total.ts source +5-0 added\n300 generated or vendored files, in vendor",
+    );
+  });
+
+  test("a resumed review does not pay again for an answer that was cut off", async () => {
+    let whole = 0;
+    const models = scriptedModels((prompt) =>
+      prompt.includes("## src/part0") && prompt.includes("## src/part1")
+        ? { ending: "cut-off", count: whole++ }
+        : Promise.reject(new RetryableError("slow down")),
+    );
+    const branch = new Branch(BASE, many(2, 5));
+    await branch.review(models, { runId: "one" });
+    expect((await branch.review(models, { runId: "one" })).usage.modelCalls).toBe(1);
+    expect(whole).toBe(1);
   });
 
   test("a refused allowance makes no call", async () => {

@@ -27,7 +27,9 @@ export async function exhibitFor(
         around.filter(({ path }) => path === file.path),
       ).text,
   );
+  const cited = policy.rules.filter(({ path }) => findings.some(({ rule }) => rule === path));
   return paragraphs(
+    fenced("The team's rules", cited.map(({ text }) => text).join("\n\n")),
     fenced("The change", `${code.change.title}\n\n${fileTable(code.change.files)}`),
     fenced("Its code", listings.join("\n\n")),
     fenced(

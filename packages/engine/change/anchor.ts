@@ -1,5 +1,5 @@
 import type { Anchor, FindingIdentity } from "../artifact/finding.ts";
-import type { ChangedFile, DiffLine } from "./change.ts";
+import type { ChangedFile, DiffLine, Hunk } from "./change.ts";
 
 export type Place = Pick<FindingIdentity, "path" | "side" | "line" | "endLine">;
 
@@ -7,6 +7,11 @@ export function covers(place: Omit<Place, "path">, row: DiffLine): boolean {
   if ((place.side === "old") !== (row.kind === "removed")) return false;
   const line = place.side === "old" ? row.oldLine : row.newLine;
   return line >= place.line && line <= place.endLine;
+}
+
+/** Whether the hunks add, or on the old side remove, any of these lines. */
+export function edits(hunks: readonly Hunk[], place: Omit<Place, "path">): boolean {
+  return hunks.some(({ lines }) => lines.some((row) => row.kind !== "context" && covers(place, row)));
 }
 
 /** Forges take comments only inside one hunk, so a longer range is narrowed to the hunk that changes most of it. */

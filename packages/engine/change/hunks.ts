@@ -38,6 +38,10 @@ export function diffTexts(before: string, after: string): Hunk[] {
   return [numbered({ ...whole, lines: removed.concat(added) })];
 }
 
+export function diffLines(before: readonly string[], after: readonly string[]): Hunk[] {
+  return diffTexts(`${before.join("\n")}\n`, `${after.join("\n")}\n`);
+}
+
 /** The old side, by undoing the hunks on the new one. `undefined` when they do not describe that text. */
 export function undoHunks(newLines: readonly string[], hunks: readonly Hunk[]): string[] | undefined {
   const pieces: (readonly string[])[] = [];

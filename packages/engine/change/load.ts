@@ -94,18 +94,22 @@ export async function loadChange(
   repository: Repository,
   limits = CHANGE_LIMITS,
 ): Promise<Change> {
+  // Vendored files must not use up the limits before the change's own are read.
+  const isVendored = ({ path }: FileDiff) => Number(fileType(path) === "generated");
+  const wanted =
+    diff.files.length > FILES_PER_READ
+      ? diff.files.toSorted((a, b) => isVendored(a) - isVendored(b))
+      : diff.files;
   const files: ChangedFile[] = [];
   let characters = 0;
   const hasRoom = () => files.length < limits.files && characters <= limits.characters;
   while (files.length < diff.files.length && hasRoom()) {
-    const batch = diff.files.slice(files.length, Math.min(files.length + FILES_PER_READ, limits.files));
+    const batch = wanted.slice(files.length, Math.min(files.length + FILES_PER_READ, limits.files));
     for (const file of await loadFiles({ ...diff, files: batch }, repository)) {
       characters += Math.max(lengthOf(file.oldLines), lengthOf(file.newLines));
       if (hasRoom()) files.push(file);
     }
   }
-  const unread = diff.files
-    .slice(files.length)
-    .map((file) => changedFile(file, opaqueKind(file) ?? "unread"));
+  const unread = wanted.slice(files.length).map((file) => changedFile(file, opaqueKind(file) ?? "unread"));
   return { ...diff, files: [...files, ...unread] };
 }

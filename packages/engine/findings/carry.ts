@@ -1,11 +1,11 @@
 import type { EarlierFinding, Finding } from "../artifact/finding.ts";
-import type { Place } from "../change/anchor.ts";
-import type { Hunk } from "../change/change.ts";
-import { diffTexts, linesOf } from "../change/hunks.ts";
+import { edits, type Place } from "../change/anchor.ts";
+import { carryLine } from "../change/carry-line.ts";
+import { diffLines } from "../change/hunks.ts";
 import type { Repository } from "../ports/repository.ts";
 import { decodeText, splitLines } from "../text/lines.ts";
 import type { MaskedCode } from "./code.ts";
-import { locate, nearest, type Span, squeeze } from "./quote.ts";
+import { locate, nearest, squeeze } from "./quote.ts";
 import { overlapOf } from "./similarity.ts";
 
 export interface Earlier extends EarlierFinding {
@@ -24,24 +24,6 @@ export interface Carried {
   /** The quoted code still stands at `place`. */
   intact: boolean;
 }
-
-/** The new number of an old line. A line that was removed maps to the start or end of what replaced it. */
-function carryLine(hunks: readonly Hunk[], line: number, edge: "start" | "end"): number {
-  const hunk = hunks.findLast(({ oldStart }) => oldStart <= line);
-  if (!hunk) return line;
-  const at = hunk.lines.findIndex((row) => row.kind !== "added" && row.oldLine === line);
-  const row = hunk.lines[at];
-  if (!row) return line + hunk.newStart + hunk.newLines - hunk.oldStart - hunk.oldLines;
-  if (row.kind === "context" || edge === "start") return row.newLine;
-  const next = hunk.lines.slice(at).find(({ kind }) => kind === "context");
-  return (next?.newLine ?? hunk.newStart + hunk.newLines) - 1;
-}
-
-const touches = (span: Span, hunks: readonly Hunk[], side: Place["side"]) =>
-  linesOf(hunks, side === "old" ? "removed" : "added").some((row) => {
-    const line = side === "old" ? row.oldLine : row.newLine;
-    return line >= span.line && line <= span.endLine;
-  });
 
 /** A file that the change itself added and then renamed is not reported as a rename, so content decides. */
 function currentPath(
@@ -64,12 +46,15 @@ function currentPath(
 /** A shorter quote is too common to be followed into another file. */
 const MOVABLE_QUOTE = 12;
 
-function movedToAnotherFile(code: MaskedCode, earlier: Earlier): Place | undefined {
+function movedToAnotherFile(code: MaskedCode, earlier: Earlier, all: readonly Earlier[]): Place | undefined {
   const quote = squeeze(earlier.evidence);
-  if (quote.length < MOVABLE_QUOTE) return;
+  if (quote.length < MOVABLE_QUOTE || earlier.standing === "fixed") return;
+  const haveTheirOwn = new Set(
+    all.filter(({ evidence }) => squeeze(evidence) === quote).map(({ path }) => path),
+  );
   for (const { path, hunks, newLines } of code.change.files) {
-    if (!squeeze(newLines.join("")).includes(quote)) continue;
-    const span = locate(code.lines(path), quote).find((found) => touches(found, hunks, "new"));
+    if (haveTheirOwn.has(path) || !squeeze(newLines.join("")).includes(quote)) continue;
+    const span = locate(code.lines(path), quote).find((found) => edits(hunks, { side: "new", ...found }));
     if (span) return { path, side: "new", ...span };
   }
 }
@@ -80,7 +65,7 @@ function carryRemoved(code: MaskedCode, earlier: Earlier): Carried {
   if (!file) return { earlier, place: undefined, intact: false };
   const spans = locate(code.lines(file.path, "old"), earlier.evidence);
   const removed = nearest(
-    spans.filter((span) => touches(span, file.hunks, "old")),
+    spans.filter((span) => edits(file.hunks, { side: "old", ...span })),
     earlier,
   );
   const { line, endLine } = removed ?? nearest(spans, earlier) ?? earlier;
@@ -92,20 +77,20 @@ function carryOne(code: MaskedCode, earlier: Earlier, before: readonly string[] 
   let place: Place | undefined;
   if (path) {
     const now = code.unmaskedLines(path);
-    const hunks = before ? diffTexts(`${before.join("\n")}\n`, `${now.join("\n")}\n`) : [];
+    const hunks = before ? diffLines(before, now) : [];
     const line = Math.max(1, Math.min(carryLine(hunks, earlier.line, "start"), now.length));
     const endLine = Math.max(line, Math.min(carryLine(hunks, earlier.endLine, "end"), now.length));
     place = { path, side: "new", line, endLine };
     const spans = locate(code.lines(path), earlier.evidence);
     // Elsewhere in the file, only newly written lines can be this code, moved. Others are look-alikes.
     const same = spans.filter(
-      (span) => !before || (span.line <= endLine && span.endLine >= line) || touches(span, hunks, "new"),
+      (span) =>
+        !before || (span.line <= endLine && span.endLine >= line) || edits(hunks, { side: "new", ...span }),
     );
     const span = nearest(same, place);
     if (span) return { earlier, place: { ...place, ...span }, intact: true };
   }
-  const moved = path ? undefined : movedToAnotherFile(code, earlier);
-  return { earlier, place: moved ?? place, intact: Boolean(moved) };
+  return { earlier, place, intact: false };
 }
 
 /** Follows each earlier finding's lines through the diffs and renames since its commit. */
@@ -128,10 +113,19 @@ export async function carryFindings(
       }),
     ),
   );
+  // The index leaves files out, so only the repository can say that one is gone.
+  const unindexed = onNewSide
+    .map(({ path }) => path)
+    .filter((path) => !code.file(path) && !code.snapshot.has(path));
+  const stillThere = unindexed.length > 0 ? await repository.read(code.change.head, unindexed) : undefined;
+
   return earlier.map((finding) => {
     if (finding.side === "old") return carryRemoved(code, finding);
+    if (stillThere?.has(finding.path)) return { earlier: finding, place: finding, intact: false };
     if (finding.commit === code.change.head) return carryOne(code, finding, code.unmaskedLines(finding.path));
     const bytes = versions.get(finding.commit)?.get(finding.path);
-    return carryOne(code, finding, bytes && splitLines(decodeText(bytes)));
+    const carried = carryOne(code, finding, bytes && splitLines(decodeText(bytes)));
+    const moved = carried.intact ? undefined : movedToAnotherFile(code, finding, earlier);
+    return moved ? { earlier: finding, place: moved, intact: true } : carried;
   });
 }

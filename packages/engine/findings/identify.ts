@@ -1,5 +1,5 @@
 import type { CandidateRecord } from "../artifact/artifact.ts";
-import type { Finding, FindingOutcome } from "../artifact/finding.ts";
+import { type Finding, type FindingOutcome, isAtLeast } from "../artifact/finding.ts";
 import { type Candidate, MODEL_SOURCE, recordOf } from "./candidate.ts";
 import type { Carried } from "./carry.ts";
 import type { MaskedCode } from "./code.ts";
@@ -25,13 +25,14 @@ function restate(
   const evidence = foundAgain || intact ? code.evidence({ path, side, line, endLine }) : earlier.evidence;
   const told = { explanation: earlier.explanation ?? "", impact: "", suggestion: "", reviewers: [] };
   const keptReplacement = intact && details?.evidence === evidence ? details.replacement : undefined;
+  const hasWorsened = foundAgain && !intact && !isAtLeast(severity, foundAgain.severity);
   return {
     ...(foundAgain ?? details ?? told),
-    ...(foundAgain && source !== MODEL_SOURCE ? foundAgain : { title, severity, category }),
+    ...(foundAgain && (hasWorsened || source !== MODEL_SOURCE) ? foundAgain : { title, severity, category }),
     ...{ fingerprint, source, path, side, line, endLine, evidence },
     replacement: foundAgain ? foundAgain.replacement : keptReplacement,
     state: outcome.outcome === "returned" ? "returned" : earlier.unposted ? "new" : "open",
-    late: earlier.late ?? false,
+    late: Boolean(earlier.late && !hasWorsened),
     fresh: false,
     origin: "earlier",
     // It has an identity, so a dismissed finding that merely shares its lines is not the same one.

@@ -1,10 +1,11 @@
 import { isAtLeast } from "../artifact/finding.ts";
+import { edits } from "../change/anchor.ts";
+import { diffLines } from "../change/hunks.ts";
 import type { Repository } from "../ports/repository.ts";
-import { decodeText } from "../text/lines.ts";
+import { decodeText, splitLines } from "../text/lines.ts";
 import { MODEL_SOURCE } from "./candidate.ts";
 import type { MaskedCode } from "./code.ts";
 import type { Identified } from "./identify.ts";
-import { squeeze } from "./quote.ts";
 
 /** Marks a model's fresh P3 and P4 remarks about lines that the file's last review had before it. */
 export async function markLate(
@@ -15,7 +16,7 @@ export async function markLate(
 ): Promise<Identified[]> {
   return Promise.all(
     findings.map(async (finding) => {
-      const { path, side, line, endLine } = finding;
+      const { path } = finding;
       const commit = lastReviewedAt(path);
       if (
         !commit ||
@@ -26,14 +27,10 @@ export async function markLate(
         return finding;
       const bytes = (await repository.read(commit, [path])).get(path);
       if (!bytes) return finding;
-      const quote = squeeze(
-        code
-          .unmaskedLines(path, side)
-          .slice(line - 1, endLine)
-          .join(""),
-      );
-      const stoodThen = squeeze(decodeText(bytes)).includes(quote);
-      return { ...finding, late: side === "new" ? stoodThen : !stoodThen };
+      const then = splitLines(decodeText(bytes));
+      if (finding.side === "new")
+        return { ...finding, late: !edits(diffLines(then, code.unmaskedLines(path)), finding) };
+      return { ...finding, late: edits(diffLines(code.unmaskedLines(path, "old"), then), finding) };
     }),
   );
 }

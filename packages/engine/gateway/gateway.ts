@@ -3,13 +3,12 @@ import type { Interruption } from "../artifact/artifact.ts";
 import { messageOf, PermanentError, RetryableError } from "../errors.ts";
 import type { Allowance } from "../ports/allowance.ts";
 import type { Model, ModelAnswer, ModelRequest, Models, TokenUsage } from "../ports/model.ts";
-import { clip } from "../text/lines.ts";
 import { countTokens } from "../text/tokens.ts";
 import { parseAnswer } from "./answer.ts";
 import { Budget } from "./budget.ts";
-import { fenced, paragraphs } from "./fence.ts";
 import { Meter } from "./meter.ts";
 import { type Failure, type Question, type Reply, toRequest } from "./question.ts";
+import { askWithRepair } from "./repair.ts";
 import { type Progress, savedAnswer } from "./saved-answers.ts";
 
 export interface GatewayOptions {
@@ -54,34 +53,32 @@ export class Gateway {
     const model = models[question.model ?? "main"];
     const request = toRequest(question, mask);
     const saved = progress && savedAnswer(progress, model, request);
-    let depth = (question.after ?? 0) + 1;
+    const after = question.after ?? 0;
 
     const earlier = await saved?.read();
-    const recalled = earlier && parseAnswer(earlier.text, question.schema, mask);
-    if (earlier && recalled && "value" in recalled) {
-      if (earlier.runId !== progress?.runId) return { ...recalled, depth: depth - 1 };
-      this.meter.count(request.purpose, earlier.usage, depth, model.prices);
-      this.#budget.recall(earlier.usage.inputTokens + earlier.usage.outputTokens);
-      return { ...recalled, depth };
+    // A failure is final for its own run only. That run has also paid for the calls, and a later one has not.
+    const isOwn = earlier?.runId === progress?.runId;
+    const recalled = earlier && (earlier.failure ?? parseAnswer(earlier.text, question.schema, mask));
+    if (earlier && recalled && ("value" in recalled || ("failure" in recalled && isOwn))) {
+      const paid = isOwn ? earlier.calls : [];
+      for (const [index, usage] of paid.entries()) {
+        this.meter.count(request.purpose, usage, after + index + 1, model.prices);
+        this.#budget.recall(usage.inputTokens + usage.outputTokens);
+      }
+      return { ...recalled, depth: after + paid.length };
     }
 
-    let answer = await this.#call(model, request, depth);
-    if ("failure" in answer) return { ...answer, depth };
-    let parsed = parseAnswer(answer.text, question.schema, mask);
-    if ("problem" in parsed) {
-      const prompt = paragraphs(
-        question.prompt,
-        fenced("Your last answer", clip(answer.text, 12_000)),
-        `That answer was not accepted. ${clip(parsed.problem, 1000)}\nGive the whole answer again, as JSON of the required shape.`,
-      );
-      answer = await this.#call(model, toRequest({ ...question, prompt }, mask), ++depth);
-      if ("failure" in answer) return { ...answer, depth };
-      parsed = parseAnswer(answer.text, question.schema, mask);
-    }
-    if ("problem" in parsed)
-      return { failure: "invalid", reason: "the model's answer was not valid, twice", depth };
-    await saved?.write({ text: JSON.stringify(parsed.value), usage: answer.usage });
-    return { ...parsed, depth };
+    const calls: TokenUsage[] = [];
+    const reply = await askWithRepair(question, request, mask, async (next) => {
+      const answer = await this.#call(model, next);
+      if ("failure" in answer) return answer;
+      calls.push(answer.usage);
+      this.meter.count(next.purpose, answer.usage, after + calls.length, model.prices);
+      return BAD_ENDINGS[answer.ending] ?? answer;
+    });
+    if ("value" in reply) await saved?.write({ text: JSON.stringify(reply.value), calls });
+    else if (reply.failure !== "interrupted") await saved?.write({ text: "", failure: reply, calls });
+    return { ...reply, depth: after + calls.length };
   }
 
   /** One vector for each text, or `undefined` when there is no embedder or the call could not be made. */
@@ -99,18 +96,17 @@ export class Gateway {
     return result.vectors;
   }
 
-  async #call(model: Model, request: ModelRequest, depth: number): Promise<ModelAnswer | Failure> {
+  async #call(model: Model, request: ModelRequest): Promise<ModelAnswer | Failure> {
     const answer = await this.#spend(request.inputTokens, request.maxOutputTokens, (maxOutputTokens) => {
       this.#options.onPrompt?.(request);
       return this.meter.time(request.purpose, () =>
         model.ask({ ...request, maxOutputTokens }, this.#options.signal),
       );
     });
-    if ("failure" in answer) return answer;
-    if (answer.ending === "unanswered")
-      return this.#interrupt({ cause: "unanswered", message: "a request has no answer yet" });
-    this.meter.count(request.purpose, answer.usage, depth, model.prices);
-    return BAD_ENDINGS[answer.ending] ?? answer;
+    const isUnanswered = "ending" in answer && answer.ending === "unanswered";
+    return isUnanswered
+      ? this.#interrupt({ cause: "unanswered", message: "a request has no answer yet" })
+      : answer;
   }
 
   #spend<T extends { usage: TokenUsage }>(

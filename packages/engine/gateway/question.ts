@@ -1,4 +1,4 @@
-import type * as z from "zod";
+import * as z from "zod";
 import type { ModelRequest } from "../ports/model.ts";
 import { countTokens } from "../text/tokens.ts";
 import { wireSchema } from "./answer.ts";
@@ -12,11 +12,12 @@ export interface Question<T> extends Pick<ModelRequest, "purpose" | "system" | "
   after?: number;
 }
 
-export interface Failure {
+export const Failure = z.object({
   /** `too-large`: a smaller question may succeed. `interrupted`: see the gateway's `interruption`. */
-  failure: "too-large" | "refused" | "invalid" | "interrupted";
-  reason: string;
-}
+  failure: z.enum(["too-large", "refused", "invalid", "interrupted"]),
+  reason: z.string(),
+});
+export type Failure = z.infer<typeof Failure>;
 
 export type Reply<T> = ({ value: T } | Failure) & { depth: number };
 

@@ -3,12 +3,14 @@ import type { Cache } from "../ports/cache.ts";
 import { type Model, type ModelRequest, TokenUsage } from "../ports/model.ts";
 import { readCached, writeCached } from "../text/cached-json.ts";
 import { digest } from "../text/digest.ts";
+import { Failure } from "./question.ts";
 
 const SavedAnswer = z.object({
   version: z.literal(1),
   runId: z.string(),
   text: z.string(),
-  usage: TokenUsage,
+  failure: Failure.optional(),
+  calls: z.array(TokenUsage),
 });
 type SavedAnswer = z.infer<typeof SavedAnswer>;
 
@@ -19,12 +21,12 @@ export interface Progress {
   runId: string;
 }
 
-/** Where one request's valid answer is kept, so that an interrupted run resumes without paying again. */
+/** Where one request's outcome is kept, so that an interrupted run resumes without paying again. */
 export function savedAnswer({ cache, scope, runId }: Progress, model: Model, request: ModelRequest) {
   const key = `answers/${digest(scope, model.id, request.system, request.shared, request.prompt, request.schema)}`;
   return {
     read: () => readCached(cache, key, SavedAnswer),
-    write: (answer: Pick<SavedAnswer, "text" | "usage">) =>
+    write: (answer: Pick<SavedAnswer, "text" | "failure" | "calls">) =>
       writeCached(cache, key, { version: 1, runId, ...answer }),
   };
 }

@@ -1,4 +1,5 @@
 import type { ChangedFile, DiffLine } from "../change/change.ts";
+import { linesOf } from "../change/hunks.ts";
 import type { MaskedCode } from "../findings/code.ts";
 import { clip, type LineRange } from "../text/lines.ts";
 import { countTokens } from "../text/tokens.ts";
@@ -15,6 +16,15 @@ export interface Listing {
 
 export const MAX_LINE_LENGTH = 2000;
 
+export const CUT_LINES = `lines cut at ${MAX_LINE_LENGTH} characters`;
+
+/** Padding must not push code past the cut. */
+const unpadded = (text: string) => text.replace(/\s{200,}/g, " ");
+
+export function hasCutLines({ hunks }: ChangedFile): boolean {
+  return linesOf(hunks, "added").some(({ text }) => unpadded(text).length > MAX_LINE_LENGTH);
+}
+
 export const LISTING_KEY =
   'In listings "12 " is an unchanged line, "12+" an added one, "-" a removed one and "…" a gap.';
 
@@ -24,7 +34,7 @@ export function printRows(rows: readonly Row[], length: number): string {
   for (const { kind, text, newLine } of rows) {
     if (newLine > next) printed.push("…");
     const gutter = kind === "removed" ? "-" : `${newLine}${kind === "added" ? "+" : ""}`;
-    printed.push(`${gutter} ${clip(text, MAX_LINE_LENGTH)}`.trimEnd());
+    printed.push(`${gutter} ${clip(unpadded(text), MAX_LINE_LENGTH)}`.trimEnd());
     next = kind === "removed" ? newLine : newLine + 1;
   }
   if (next <= length) printed.push("…");

@@ -9,7 +9,9 @@ const FileResult = z.object({
   /** The patch and the set-up under which it was reviewed. */
   key: z.string(),
   head: z.string(),
-  /** Code from outside the change that the model was shown for this file. */
+  /** Hashes of the names around its edits. */
+  names: z.array(z.string()),
+  /** The enclosing functions, and the code from outside the change that the model was shown for this file. */
   context: z.array(z.object({ path: z.string(), blob: z.string().optional(), text: z.string() })),
   questions: z.array(z.object({ rule: z.string(), question: z.string() })),
   contradictions: z.array(z.string()),

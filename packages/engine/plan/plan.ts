@@ -13,8 +13,8 @@ export interface ReviewPlan {
   scale: Plan["scale"];
   roles: ChosenRole[];
   chunks: Listing[][];
-  /** What the budget cannot cover. The next review goes on from here. */
-  deferred: ChangedFile[];
+  /** Files that no review could afford, even alone. Any other that is in no chunk waits for the next review. */
+  oversized: Set<string>;
 }
 
 interface Planning {
@@ -66,15 +66,13 @@ export async function planReview({
   const maxTokens = CHUNK_TOKENS[scale];
   const roles = chooseRoles(files, code.change.files, policy);
   const admitted: Listing[] = [];
-  const deferred: ChangedFile[] = [];
+  const oversized = new Set<string>();
+  let misfits = 0;
   let codeTokens = 0;
   let paidTokens = 0;
 
   for (const file of riskiestFirst(files, policy)) {
-    if (deferred.length >= MAX_MISFITS) {
-      deferred.push(file);
-      continue;
-    }
+    if (misfits >= MAX_MISFITS) break;
     const parts = cutToSize(
       listFile(code, file, withoutContext ? [] : await surroundingsOf(file)),
       maxTokens,
@@ -86,7 +84,8 @@ export async function planReview({
     if (cost <= tokenBudget || (admitted.length === 0 && withCode + overhead <= tokenBudget)) {
       admitted.push(...parts);
       [codeTokens, paidTokens] = [withCode, withPaid];
-    } else deferred.push(file);
+    } else if (tokensOf(parts) + overhead > tokenBudget) oversized.add(file.path);
+    else misfits++;
   }
-  return { scale, roles, chunks: intoChunks(admitted, maxTokens), deferred };
+  return { scale, roles, chunks: intoChunks(admitted, maxTokens), oversized };
 }

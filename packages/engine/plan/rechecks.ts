@@ -1,4 +1,3 @@
-import { posix } from "node:path";
 import type { Place } from "../change/anchor.ts";
 import type { ChangedFile } from "../change/change.ts";
 import { fileType } from "../change/file-type.ts";
@@ -6,6 +5,7 @@ import { MODEL_SOURCE } from "../findings/candidate.ts";
 import type { Carried, Earlier } from "../findings/carry.ts";
 import type { MaskedCode } from "../findings/code.ts";
 import { wordsOf } from "../findings/similarity.ts";
+import { LINES_AROUND, wordsNearEdits } from "./edit-words.ts";
 import type { Verdict } from "./memo.ts";
 import { patchKey } from "./reuse.ts";
 
@@ -15,7 +15,6 @@ export interface DueRecheck extends Carried {
   changed: ChangedFile[];
 }
 
-const LINES_AROUND = 10;
 const FIXED_IN: Partial<Record<Earlier["category"], string>> = {
   testing: "test",
   documentation: "docs",
@@ -23,19 +22,6 @@ const FIXED_IN: Partial<Record<Earlier["category"], string>> = {
   dependency: "config",
   i18n: "config",
 };
-
-const fileWords = new WeakMap<ChangedFile, Set<string>>();
-
-function wordsNearEdits(file: ChangedFile): Set<string> {
-  const near = () =>
-    file.hunks.flatMap(({ lines, newStart }) => [
-      ...file.newLines.slice(Math.max(0, newStart - 1 - LINES_AROUND), newStart),
-      ...lines.map(({ text }) => text),
-    ]);
-  const words = fileWords.get(file) ?? wordsOf([posix.parse(file.path).name, ...near()].join("\n"));
-  fileWords.set(file, words);
-  return words;
-}
 
 type Subject = Place & Pick<Earlier, "title" | "category">;
 
@@ -80,7 +66,9 @@ export function dueRechecks({ carried, verdicts, files, pending, code }: Recheck
     // A review that was never posted may have seen it return, and that verdict must not outlive the code.
     const hadReturned = verdicts[earlier.fingerprint]?.state === "present";
     if (earlier.standing === "fixed" && !intact && !hadReturned) return [];
-    const isOffLimits = code.file(place.path) && !files.some(({ path }) => path === place.path);
+    const isOffLimits = code.file(place.path)
+      ? !files.some(({ path }) => path === place.path)
+      : !code.snapshot.has(place.path);
     if (isOffLimits) return [];
     const basis = verdicts[earlier.fingerprint]?.basis;
     if (!basis && earlier.commit === code.change.head) return [];

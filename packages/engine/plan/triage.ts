@@ -2,6 +2,7 @@ import type { Coverage } from "../artifact/artifact.ts";
 import type { ChangedFile } from "../change/change.ts";
 import { fileType, isGenerated } from "../change/file-type.ts";
 import { CHANGE_LIMITS } from "../change/load.ts";
+import { languageOf } from "../context/structure/languages.ts";
 import type { MaskedCode } from "../findings/code.ts";
 import { INTENT_FOLDER } from "../intent/document.ts";
 import type { Policy } from "../policy/policy.ts";
@@ -33,6 +34,12 @@ function contentReason(file: ChangedFile): string | undefined {
   return hasGeneratedHeader(file) ? "generated file" : undefined;
 }
 
+/** Code that nobody could read is not merely skipped. One NUL byte makes a working program "binary". */
+function hidesCode({ path, status }: ChangedFile, reason: string): boolean {
+  if (reason === OPAQUE.binary) return status !== "removed" && languageOf(path) !== undefined;
+  return reason === OPAQUE.unread || (reason === OPAQUE.unreadable && fileType(path) === "source");
+}
+
 /** Parts the files that a model should review from the others, each with its reason. */
 export function triage(
   code: MaskedCode,
@@ -50,9 +57,7 @@ export function triage(
         : contentReason(file);
     if (!reason) reviewable.push(file);
     else {
-      const isHiddenCode =
-        reason === OPAQUE.unread || (reason === OPAQUE.unreadable && fileType(path) === "source");
-      passedOver.push({ path, state: isHiddenCode ? "failed" : "skipped", reason });
+      passedOver.push({ path, state: hidesCode(file, reason) ? "failed" : "skipped", reason });
     }
   }
   return { reviewable, passedOver };

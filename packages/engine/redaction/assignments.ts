@@ -19,6 +19,8 @@ interface Assignment {
 }
 
 function isCode({ value, form }: Assignment): boolean {
+  // A value that ends a comment and goes on with code would hide that code behind its mask.
+  if (/(?:\*\/|-->).*[(=]/.test(value)) return true;
   if (form === "quoted") return /^\s|\s$|^[,;:)}\]]|^--[a-z-]+=?$/.test(value);
   return /^[$!*&@-]|[([{]|::|^[A-Za-z_]\w*(?:[?!]?\.[A-Za-z_]\w*)+[!?)}\]]*$/.test(value);
 }

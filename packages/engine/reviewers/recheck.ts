@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { carryLine } from "../change/carry-line.ts";
 import type { MaskedCode } from "../findings/code.ts";
 import type { Recheck } from "../findings/outcome.ts";
 import { fenced, paragraphs } from "../gateway/fence.ts";
@@ -21,9 +22,10 @@ const LINES_AROUND = 12;
 const MAX_PATCH_TOKENS = 16_000;
 
 function describe(id: string, { earlier, place, intact }: DueRecheck, code: MaskedCode): string {
+  const hunks = (place.side === "old" && code.file(place.path)?.hunks) || [];
   const now = printRange(code.lines(place.path), {
-    startLine: place.line - LINES_AROUND,
-    endLine: place.endLine + LINES_AROUND,
+    startLine: carryLine(hunks, place.line, "start") - LINES_AROUND,
+    endLine: carryLine(hunks, place.endLine, "end") + LINES_AROUND,
   });
   const quoted =
     place.side === "old"

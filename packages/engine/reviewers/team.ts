@@ -115,6 +115,7 @@ async function reviewChunk(
   const inHalves = async () =>
     (await Promise.all(halves.map((half) => reviewChunk(half, assignment, gateway, splits + 1)))).flat();
 
+  const paths = pathsOf(chunk);
   const failures = new Map<string, string>();
   const results = await Promise.all(
     passesOf(chunk, plan.roles, plan.scale).map(async (pass) => {
@@ -143,13 +144,13 @@ async function reviewChunk(
       briefing,
       shared: showChunk(briefing, chunk, snippets, known),
       lookedUp: showLookUps(passes.map((pass) => pass.lookedUp)),
+      paths,
       known: knownIn(chunk, known),
       after: Math.max(0, ...passes.map((pass) => pass.depth)),
     },
   );
   if (mustSplit(verified)) return inHalves();
 
-  const paths = pathsOf(chunk);
   if ("failure" in verified) for (const path of paths) failures.set(path, `verification: ${verified.reason}`);
   else {
     repeats.push(...verified.candidates);

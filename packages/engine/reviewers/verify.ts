@@ -31,6 +31,8 @@ interface Verifying {
   briefing: Briefing;
   shared: string;
   lookedUp: string;
+  /** The files whose known findings the verifier is shown. Elsewhere it cannot tell what is different. */
+  paths: readonly string[];
   known: ReadonlyMap<string, KnownFinding>;
   after: number;
 }
@@ -72,7 +74,11 @@ function groupOf(
   const fingerprint = members
     .map((member) => known.get(member)?.fingerprint ?? byId.get(member)?.sameAs)
     .find(Boolean);
-  return fingerprint ?? (group.size > 1 ? digest(members.map((member) => byId.get(member))) : undefined);
+  if (fingerprint) return { sameAs: fingerprint, distinct: false };
+  return {
+    sameAs: group.size > 1 ? digest(members.map((member) => byId.get(member))) : undefined,
+    distinct: members.every((member) => verdicts.get(member)?.sameAs),
+  };
 }
 
 export async function verify(
@@ -102,7 +108,7 @@ export async function verify(
   if ("failure" in reply) return reply;
 
   const verdicts = new Map(reply.value.verdicts.map((verdict) => [verdict.id, verdict]));
-  for (const [id, { verdict, reason, severity, sameAs, title, explanation }] of verdicts) {
+  for (const [id, { verdict, reason, severity, title, explanation }] of verdicts) {
     const candidate = byId.get(id);
     if (!candidate) continue;
     if (verdict !== "keep") {
@@ -118,8 +124,8 @@ export async function verify(
       explanation: clip(explanation?.trim() || candidate.explanation, MAX_PROSE),
       severity: isAtLeast(judged, floor) ? judged : floor,
       reason,
-      sameAs: group,
-      distinct: sameAs === "none" && !group,
+      sameAs: group.sameAs,
+      distinct: group.distinct && verifying.paths.includes(candidate.path),
     });
   }
   return sifted;

@@ -3,8 +3,9 @@ import type { Plan } from "../artifact/plan.ts";
 import type { Settled } from "../findings/settle.ts";
 import { statusOf, verdictOf } from "../findings/verdict.ts";
 import { passesOf } from "../plan/chunks.ts";
-import { pathsOf, tokensOf } from "../plan/listing.ts";
+import { CUT_LINES, hasCutLines, pathsOf, tokensOf } from "../plan/listing.ts";
 import { policyReport } from "../policy/report.ts";
+import { clip } from "../text/lines.ts";
 import type { Assigned } from "./assign.ts";
 import type { Opinion } from "./consult.ts";
 import type { Run } from "./run.ts";
@@ -34,11 +35,15 @@ export function assemble(
   assigned: Assigned,
   opinion: Opinion,
   settled: Settled,
+  notes: readonly string[],
 ): Artifact {
   const { request, code, gateway, redactor } = run;
   const { base, head, title, files } = code.change;
   const results = [...opinion.results.values()];
   const order = new Map(files.map(({ path }, index) => [path, index]));
+  const cut = work.reviewable
+    .filter((file) => opinion.results.has(file.path) && hasCutLines(file))
+    .map(({ path }) => path);
   const report = policyReport(run.policy, files);
   const conclusion = {
     ...statusOf(opinion.coverage, opinion.unreviewed, run.checksOnly),
@@ -73,7 +78,11 @@ export function assemble(
       hits: redactor.hits(),
       deniedPaths: files.map(({ path }) => path).filter((path) => code.isDenied(path)),
     },
-    notes: code.snapshot.notes.map(redactor.mask),
+    notes: [
+      ...code.snapshot.notes,
+      ...notes,
+      ...(cut.length > 0 ? [clip(`The model saw ${CUT_LINES} in ${cut.join(", ")}.`, 500)] : []),
+    ].map(redactor.mask),
     usage: run.meter.usage,
   } satisfies Record<keyof Omit<Artifact, "statusReason">, unknown>);
 }

@@ -11,10 +11,13 @@ import { conflictMarkers } from "./conflict-markers.ts";
 import { CROSS_FILE_CHECKS } from "./cross-file/cross-file-checks.ts";
 import { focusedTest } from "./focused-test.ts";
 
+/** For each check. */
+const MAX_FINDINGS = 200;
+
 export async function runChecks(
   code: MaskedCode,
   policy: Policy,
-): Promise<{ candidates: Candidate[]; checked: Examination["checked"] }> {
+): Promise<{ candidates: Candidate[]; notes: string[]; checked: Examination["checked"] }> {
   const { snapshot, change } = code;
   const settings = redactionSettings(policy);
   // A team may show its model unmasked code, but a comment never repeats a secret.
@@ -29,13 +32,22 @@ export async function runChecks(
   );
 
   const candidates: Candidate[] = [];
+  const notes: string[] = [];
+  const unfinished = new Set<string>();
   for (const check of checks) {
     const found = await check.run({
       files: change.files.filter(({ path }) => mayRead(check, path)),
       snapshot,
     });
-    await code.load(found.map(({ path }) => path));
-    for (const finding of found.filter(({ path }) => !isExcluded(path))) {
+    const reported = found.filter(({ path }) => !isExcluded(path));
+    const leftOut = reported.splice(MAX_FINDINGS);
+    for (const { path } of leftOut) unfinished.add(`${check.name} ${path}`);
+    if (leftOut.length > 0)
+      notes.push(
+        `The ${check.name} check found ${leftOut.length} more than the ${MAX_FINDINGS} that are shown.`,
+      );
+    await code.load(reported.map(({ path }) => path));
+    for (const finding of reported) {
       candidates.push({
         ...finding,
         title: mask(finding.title),
@@ -53,6 +65,9 @@ export async function runChecks(
   }
   return {
     candidates,
-    checked: (source, path) => checks.some((check) => check.name === source && mayRead(check, path)),
+    notes,
+    checked: (source, path) =>
+      !unfinished.has(`${source} ${path}`) &&
+      checks.some((check) => check.name === source && mayRead(check, path)),
   };
 }
