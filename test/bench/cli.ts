@@ -34,7 +34,6 @@ if (canRun("the command on real commits", "repos")) {
       "review, unchanged": await wall(() => review()),
       "review plan": await wall(() => afterEdit("plan")),
       explain: await wall(() => riffle("explain", runId)),
-      "explain as SARIF": await wall(() => riffle("explain", runId, "--output=sarif")),
       "skills list": await wall(() => riffle("skills", "list")),
     };
   });

@@ -13,8 +13,9 @@ needs("the time from webhook to comments", "repos");
 const WARM_REVIEWS = 5;
 
 const rows = [];
-for (const { name, label, commits } of subjects(1 + WARM_REVIEWS)) {
-  for (const forge of ["github", "gitlab"] as const) {
+for (const [at, { name, label, commits }] of subjects(1 + WARM_REVIEWS).entries()) {
+  // The simulated GitLab takes long over a repository's history, so it serves the first two subjects only.
+  for (const forge of at < 2 ? ["github", "gitlab"] : ["github"]) {
     const served = await startServed(forge, ({ text }) => withTwoFindings(text));
     const { sim, deliver, settle } = served;
     const parentOf = (commit: string) => git(cloneOf(name), "rev-parse", `${commit}^`);
