@@ -1,11 +1,10 @@
-// The real model clients against a local server, through the whole pipeline.
 import { HOUR, MINUTE } from "@riffle/runtime/clock";
 import { afterAll, expect, it } from "vitest";
 import { reply, startModelServer } from "../../simulators/model.ts";
 import { onBothForges } from "../../support/both-forges.ts";
 import { checkOf, summaryOf, threadsOf } from "../../support/posted.ts";
-import { scriptedAnswer } from "../../support/scripted-answers.ts";
-import { BAD_LOOP, CLEAN, GATE, LOOP, MENDED } from "../shop.ts";
+import { purposeOf, scriptedAnswer } from "../../support/scripted-answers.ts";
+import { BAD_LOOP, BOTH_BAD, CLEAN, GATE, LOOP, MENDED, TAX } from "../shop.ts";
 
 const answer = ({ text }) => scriptedAnswer(text, [LOOP]);
 const server = await startModelServer(answer);
@@ -44,6 +43,31 @@ onBothForges("models and cost", { base: { ...CLEAN, ...GATE }, defects: [LOOP] }
       [0, "success"],
     ]);
     expect(await world.queues.review.depth()).toEqual({ pending: 0, dead: 0 });
+  });
+
+  it("keeps the finished calls of a job that is killed", async () => {
+    const change = world.open(BAD_LOOP);
+    await world.deliver();
+    const [message] = await world.queues.review.receive(1);
+    await new Promise<void>((killed) => {
+      world.script = (prompt) => (purposeOf(prompt) === "verify" ? new Promise(() => killed()) : undefined);
+      void world.pipeline().workers.review(message!, new AbortController().signal);
+    });
+    world.script = undefined;
+    await world.settle();
+    expect(threadsOf(change)).toHaveLength(1);
+    expect(world.prompts.map(purposeOf)).toEqual(["find", "verify", "verify"]);
+  });
+
+  it("brings no new remark on a file that the pushes leave alone", async () => {
+    const change = await world.review(BOTH_BAD);
+    world.defects = [LOOP, { ...TAX, severity: "minor" }];
+    for (const push of [1, 2, 3]) {
+      if (push === 3) await world.store.erase("cache/");
+      await world.push(change, { "notes.txt": `Push ${push}\n` });
+    }
+    expect((await world.artifact(change)).findings).toMatchObject([{ late: false }, { late: true }]);
+    expect(threadsOf(change)).toHaveLength(1);
   });
 
   it("stops at the default budget, with no setting, when a model uses far more than foreseen", async () => {
