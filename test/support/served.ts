@@ -15,8 +15,6 @@ export async function until(isDone: () => unknown, { seconds = 300, everyMs = 20
   }
 }
 
-export type Served = Awaited<ReturnType<typeof startServed>>;
-
 /** The built `riffle serve` on real time and disk, with a simulated forge and a scripted model on loopback. */
 export async function startServed(forge: ForgeName, script: Script, env: Record<string, string> = {}) {
   const sim = await startSimulator(forge, { quickDiffs: true });
