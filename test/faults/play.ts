@@ -42,7 +42,8 @@ async function comeToRest(world: World, jobs: Jobs, { change }: People): Promise
     await jobs.wait(17);
     const depths = await Promise.all(Object.values(world.queues).map((queue) => queue.depth()));
     const { run } = await readRecord(world.store, slot);
-    if (run?.renewsAt) world.clock.advance(Math.max(run.renewsAt - world.clock.now(), 0));
+    if (run?.status === "published" && run.renewsAt)
+      world.clock.advance(Math.max(run.renewsAt - world.clock.now(), 0));
     else if (depths.every(({ pending }) => pending === 0) && (!run || isOver(run))) {
       if (world.sim.webhooks.pending.every(({ own }) => own)) return;
     }
