@@ -33,6 +33,7 @@ async function measure(reviews: number) {
   return {
     reviews,
     "report, ms": report.wall,
+    "report, CPU ms": report.cpu,
     "explain, ms": explain.wall,
     "page MB": rounded(statSync(page).size / 1e6, 1),
     "opening, ms": tab && rounded(await tab.evaluate("performance.now()")),

@@ -5,13 +5,15 @@ import { replay } from "@riffle/runtime/queue/journal";
 import { openFaultyChanges, withDefect } from "../../support/faulty-changes.ts";
 import { startServed } from "../../support/served.ts";
 import { sendAtRate } from "../support/open-loop.ts";
+import { rounded } from "../support/timing.ts";
+import { PROBE, usageOf } from "../support/usage.ts";
 
 const PER_SECOND = 500;
 const SECONDS = 60;
 const CHANGES = 500;
 
 async function flood(isReviewing: boolean) {
-  const served = await startServed("github", withDefect);
+  const served = await startServed("github", withDefect, { NODE_OPTIONS: PROBE });
   const { sim, server, folder } = served;
   if (!isReviewing) sim.faults.onRequest(() => new Promise(() => {}));
   openFaultyChanges(sim, CHANGES, 50);
@@ -38,6 +40,7 @@ async function flood(isReviewing: boolean) {
         .end(body);
     });
   });
+  const { cpu } = await usageOf(served);
   agent.destroy();
   await served.close();
 
@@ -47,7 +50,7 @@ async function flood(isReviewing: boolean) {
     .flatMap((step) => (step.op === "add" ? JSON.parse(step.message.body).job : []));
   const kept = new Set([...queued, ...served.logged("job done")].map(({ deliveryId }) => deliveryId));
   const lost = times.sent - accepted.filter((id) => kept.has(id)).length;
-  return { ...times, reviews: served.logged("review done").length, lost };
+  return { ...times, "CPU s": rounded(cpu / 1000), reviews: served.logged("review done").length, lost };
 }
 
 /** Signed webhooks at a steady rate. The server is then killed, and each must be done or in its queue on disk. */
