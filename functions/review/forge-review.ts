@@ -1,4 +1,5 @@
 import type { Artifact } from "@riffle/engine/artifact/artifact";
+import { touchedPaths } from "@riffle/engine/change/change";
 import type { Discussion } from "@riffle/engine/lifecycle/discussion";
 import { findSummary, readEarlierFindings } from "@riffle/engine/lifecycle/history";
 import { loadPolicy, type PolicyRequest } from "@riffle/engine/policy/load";
@@ -57,7 +58,7 @@ export async function reviewForgeChange(
     trustedCommit(forge, change.targetBranch),
     options.approved ? "member" : authorKind(forge, change),
   ]);
-  const changedPaths = diff.files.map(({ path }) => path);
+  const changedPaths = touchedPaths(diff.files);
   const policy = await loadPolicy({
     ...options.policy,
     repository,
@@ -87,6 +88,7 @@ export async function reviewForgeChange(
 
   const discussion = await forge.readDiscussion(change.number);
   await options.onDiscussion?.(discussion);
+  const last = findSummary(discussion)?.marker.review;
   return review(
     {
       ...options.request,
@@ -96,7 +98,7 @@ export async function reviewForgeChange(
       policy,
       checksOnly,
       earlier: await readEarlierFindings(discussion, (account) => forge.canWrite(account)),
-      lastReviewedHead: findSummary(discussion)?.marker.review?.head,
+      lastReviewedHead: last?.complete ? last.head : undefined,
     },
     { ...options.ports, repository, models },
   );

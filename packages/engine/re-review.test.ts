@@ -315,3 +315,17 @@ test("a model that rewords, requotes and recategorizes over 20 pushes starts no 
     { numRuns: 5 },
   );
 });
+
+test("a full review takes no remark for late, and the pushes after it do again", async () => {
+  const { branch } = await reviewed([]);
+  const lateness = async (quote: string) => {
+    const { findings } = await branch.review(scriptedModels([{ quote, severity: "minor" }]), {
+      afresh: "asked",
+    });
+    return findings.find(({ evidence }) => evidence.includes(quote))?.late;
+  };
+  expect(await lateness("const step15 = 15;")).toBe(false);
+  expect(await lateness("const step15 = 15;")).toBe(false);
+  branch.push(priced(BUG, "const added = 1;\n"));
+  expect(await lateness(UNKNOWN.quote)).toBe(true);
+});

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Artifact } from "@riffle/engine/artifact/artifact";
+import { touchedPaths } from "@riffle/engine/change/change";
 import { Gateway } from "@riffle/engine/gateway/gateway";
 import { loadPolicy, type PolicyRequest } from "@riffle/engine/policy/load";
 import type { Cache } from "@riffle/engine/ports/cache";
@@ -42,7 +43,7 @@ export async function runCase(
   const repository = gitRepository(folder);
   const commits = await diffCommits(folder, base, head);
   const diff = { ...commits, title: title ?? commits.title };
-  const changedPaths = diff.files.map(({ path }) => path);
+  const changedPaths = touchedPaths(diff.files);
   const policy = await loadPolicy({ repository, commit: diff.base, ...setup.policy, changedPaths });
   const runId = randomUUID();
   const request = {

@@ -2,6 +2,7 @@ import { changeSlot } from "@riffle/runtime/records/change";
 import { readRecord } from "@riffle/runtime/records/record";
 import { expect, it } from "vitest";
 import { onBothForges } from "../support/both-forges.ts";
+import { numberedLines } from "../support/engine.ts";
 import { checkOf, summaryOf, threadsOf } from "../support/posted.ts";
 import { scriptedAnswer } from "../support/scripted-answers.ts";
 import { LEAKY, leaksIn, leakyModel, plantedIn } from "./leaky-change.ts";
@@ -48,6 +49,24 @@ onBothForges("a team's policy", { base: CLEAN, defects: [LOOP, TAX] }, (world) =
   ])("%s lets a change through", async (_, yaml, details) => {
     expect(threadsOf(await world.review(BAD_LOOP, details))).toEqual([]);
     expect(threadsOf(await world.review(BAD_LOOP, { base: configured(yaml), ...details }))).toHaveLength(1);
+  });
+
+  it("takes no remark for late when only the checks have seen the change", async () => {
+    world.defects = [{ ...LOOP, severity: "minor" }];
+    const change = await world.review(BAD_LOOP, { by: "dependency-bot" });
+    change.comment("/riffle review");
+    await world.settle();
+    expect(threadsOf(change)).toHaveLength(1);
+  });
+
+  it("holds a moved file to the rules of the folder that it left", async () => {
+    const text = numberedLines(20);
+    await world.review(
+      { "billing/sum.ts": null, "lib/sum.ts": `${text}const more = 1;\n` },
+      { base: { "billing/sum.ts": text, "billing/AGENTS.md": "Money is held in whole cents.\n" } },
+    );
+    expect(world.prompts[0]).toContain("renamed from billing/sum.ts");
+    expect(world.prompts[0]).toContain("Money is held in whole cents.");
   });
 
   it("review.outsiders can only be stricter than the operator", async () => {

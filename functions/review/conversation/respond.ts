@@ -1,3 +1,4 @@
+import { touchedPaths } from "@riffle/engine/change/change";
 import { answer } from "@riffle/engine/conversation/answer";
 import { RetryableError } from "@riffle/engine/errors";
 import { ownThread, readEarlierFindings } from "@riffle/engine/lifecycle/history";
@@ -18,10 +19,7 @@ export async function respond(turn: Turn, question?: string): Promise<Reply | un
   const { store, budgets, clock } = dependencies;
   const diff = await forge.readDiff(change);
   const [{ policy }, earlier] = await Promise.all([
-    readPolicy(
-      turn,
-      diff.files.map(({ path }) => path),
-    ),
+    readPolicy(turn, touchedPaths(diff.files)),
     readEarlierFindings(discussion, (account) => forge.canWrite(account)),
   ]);
   const models = dependencies.modelsFor(policy.config.model);

@@ -59,3 +59,8 @@ export interface ChangedFile {
 export interface Change extends Omit<ChangeDiff, "files"> {
   files: ChangedFile[];
 }
+
+/** Both paths of a renamed file count. */
+export function touchedPaths(files: readonly FileDiff[]): string[] {
+  return [...new Set(files.flatMap(({ path, oldPath }) => [path, oldPath]))];
+}

@@ -85,6 +85,6 @@ export async function planWork(run: Run, carried: readonly Carried[]): Promise<W
 
   const results = new Map(memo?.files);
   const lastReviewedAt = (path: string) =>
-    request.afresh ? undefined : memo ? results.get(path)?.head : request.lastReviewedHead;
+    isAfresh ? undefined : memo ? results.get(path)?.head : request.lastReviewedHead;
   return { reviewable, passedOver, setup, reused, pending, plan, rechecks, briefing, intent, lastReviewedAt };
 }

@@ -1,9 +1,9 @@
+import { touchedPaths } from "@riffle/engine/change/change";
 import type { Repository } from "@riffle/engine/ports/repository";
 import * as z from "zod";
 import { parseAnswer } from "../http/answer.ts";
 import { unless } from "../http/failure.ts";
 import { exactReader } from "../objects/blobs.ts";
-import { pathsOf } from "../objects/file-list.ts";
 import { COMMITS_PER_PAGE, forgeHistory } from "../objects/history.ts";
 import { compareTrees } from "../objects/trees.ts";
 import { type Compare, type ListedFile, ListedFiles } from "./compare.ts";
@@ -36,7 +36,7 @@ export function openRepository(
       ...name,
       ref,
     });
-    for await (const { data } of pages) paths.push(...pathsOf(parseAnswer(Commit, data).files));
+    for await (const { data } of pages) paths.push(...touchedPaths(parseAnswer(Commit, data).files));
     return paths;
   }
 
@@ -58,7 +58,7 @@ export function openRepository(
       if (from === to) return [];
       const forward = await compare(from, to);
       if (!forward) return undefined;
-      if (forward.complete && forward.mergeBase === from) return pathsOf(forward.files);
+      if (forward.complete && forward.mergeBase === from) return touchedPaths(forward.files);
       // A comparison starts at the merge base, so after a rebase what `from` had added counts too.
       const backward = forward.complete ? await compare(forward.mergeBase, from) : undefined;
       if (backward?.complete) return differingOutcomes(forward.files, backward.files);
@@ -78,5 +78,5 @@ function differingOutcomes(ours: ListedFile[], theirs: ListedFile[]): string[] {
     return outcomes;
   });
   const isAlike = (path: string) => left?.get(path) === right?.get(path) && left?.get(path) !== "unknown";
-  return pathsOf([...ours, ...theirs]).filter((path) => !isAlike(path));
+  return touchedPaths([...ours, ...theirs]).filter((path) => !isAlike(path));
 }

@@ -1,4 +1,5 @@
 import { Commits, Repositories } from "@gitbeaker/rest";
+import { touchedPaths } from "@riffle/engine/change/change";
 import type { Repository } from "@riffle/engine/ports/repository";
 import pLimit from "p-limit";
 import * as z from "zod";
@@ -6,7 +7,6 @@ import { parseAnswer } from "../http/answer.ts";
 import { unless } from "../http/failure.ts";
 import { memoize } from "../http/memoize.ts";
 import { PARALLEL_READS } from "../objects/blobs.ts";
-import { pathsOf } from "../objects/file-list.ts";
 import { COMMITS_PER_PAGE, forgeHistory } from "../objects/history.ts";
 import { gitEntry, type ListTree } from "../objects/trees.ts";
 import { blobReader } from "./blobs.ts";
@@ -38,7 +38,7 @@ export function openRepository(session: Session, list: ListTree, compare: Compar
   }
 
   const readTouchedPaths = async (commit: string) =>
-    pathsOf(parseAnswer(Diffs, await commits.showDiff(project.id, commit, { perPage: 100 })));
+    touchedPaths(parseAnswer(Diffs, await commits.showDiff(project.id, commit, { perPage: 100 })));
 
   return {
     list: async (commit, folder, depth) =>
@@ -58,7 +58,7 @@ export function openRepository(session: Session, list: ListTree, compare: Compar
       if (from === to) return [];
       const comparison = await compare(from, to);
       // Past the cap, walking the trees would cost a request for each folder.
-      return comparison?.complete ? pathsOf(comparison.files) : undefined;
+      return comparison?.complete ? touchedPaths(comparison.files) : undefined;
     },
 
     ...forgeHistory(readCommits, readTouchedPaths),

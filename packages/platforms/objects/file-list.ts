@@ -1,4 +1,4 @@
-import type { FileDiff } from "@riffle/engine/change/change";
+import { type FileDiff, touchedPaths } from "@riffle/engine/change/change";
 import { compareTrees, kindOfModes, type ListTree } from "./trees.ts";
 
 /** Git reports a file that became a link, or the reverse, as a removal and an addition of one path. */
@@ -12,10 +12,6 @@ export function mergeTypeChanges(files: readonly FileDiff[]): FileDiff[] {
   return [...byPath.values()];
 }
 
-export function pathsOf(files: readonly FileDiff[]): string[] {
-  return [...new Set(files.flatMap(({ path, oldPath }) => [path, oldPath]))];
-}
-
 /** Past a forge's cap, the trees say which files changed. Its own list adds patches and inexact renames. */
 export async function completeFromTrees(
   listed: readonly FileDiff[],
@@ -26,7 +22,7 @@ export async function completeFromTrees(
   const changes = await compareTrees(list, base, head);
   const changed = new Set(changes.map(({ path }) => path));
   const known = listed.filter(({ path, oldPath }) => changed.has(path) && changed.has(oldPath));
-  const covered = new Set(pathsOf(known));
+  const covered = new Set(touchedPaths(known));
   const missing = changes.filter(({ path }) => !covered.has(path));
 
   const removedById = new Map(
