@@ -25,7 +25,7 @@ export async function appendToLedger(file: string, entry: LedgerEntry): Promise<
   await mkdir(dirname(file), { recursive: true });
   await appendFile(file, `${JSON.stringify(entry)}\n`);
   return entries.findLast(
-    ({ suite, model, context }) =>
-      suite === entry.suite && model === entry.model && context === entry.context,
+    ({ suite, model, judge, context }) =>
+      suite === entry.suite && model === entry.model && judge === entry.judge && context === entry.context,
   );
 }
