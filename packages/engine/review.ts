@@ -34,5 +34,5 @@ export async function review(request: ReviewRequest, ports: ReviewPorts): Promis
     }),
   );
   await remember(run, work, opinion, settled);
-  return assemble(run, work, assignment, opinion, settled, checks.notes);
+  return assemble(run, work, assignment, opinion, settled, [...checks.notes, ...assignment.notes]);
 }

@@ -7,7 +7,7 @@ import { countTokens } from "../text/tokens.ts";
 import { parseAnswer } from "./answer.ts";
 import { Budget } from "./budget.ts";
 import { Meter } from "./meter.ts";
-import { type Failure, type Question, type Reply, toRequest } from "./question.ts";
+import { type Failure, type Question, type Reply, sendable, toRequest } from "./question.ts";
 import { askWithRepair } from "./repair.ts";
 import { type Progress, savedAnswer } from "./saved-answers.ts";
 
@@ -81,16 +81,27 @@ export class Gateway {
     return { ...reply, depth: after + calls.length };
   }
 
-  /** One vector for each text, or `undefined` when there is no embedder or the call could not be made. */
-  async embed(texts: readonly string[]): Promise<number[][] | undefined> {
+  /**
+   * One vector for each text, or `undefined` when there is no embedder or the call could not be made.
+   * With `onSkipped` the call is optional: its failure is told there, and interrupts nothing.
+   */
+  async embed(
+    texts: readonly string[],
+    onSkipped?: (reason: string) => void,
+  ): Promise<number[][] | undefined> {
     const { models, mask, signal } = this.#options;
     const { embedder } = models;
     if (!embedder) return;
-    const masked = texts.map(mask);
-    const result = await this.#spend(countTokens(masked.join("\n")), 0, async () => {
-      const { vectors, tokens } = await embedder.embed(masked, signal);
-      return { vectors, usage: { inputTokens: tokens, outputTokens: 0, cachedTokens: 0 } };
-    });
+    const masked = texts.map((text) => sendable(text, mask));
+    const result = await this.#spend(
+      countTokens(masked.join("\n")),
+      0,
+      async () => {
+        const { vectors, tokens } = await embedder.embed(masked, signal);
+        return { vectors, usage: { inputTokens: tokens, outputTokens: 0, cachedTokens: 0 } };
+      },
+      onSkipped,
+    );
     if ("failure" in result) return;
     this.meter.count("embed", result.usage, 0);
     return result.vectors;
@@ -113,22 +124,28 @@ export class Gateway {
     inputTokens: number,
     outputTokens: number,
     call: (outputTokens: number) => Promise<T>,
+    onSkipped?: (reason: string) => void,
   ): Promise<T | Failure> {
+    const fail = (interruption: Interruption): Failure => {
+      if (!onSkipped) return this.#interrupt(interruption);
+      onSkipped(interruption.message);
+      return { failure: "interrupted", reason: interruption.message };
+    };
     return this.#limit(async () => {
-      if (this.#halted && this.interruption) return this.#interrupt(this.interruption);
+      if (this.#halted && this.interruption) return fail(this.interruption);
       const { signal, stopReason } = this.#options;
       const stop = signal?.aborted ? messageOf(signal.reason) : await stopReason?.();
-      if (stop) return this.#interrupt({ cause: "stopped", message: stop });
+      if (stop) return fail({ cause: "stopped", message: stop });
       const grant = await this.#budget.reserve(inputTokens, outputTokens);
       if ("refused" in grant)
-        return this.#interrupt({ cause: "budget", message: grant.refused, retryAfterMs: grant.retryAfterMs });
+        return fail({ cause: "budget", message: grant.refused, retryAfterMs: grant.retryAfterMs });
       let spent = 0;
       try {
         const result = await call(grant.outputTokens);
         spent = result.usage.inputTokens + result.usage.outputTokens;
         return result;
       } catch (error) {
-        return this.#interrupt(this.#interruptionBy(error));
+        return fail(this.#interruptionBy(error));
       } finally {
         await grant.settle(spent);
       }

@@ -12,6 +12,8 @@ export class Meter {
     stages: [],
   };
 
+  #isUnpriced = false;
+
   #stage(name: string): Usage["stages"][number] {
     const known = this.usage.stages.find(({ stage }) => stage === name);
     if (known) return known;
@@ -40,7 +42,12 @@ export class Meter {
     }
     this.usage.cachedTokens += tokens.cachedTokens;
     this.usage.sequentialCalls = Math.max(this.usage.sequentialCalls, depth);
-    if (!prices) return;
+    // Embeddings have no prices. Without any other call's, the sum would pass for the whole cost.
+    if (!prices && stage !== "embed") {
+      this.#isUnpriced = true;
+      delete this.usage.dollars;
+    }
+    if (!prices || this.#isUnpriced) return;
     const perMillion =
       (tokens.inputTokens - tokens.cachedTokens) * prices.input +
       tokens.cachedTokens * (prices.cachedInput ?? prices.input) +

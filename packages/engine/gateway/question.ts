@@ -24,8 +24,14 @@ export type Reply<T> = ({ value: T } | Failure) & { depth: number };
 /** Reasoning counts against the cap, so it is generous. Only what is used is paid for. */
 const DEFAULT_OUTPUT_TOKENS = 16_000;
 
+/** Cutting a text can leave half of an emoji, for which a strict JSON parser refuses the whole request. */
+export function sendable(text: string, mask: (text: string) => string): string {
+  return mask(text).toWellFormed();
+}
+
 export function toRequest(question: Question<unknown>, mask: (text: string) => string): ModelRequest {
-  const [system, shared, prompt] = [mask(question.system), mask(question.shared), mask(question.prompt)];
+  const ready = (text: string) => sendable(text, mask);
+  const [system, shared, prompt] = [ready(question.system), ready(question.shared), ready(question.prompt)];
   return {
     purpose: question.purpose,
     system,

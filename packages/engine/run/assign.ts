@@ -14,6 +14,7 @@ import type { Work } from "./work.ts";
 
 export interface Assigned extends Assignment {
   omitted: Snippet[];
+  notes: string[];
 }
 
 /** A push to a part of the change gets that part of the context budget, but no less than this. */
@@ -27,12 +28,14 @@ async function retrieve(
   { plan, pending, reviewable }: Work,
 ) {
   const listings = plan.chunks.flat();
-  if (listings.length === 0 || request.withoutContext) return { snippets: [], omitted: [] };
+  if (listings.length === 0 || request.withoutContext) return { snippets: [], omitted: [], notes: [] };
   const { repository, cache } = ports;
   const { snapshot } = code;
   const embedder = ports.models?.embedder;
   const files = [...new Set(listings.map(({ file }) => file))];
-  return retrieveContext({
+  const notes: string[] = [];
+  const onSkipped = (reason: string) => notes.push(`The search by meaning was skipped: ${reason}`);
+  const context = await retrieveContext({
     snapshot,
     files,
     shown: shownLines(listings),
@@ -44,8 +47,9 @@ async function retrieve(
       gateway &&
       embedder &&
       ((queries, limit) =>
-        searchByMeaning({ snapshot, cache, gateway, embedderId: embedder.id }, queries, limit)),
+        searchByMeaning({ snapshot, cache, gateway, embedderId: embedder.id, onSkipped }, queries, limit)),
   });
+  return { ...context, notes };
 }
 
 /** What the model is shown so that it can say "same as". */

@@ -1,7 +1,9 @@
 import { expect, it } from "vitest";
+import { Branch } from "../../../../test/support/engine.ts";
 import { memoryCache } from "../../../../test/support/memory-cache.ts";
 import { type Files, MemoryRepository } from "../../../../test/support/memory-repository.ts";
 import { scriptedModels } from "../../../../test/support/scripted-answers.ts";
+import { PermanentError } from "../../errors.ts";
 import { Gateway } from "../../gateway/gateway.ts";
 import { createRedactor } from "../../redaction/redactor.ts";
 import { openSnapshot } from "../index/open.ts";
@@ -45,7 +47,11 @@ function setUp() {
     return {
       fill: (extra = {}) => fillSummaries({ snapshot, cache, models, mask, ...extra }),
       search: (query: string) =>
-        searchByMeaning({ snapshot, cache, gateway, embedderId: "topics" }, [query], 5),
+        searchByMeaning(
+          { snapshot, cache, gateway, embedderId: "topics", onSkipped: expect.fail },
+          [query],
+          5,
+        ),
     };
   }
   return { at, cache, embedded, prompts: scripted.prompts, scripted };
@@ -107,4 +113,16 @@ it("masks code and queries", async () => {
     "mail <REDACTED:githubToken>",
   ]);
   expect(prompts[0]).not.toContain(token);
+});
+
+it("reviews without the search when the embedder fails, and says so", async () => {
+  const { at, cache } = setUp();
+  await (await at(FILES)).fill();
+  const embedder = { id: "topics", embed: () => Promise.reject(new PermanentError("The key has expired.")) };
+  const branch = new Branch(FILES, { "new.ts": code("refund()") });
+  const artifact = await branch.review({ ...scriptedModels([]), embedder }, {}, { cache });
+  expect(artifact).toMatchObject({
+    status: "complete",
+    notes: [expect.stringContaining("The key has expired.")],
+  });
 });

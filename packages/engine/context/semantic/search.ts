@@ -10,27 +10,24 @@ interface SearchScope {
   cache: Cache;
   gateway: Gateway;
   embedderId: string;
+  /** Told why the embedder gave no answer. The search then finds nothing. */
+  onSkipped(reason: string): void;
 }
 
 const MAX_QUERIES = 8;
-/** Embedding models take about 8,000 tokens. Whole lines are dropped, so that masking still sees whole secrets. */
-const MAX_QUERY_CHARS = 6000;
 
 /** The passages whose summaries are closest to any of the queries, best first. Only this commit's blobs count. */
 export async function searchByMeaning(
-  { snapshot, cache, gateway, embedderId }: SearchScope,
+  { snapshot, cache, gateway, embedderId, onSkipped }: SearchScope,
   queries: readonly string[],
   limit: number,
 ): Promise<(LineRange & { path: string; score: number })[]> {
   const files = (await readVectors(cache, embedderId)).filter(
     ({ path, blob }) => snapshot.blobOf(path) === blob,
   );
-  const texts = queries
-    .map(firstLines)
-    .filter((text) => text.trim())
-    .slice(0, MAX_QUERIES);
+  const texts = queries.filter((text) => text.trim()).slice(0, MAX_QUERIES);
   if (files.length === 0 || texts.length === 0) return [];
-  const wanted = (await gateway.embed(texts))?.map(quantize) ?? [];
+  const wanted = (await gateway.embed(texts, onSkipped))?.map(quantize) ?? [];
   return files
     .flatMap(({ path, passages }) =>
       passages.map(({ vector, ...lines }) => ({
@@ -42,8 +39,4 @@ export async function searchByMeaning(
     .filter(({ score }) => score > 0)
     .sort((a, b) => b.score - a.score)
     .slice(0, limit);
-}
-
-function firstLines(text: string): string {
-  return text.length > MAX_QUERY_CHARS ? text.slice(0, text.lastIndexOf("\n", MAX_QUERY_CHARS) + 1) : text;
 }
