@@ -1,14 +1,8 @@
+import { fileNameOf, isBelow, joinPath } from "../text/paths.ts";
 import type { Candidate } from "./candidate.ts";
-import { interleave } from "./gather/edit.ts";
-import {
-  fileNameOf,
-  filesEndingIn,
-  filesInFolder,
-  filesNamed,
-  isBelow,
-  joinPath,
-  nearestFirst,
-} from "./imports/folders.ts";
+import { filesEndingIn, filesInFolder, filesNamed } from "./imports/folders.ts";
+import { nearestFirst } from "./imports/proximity.ts";
+import { interleave } from "./interleave.ts";
 import { definitionsIn, filesWhere, filesWith } from "./links/definers.ts";
 import { mostTellingFirst, searchText } from "./search.ts";
 import { commentStart, linesAround } from "./structure/boundaries.ts";

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { clip } from "../text/lines.ts";
-import { joinPath } from "./imports/folders.ts";
+import { joinPath } from "../text/paths.ts";
 import type { Snapshot } from "./index/snapshot.ts";
 import { definition, type Found, type Place, read, search, usages } from "./look-up-kinds.ts";
 import { Selection, type Shown } from "./selection.ts";
@@ -32,6 +32,10 @@ interface LookUpRequest {
   maxTokens: number;
   mask: (text: string) => string;
 }
+
+/** What the prompts allow a model to ask for. */
+export const LOOK_UPS_OFFERED = 8;
+export const LOOK_UP_TOKENS = 6000;
 
 const KINDS = { read, definition, usages, search };
 const MAX_LOOK_UPS = 16;

@@ -1,6 +1,6 @@
 import type { Candidate, ContextSettings, Scored } from "./candidate.ts";
 import type { History } from "./history/history.ts";
-import { proximity } from "./imports/folders.ts";
+import { proximity } from "./imports/proximity.ts";
 
 /** Weaker finds are not sent, however much budget remains. */
 const MIN_STRENGTH = 0.2;

@@ -1,5 +1,6 @@
 import type { ChangedFile } from "../change/change.ts";
 import { fileType } from "../change/file-type.ts";
+import { memoized } from "../text/memoized.ts";
 import type { ContextSettings } from "./candidate.ts";
 import { fit } from "./fit.ts";
 import { gatherCallers } from "./gather/callers.ts";
@@ -15,7 +16,6 @@ import type { Snapshot } from "./index/snapshot.ts";
 import { rank } from "./rank.ts";
 import type { Shown } from "./selection.ts";
 import type { Snippet } from "./snippet.ts";
-import { memoized } from "./structure/memoized.ts";
 import { sourcesOf } from "./structure/sources.ts";
 
 interface RetrievalRequest {

@@ -1,9 +1,8 @@
-import { clip, type LineRange, overlaps, splitLines } from "../text/lines.ts";
+import { clip, type LineRange, mergeRanges, overlaps, splitLines, subtractRanges } from "../text/lines.ts";
+import { memoized } from "../text/memoized.ts";
 import { countTokens } from "../text/tokens.ts";
 import type { Scored } from "./candidate.ts";
 import { formatPath, formatSnippet, type Snippet } from "./snippet.ts";
-import { mergeRanges, subtractRanges } from "./structure/boundaries.ts";
-import { memoized } from "./structure/memoized.ts";
 
 export type Shown = ReadonlyMap<string, readonly LineRange[]>;
 

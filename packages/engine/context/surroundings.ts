@@ -1,7 +1,7 @@
 import type { ChangedFile, Hunk } from "../change/change.ts";
 import { fileType } from "../change/file-type.ts";
-import type { LineRange } from "../text/lines.ts";
-import { commentStart, headerOf, mergeRanges } from "./structure/boundaries.ts";
+import { type LineRange, mergeRanges } from "../text/lines.ts";
+import { commentStart, headerOf } from "./structure/boundaries.ts";
 import { newSourceOf } from "./structure/changed-source.ts";
 import { definitionsAround } from "./structure/references.ts";
 import type { Source } from "./structure/source.ts";
@@ -44,12 +44,9 @@ function aroundHunk(source: Source, hunk: Hunk): LineRange[] {
   return [...headers, { startLine, endLine }];
 }
 
-/** The new-side lines to show around these hunks: sorted, disjoint, and holding the changed lines themselves. */
-export async function surroundingsOf(
-  file: ChangedFile,
-  hunks: readonly Hunk[] = file.hunks,
-): Promise<LineRange[]> {
-  const { newLines } = file;
+/** The new-side lines to show around the file's hunks: sorted, disjoint, and holding the changed lines themselves. */
+export async function surroundingsOf(file: ChangedFile): Promise<LineRange[]> {
+  const { newLines, hunks } = file;
   if (newLines.length === 0 || hunks.length === 0 || fileType(file.path) === "lock") return [];
   if (newLines.length <= SMALL_FILE.lines && newLines.join("").length <= SMALL_FILE.chars) {
     return [{ startLine: 1, endLine: newLines.length }];

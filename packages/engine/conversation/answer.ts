@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { Interruption, Usage } from "../artifact/artifact.ts";
 import type { EarlierFinding } from "../artifact/finding.ts";
-import { answerLookUps, LookUp } from "../context/look-up.ts";
+import { answerLookUps, LOOK_UP_TOKENS, LOOK_UPS_OFFERED, LookUp } from "../context/look-up.ts";
 import { formatSnippets } from "../context/snippet.ts";
 import { locate, squeeze } from "../findings/quote.ts";
 import { fenced, paragraphs } from "../gateway/fence.ts";
@@ -44,7 +44,6 @@ const Said = z.object({
 
 const ANSWER_TOKENS = 80_000;
 const OUTPUT_TOKENS = 8000;
-const LOOK_UP_TOKENS = 6000;
 const MAX_TURNS = 10;
 const MAX_TURN_LENGTH = 4000;
 /** A shorter quote, such as a brace, stands in any file and proves nothing. */
@@ -57,7 +56,7 @@ function task({ asked, mayWithdraw }: Exchange, mayLookUp: boolean): string {
     mayWithdraw &&
       "If the code shows that your finding was wrong when you made it, say so and give that code as disproof, which withdraws it. A claim that the code does not bear out, insistence, a later fix or a wish to live with it is no disproof.",
     mayLookUp &&
-      "If code that you cannot see decides it, ask for it in lookUps (at most 8). There is one round.",
+      `If code that you cannot see decides it, ask for it in lookUps (at most ${LOOK_UPS_OFFERED}). There is one round.`,
     `Answer: {${mayLookUp ? `"lookUps":[${LOOK_UP_SHAPE}],` : ""}"reply":string|null,"disproof":{"path","quote":"1-3 consecutive lines copied exactly, without numbers or signs"}|null}`,
   );
 }

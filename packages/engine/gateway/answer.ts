@@ -30,7 +30,7 @@ function objectIn(text: string): string {
 }
 
 /** Every string in the answer is masked: a model can repeat or guess a secret. */
-export function parseAnswer<T>(
+export function parseModelAnswer<T>(
   text: string,
   schema: z.ZodType<T>,
   mask: (text: string) => string,

@@ -4,7 +4,7 @@ import { messageOf, PermanentError, RetryableError } from "../errors.ts";
 import type { Allowance } from "../ports/allowance.ts";
 import type { Model, ModelAnswer, ModelRequest, Models, TokenUsage } from "../ports/model.ts";
 import { countTokens } from "../text/tokens.ts";
-import { parseAnswer } from "./answer.ts";
+import { parseModelAnswer } from "./answer.ts";
 import { Budget } from "./budget.ts";
 import { Meter } from "./meter.ts";
 import { type Failure, type Question, type Reply, sendable, toRequest } from "./question.ts";
@@ -58,7 +58,7 @@ export class Gateway {
     const earlier = await saved?.read();
     // A failure is final for its own run only. That run has also paid for the calls, and a later one has not.
     const isOwn = earlier?.runId === progress?.runId;
-    const recalled = earlier && (earlier.failure ?? parseAnswer(earlier.text, question.schema, mask));
+    const recalled = earlier && (earlier.failure ?? parseModelAnswer(earlier.text, question.schema, mask));
     if (earlier && recalled && ("value" in recalled || ("failure" in recalled && isOwn))) {
       const paid = isOwn ? earlier.calls : [];
       for (const [index, usage] of paid.entries()) {

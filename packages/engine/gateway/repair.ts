@@ -1,6 +1,6 @@
 import type { ModelRequest } from "../ports/model.ts";
 import { clip } from "../text/lines.ts";
-import { parseAnswer } from "./answer.ts";
+import { parseModelAnswer } from "./answer.ts";
 import { fenced, paragraphs } from "./fence.ts";
 import { type Failure, type Question, toRequest } from "./question.ts";
 
@@ -13,7 +13,7 @@ export async function askWithRepair<T>(
 ): Promise<{ value: T } | Failure> {
   const first = await call(request);
   if ("failure" in first) return first;
-  const parsed = parseAnswer(first.text, question.schema, mask);
+  const parsed = parseModelAnswer(first.text, question.schema, mask);
   if ("value" in parsed) return parsed;
 
   const prompt = paragraphs(
@@ -23,7 +23,7 @@ export async function askWithRepair<T>(
   );
   const second = await call(toRequest({ ...question, prompt }, mask));
   if ("failure" in second) return second;
-  const repaired = parseAnswer(second.text, question.schema, mask);
+  const repaired = parseModelAnswer(second.text, question.schema, mask);
   return "value" in repaired
     ? repaired
     : { failure: "invalid", reason: "the model's answer was not valid, twice" };

@@ -5,7 +5,7 @@ import { renderSummary } from "../render/summary.ts";
 import { commit } from "../render/wording.ts";
 import type { Comment } from "./discussion.ts";
 import type { History, OwnThread, Summary } from "./history.ts";
-import { type Applied, ledgerOf, recordOf, writeSummaryMarker } from "./ledger.ts";
+import { type Applied, ledgerOf, markedFinding, writeSummaryMarker } from "./ledger.ts";
 import { type SummaryMarker, type ThreadMarker, writeMarker } from "./marker.ts";
 import type { Reconciliation } from "./reconcile.ts";
 
@@ -17,7 +17,7 @@ const MAX_NOTICE_LENGTH = 6000;
 const HOW_TO_RESUME = "The next review goes on from here: push, or comment `/riffle review`.";
 
 export function threadBody(finding: Finding, artifact: Artifact, syntax: SuggestionSyntax): string {
-  const marker = writeMarker("thread", { finding: recordOf(finding, artifact), state: "open" });
+  const marker = writeMarker("thread", { finding: markedFinding(finding, artifact), state: "open" });
   return compose(marker, renderThread(finding, syntax));
 }
 

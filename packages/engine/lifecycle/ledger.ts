@@ -14,7 +14,7 @@ export interface Applied {
 const MAX_MARKER_LENGTH = 24_000;
 
 /** What a marker keeps of a finding. Long evidence loses its end and gains no ellipsis, so it remains a quote. */
-export function recordOf(finding: Finding, { change }: Artifact): ThreadMarker["finding"] {
+export function markedFinding(finding: Finding, { change }: Artifact): ThreadMarker["finding"] {
   return {
     ...FindingIdentity.parse(finding),
     title: clip(finding.title, 300),
@@ -36,7 +36,7 @@ export function ledgerOf(current: Artifact, history: History, { posted, changed 
   }
   for (const finding of current.findings) {
     const threaded = posted.has(finding.fingerprint);
-    ledger.set(finding.fingerprint, { ...recordOf(finding, current), standing: "open", threaded });
+    ledger.set(finding.fingerprint, { ...markedFinding(finding, current), standing: "open", threaded });
   }
   for (const [fingerprint, tracked] of history.threads) {
     const { marker, resolved } = changed.get(fingerprint) ?? {

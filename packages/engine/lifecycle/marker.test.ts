@@ -2,10 +2,13 @@ import { expect, it } from "vitest";
 import { sampleArtifact, sampleFinding } from "../../../test/support/artifact.ts";
 import { PermanentError } from "../errors.ts";
 import { digest } from "../text/digest.ts";
-import { recordOf, writeSummaryMarker } from "./ledger.ts";
+import { markedFinding, writeSummaryMarker } from "./ledger.ts";
 import { readMarker, writeMarker } from "./marker.ts";
 
-const finding = recordOf(sampleFinding({ evidence: "--> <!-- \n`", path: "日本/a.ts" }), sampleArtifact());
+const finding = markedFinding(
+  sampleFinding({ evidence: "--> <!-- \n`", path: "日本/a.ts" }),
+  sampleArtifact(),
+);
 const marker = writeMarker("thread", { finding, state: "open" });
 
 it("carries any finding in one hidden line", () => {
@@ -33,7 +36,7 @@ it("refuses a newer version", () => {
 
 it("shortens a long ledger, and keeps its first entries", () => {
   const ledger = Array.from({ length: 2000 }, (_, line) => ({
-    ...recordOf(
+    ...markedFinding(
       sampleFinding({ line, evidence: digest(line), explanation: digest(-line) }),
       sampleArtifact(),
     ),

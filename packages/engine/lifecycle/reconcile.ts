@@ -8,7 +8,7 @@ import {
 } from "../artifact/finding.ts";
 import { linesApart } from "../findings/quote.ts";
 import type { History, TrackedThread } from "./history.ts";
-import { recordOf } from "./ledger.ts";
+import { markedFinding } from "./ledger.ts";
 import type { ThreadMarker } from "./marker.ts";
 
 /** The marker is written before the thread is resolved or reopened, so a resolution is always known as Riffle's. */
@@ -48,7 +48,7 @@ export function reconcile(artifact: Artifact, history: History): Reconciliation 
       findings.push(stillOpen(tracked.marker.finding));
       outcomes.delete(fingerprint);
     }
-    const change = changeOf(tracked, finding && recordOf(finding, artifact), fixed);
+    const change = changeOf(tracked, finding && markedFinding(finding, artifact), fixed);
     if (change.marker || change.resolve !== undefined) changes.push(change);
   }
 
@@ -62,7 +62,7 @@ export function reconcile(artifact: Artifact, history: History): Reconciliation 
   for (const finding of artifact.findings.filter(isSettled)) {
     const reason = "A member settled it after the review";
     outcomes.set(finding.fingerprint, {
-      ...recordOf(finding, artifact),
+      ...markedFinding(finding, artifact),
       standing: "settled",
       outcome: "settled",
       reason,

@@ -1,22 +1,19 @@
 import type { ChangedFile } from "../change/change.ts";
 import type { MaskedCode } from "../findings/code.ts";
 import { digest } from "../text/digest.ts";
+import { memoized } from "../text/memoized.ts";
 import { wordsNearEdits } from "./edit-words.ts";
 import type { FileResult, Memo } from "./memo.ts";
 
-const patchKeys = new WeakMap<ChangedFile, string>();
-
 /** A file's patch without its line numbers, so that a rebase leaves it alone. */
-export function patchKey(file: ChangedFile): string {
-  const key =
-    patchKeys.get(file) ??
+export const patchKey = memoized(
+  (file: ChangedFile) =>
     digest(
       file.oldPath,
       file.hunks.map(({ lines }) => lines.map(({ kind, text }) => [kind, text])),
-    );
-  patchKeys.set(file, key);
-  return key;
-}
+    ),
+  new WeakMap(),
+);
 
 export function resultKey(file: ChangedFile, setup: string): string {
   return digest(setup, patchKey(file));

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { RiskAction } from "../artifact/plan.ts";
 import { countPatterns, globMatcher } from "../text/glob.ts";
+import { memoized } from "../text/memoized.ts";
 import { FormatVersion, Globs, MAX_PATTERNS, oneOf, Text, TOO_MANY_PATTERNS } from "./fields.ts";
 import type { Policy, RiskMap } from "./policy.ts";
 
@@ -25,14 +26,10 @@ export interface Risk {
   explicit: boolean;
 }
 
-const matchers = new WeakMap<RiskMap["rules"][number], (path: string) => boolean>();
+const matcherOf = memoized((rule: RiskMap["rules"][number]) => globMatcher(rule.pattern), new WeakMap());
 
 function riskAt({ rules, defaults }: RiskMap, path: string): Risk {
-  const rule = rules.find((candidate) => {
-    const matches = matchers.get(candidate) ?? globMatcher(candidate.pattern);
-    matchers.set(candidate, matches);
-    return matches(path);
-  });
+  const rule = rules.find((candidate) => matcherOf(candidate)(path));
   if (!rule) return { action: defaults.action, reason: "the risk map's default", explicit: false };
   return { action: rule.action, reason: rule.reason ?? `matches ${rule.pattern.join(", ")}`, explicit: true };
 }

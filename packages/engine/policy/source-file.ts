@@ -3,6 +3,7 @@ import * as z from "zod";
 import { MAX_FILE_BYTES, type Repository, type TreeEntry } from "../ports/repository.ts";
 import { createRedactor } from "../redaction/redactor.ts";
 import { decodeText, isBinary } from "../text/lines.ts";
+import { folderOf } from "../text/paths.ts";
 
 export const SourceFile = z.object({
   path: z.string(),
@@ -51,7 +52,7 @@ export async function readSourceFiles(
     if (listed.has(path)) return listed.get(path)?.kind === "symlink";
     // A link reads as its target's name, so only such a text is worth a request.
     if (!/^[^\n]{1,1000}$/.test(text) || !/[./]\S/.test(text)) return false;
-    const siblings = await repository.list(commit, posix.dirname(path).replace(/^\.$/, ""), "children");
+    const siblings = await repository.list(commit, folderOf(path), "children");
     return siblings.some((entry) => entry.path === path && entry.kind === "symlink");
   };
   const files: SourceFile[] = [];

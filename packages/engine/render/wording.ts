@@ -1,4 +1,5 @@
 import type { Place } from "../change/anchor.ts";
+import { groupBy } from "../text/group-by.ts";
 import { code, phrase } from "./neutralize.ts";
 
 export function count(amount: number, noun: string): string {
@@ -41,17 +42,12 @@ export interface PathReason {
 
 /** One line for each reason, naming as many of its paths as its share of `room` holds. */
 export function byReason(entries: readonly PathReason[], room: number, maxPaths = entries.length): string[] {
-  const groups = new Map<string, string[]>();
-  for (const { path, reason } of entries) {
-    const paths = groups.get(reason) ?? [];
-    paths.push(path);
-    groups.set(reason, paths);
-  }
+  const groups = groupBy(entries, ({ reason }) => reason);
   return fit([...groups], room, ([reason, paths]) => {
     const why = reason && `: ${phrase(reason)}`;
     let left = room / groups.size - why.length - LINE_FRAME;
     const named: string[] = [];
-    for (const path of paths.slice(0, maxPaths)) {
+    for (const { path } of paths.slice(0, maxPaths)) {
       const name = code(path);
       left -= name.length + 2;
       if (left < 0 && named.length > 0) break;

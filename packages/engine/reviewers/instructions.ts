@@ -1,4 +1,5 @@
 import { Category } from "../artifact/finding.ts";
+import { LOOK_UPS_OFFERED } from "../context/look-up.ts";
 import { FENCE_RULE } from "../gateway/fence.ts";
 import { LISTING_KEY } from "../plan/listing.ts";
 import type { ReviewerRole } from "../policy/config.ts";
@@ -28,7 +29,7 @@ export const ROLE_BRIEFS: Record<ReviewerRole, string> = {
 export const FIND_TASK = `# Task
 Find the defects that this change introduces or leaves in what it sets out to do. Each is verified afterwards, so list every concrete suspicion, small and uncertain ones too, one finding for each distinct defect. Leave out style, praise, general hardening and older problems, unless a team rule asks for them.`;
 
-export const LOOK_UP_OFFER = `When code that you cannot see could confirm, refute or reveal a defect, ask for it in lookUps (at most 8). There is one round.`;
+export const LOOK_UP_OFFER = `When code that you cannot see could confirm, refute or reveal a defect, ask for it in lookUps (at most ${LOOK_UPS_OFFERED}). There is one round.`;
 
 export const FOLLOW_UP_TASK = `The first look is done and its look-ups are answered. Now look again for what it missed, in the looked-up code and in the parts of the change that it said nothing about. Report only further defects.`;
 

@@ -1,4 +1,4 @@
-import { answerLookUps } from "../context/look-up.ts";
+import { answerLookUps, LOOK_UP_TOKENS, LOOK_UPS_OFFERED } from "../context/look-up.ts";
 import { formatSnippets, type Snippet } from "../context/snippet.ts";
 import type { MaskedCode } from "../findings/code.ts";
 import { fenced, paragraphs } from "../gateway/fence.ts";
@@ -38,8 +38,6 @@ interface PassResult extends Sifted {
   depth: number;
 }
 
-const MAX_LOOK_UPS = 8;
-const LOOK_UP_TOKENS = 6000;
 const MAX_SPLITS = 4;
 
 function lookingAt({ roles, listings }: Pass, { briefing, snippets, known }: Assignment): Looking {
@@ -79,7 +77,7 @@ async function runPass(pass: Pass, assignment: Assignment, gateway: Gateway): Pr
     const shown = shownLines(pass.listings);
     for (const snippet of snippetsFor(pass.listings, assignment.snippets))
       shown.set(snippet.path, [...(shown.get(snippet.path) ?? []), snippet]);
-    const lookUps = first.value.lookUps.slice(0, MAX_LOOK_UPS);
+    const lookUps = first.value.lookUps.slice(0, LOOK_UPS_OFFERED);
     const answers = await answerLookUps({
       snapshot: code.snapshot,
       lookUps,

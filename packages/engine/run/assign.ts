@@ -1,5 +1,5 @@
 import type { ChangedFile } from "../change/change.ts";
-import { readHistory } from "../context/history/read.ts";
+import { readCommitHistory } from "../context/history/read.ts";
 import { retrieveContext } from "../context/retrieve.ts";
 import { searchByMeaning } from "../context/semantic/search.ts";
 import type { Snippet } from "../context/snippet.ts";
@@ -42,7 +42,7 @@ async function retrieve(
     settings: policy.config.context,
     budgetShare: Math.max(LEAST_SHARE, changedLines(pending) / changedLines(reviewable)),
     mask: redactor.mask,
-    history: await readHistory({ repository, cache, commit: code.change.base }),
+    history: await readCommitHistory({ repository, cache, commit: code.change.base }),
     semantic:
       gateway &&
       embedder &&

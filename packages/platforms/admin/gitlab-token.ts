@@ -14,7 +14,7 @@ import { User } from "../gitlab/session.ts";
 import { isSigningToken } from "../gitlab/webhook.ts";
 import { parseAnswer } from "../http/answer.ts";
 import { unless } from "../http/failure.ts";
-import { memoize } from "../http/memoize.ts";
+import { shareRequests } from "../http/share-requests.ts";
 import type { Hook } from "./receiver.ts";
 
 /** What a hook is put on. */
@@ -56,7 +56,7 @@ export function openToken(address: GitLabAddress) {
   const { options, send } = createClient(address);
   const hooksOf = ({ kind }: Scope) =>
     kind === "project" ? new ProjectHooks(options) : new GroupHooks(options);
-  const account = memoize(async () => parseAnswer(User, await new Users(options).showCurrentUser()));
+  const account = shareRequests(async () => parseAnswer(User, await new Users(options).showCurrentUser()));
 
   const findHook = async (scope: Scope, url: string) =>
     parseAnswer(Hooks, await hooksOf(scope).all(scope.path)).find((hook) => hook.url === url);

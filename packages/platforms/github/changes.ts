@@ -2,7 +2,7 @@ import * as z from "zod";
 import type { Branch, ForgeChange, ForgeReader } from "../forge.ts";
 import { NumericId, parseAnswer } from "../http/answer.ts";
 import { unless } from "../http/failure.ts";
-import { memoize } from "../http/memoize.ts";
+import { shareRequests } from "../http/share-requests.ts";
 import { type Session, User } from "./session.ts";
 
 const Repository = z.object({ id: NumericId, default_branch: z.string() });
@@ -39,7 +39,7 @@ export function changeReader({ name, client }: Session): ChangeReader {
   const readPull = async (pull_number: number) =>
     parseAnswer(PullRequest, (await client("read").pulls.get({ ...name, pull_number })).data);
 
-  const readNamedBranch = memoize(async (branch: string): Promise<Branch> => {
+  const readNamedBranch = shareRequests(async (branch: string): Promise<Branch> => {
     const answer = parseAnswer(
       BranchAnswer,
       (await client("read").repos.getBranch({ ...name, branch })).data,
@@ -47,7 +47,7 @@ export function changeReader({ name, client }: Session): ChangeReader {
     return { name: answer.name, commit: answer.commit.sha, protected: answer.protected };
   }, branches);
 
-  const mayPush = memoize(async (username: string) => {
+  const mayPush = shareRequests(async (username: string) => {
     const answer = await unless(
       [404],
       client("read").repos.getCollaboratorPermissionLevel({ ...name, username }),

@@ -2,7 +2,7 @@ import { clip } from "@riffle/engine/text/lines";
 import * as z from "zod";
 import { CHECK_NAME, type Check, ForbiddenError, type Forge } from "../forge.ts";
 import { NumericId, parseAnswer } from "../http/answer.ts";
-import { memoize } from "../http/memoize.ts";
+import { shareRequests } from "../http/share-requests.ts";
 import type { Session } from "./session.ts";
 
 const MAX_SUMMARY_BYTES = 65_000;
@@ -12,7 +12,7 @@ const Runs = z.object({ check_runs: z.array(Run) });
 export function checkWriter({ name, client, appId }: Session): Forge["setCheck"] {
   const runs = new Map<string, Promise<z.infer<typeof Run> | undefined>>();
 
-  const findRun = memoize(async (ref: string) => {
+  const findRun = shareRequests(async (ref: string) => {
     const ownOnly = Number(appId) ? { app_id: Number(appId) } : {};
     const { data } = await client("check").checks.listForRef({
       ...name,

@@ -2,7 +2,7 @@ import type { FileDiff, FileStatus } from "@riffle/engine/change/change";
 import * as z from "zod";
 import { parseAnswer } from "../http/answer.ts";
 import { unless } from "../http/failure.ts";
-import { memoize } from "../http/memoize.ts";
+import { shareRequests } from "../http/share-requests.ts";
 import type { Session } from "./session.ts";
 
 /** A comparison lists this many files at most, and does not say when there are more. */
@@ -62,7 +62,7 @@ export type Compare = (base: string, head: string) => Promise<Comparison | undef
 
 export function comparer({ name, client }: Session): Compare {
   const comparisons = new Map<string, Promise<Comparison | undefined>>();
-  const compare: Compare = memoize(async (base: string, head: string) => {
+  const compare: Compare = shareRequests(async (base: string, head: string) => {
     const basehead = `${base}...${head}`;
     const answer = await unless(
       [404],

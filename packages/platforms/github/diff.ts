@@ -1,6 +1,6 @@
-import { posix } from "node:path";
 import type { FileDiff } from "@riffle/engine/change/change";
 import { RetryableError } from "@riffle/engine/errors";
+import { folderOf } from "@riffle/engine/text/paths";
 import type { ForgeChange, ForgeReader } from "../forge.ts";
 import { parseAnswer } from "../http/answer.ts";
 import { completeFromTrees, mergeTypeChanges } from "../objects/file-list.ts";
@@ -36,7 +36,7 @@ export function diffReader(
     if (patch && !(ONE_LINE_HUNK.test(patch) && LINK_LIKE.test(patch))) return file;
     const commit = file.status === "removed" ? base : head;
     const [siblings, blob] = await Promise.all([
-      objects.list(commit, posix.dirname(path).replace(/^\.$/, ""), "children"),
+      objects.list(commit, folderOf(path), "children"),
       objects.preview(commit, path),
     ]);
     // GitHub also calls some text in old encodings binary, but then git has counted its lines.

@@ -4,7 +4,7 @@ import type { RepositoryRef } from "../event.ts";
 import { ForbiddenError, type ForgeHost } from "../forge.ts";
 import { NumericId, parseAnswer } from "../http/answer.ts";
 import { unless } from "../http/failure.ts";
-import { memoize } from "../http/memoize.ts";
+import { shareRequests } from "../http/share-requests.ts";
 import type { GitHubSettings } from "../settings.ts";
 import { changeReader } from "./changes.ts";
 import { checkWriter } from "./checks.ts";
@@ -36,7 +36,7 @@ export function connectGitHub(settings: GitHubSettings, fetch?: typeof globalThi
   const plainToken: TokenSource = async () => token;
 
   function openSession(ref: RepositoryRef, access: "read" | "write"): Session {
-    const installation = memoize(async () => ref.installationId ?? app?.installationOf(ref.path));
+    const installation = shareRequests(async () => ref.installationId ?? app?.installationOf(ref.path));
     const clients = new Map<Purpose, Octokit>();
     return {
       name: repositoryName(ref.path),

@@ -5,7 +5,7 @@ import * as z from "zod";
 import type { Branch, ForgeChange, ForgeReader } from "../forge.ts";
 import { NumericId, parseAnswer } from "../http/answer.ts";
 import { unless } from "../http/failure.ts";
-import { memoize } from "../http/memoize.ts";
+import { shareRequests } from "../http/share-requests.ts";
 import { DEVELOPER, type Session, User } from "./session.ts";
 
 const Sha = z.string().nullish();
@@ -67,13 +67,13 @@ export function changeReader({ project, reader: { options } }: Session): ChangeR
     return toChange(request);
   }
 
-  const readNamedBranch = memoize(async (name: string): Promise<Branch> => {
+  const readNamedBranch = shareRequests(async (name: string): Promise<Branch> => {
     const branch = parseAnswer(BranchAnswer, await new Branches(options).show(project.id, name));
     if (branch.default) defaultBranch = name;
     return { name: branch.name, commit: branch.commit.id, protected: branch.protected };
   }, branches);
 
-  const mayPush = memoize(async (id: string) => {
+  const mayPush = shareRequests(async (id: string) => {
     const request = new ProjectMembers(options).show(project.id, Number(id), { includeInherited: true });
     const member = parseAnswer(Member.optional(), await unless([404], request));
     return member?.state === "active" && member.access_level >= DEVELOPER;

@@ -3,7 +3,7 @@ import type { FileDiff } from "@riffle/engine/change/change";
 import * as z from "zod";
 import { parseAnswer } from "../http/answer.ts";
 import { unless } from "../http/failure.ts";
-import { memoize } from "../http/memoize.ts";
+import { shareRequests } from "../http/share-requests.ts";
 import { mergeTypeChanges } from "../objects/file-list.ts";
 import { kindOfModes } from "../objects/trees.ts";
 import type { Session } from "./session.ts";
@@ -52,7 +52,7 @@ export type Compare = (
 ) => Promise<{ commitMessages: string[]; files: FileDiff[]; complete: boolean } | undefined>;
 
 export function comparer({ project, reader }: Session): Compare {
-  return memoize(async (from: string, to: string) => {
+  return shareRequests(async (from: string, to: string) => {
     const request = new Repositories(reader.options).compare(project.id, from, to, { straight: true });
     const answer = parseAnswer(Answer.optional(), await unless([404], request));
     return (

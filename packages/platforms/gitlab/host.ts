@@ -5,7 +5,7 @@ import * as z from "zod";
 import type { RepositoryRef } from "../event.ts";
 import { ForbiddenError, type ForgeHost } from "../forge.ts";
 import { NumericId, parseAnswer } from "../http/answer.ts";
-import { memoize } from "../http/memoize.ts";
+import { shareRequests } from "../http/share-requests.ts";
 import { DEFAULT_GITLAB, type GitLabSettings } from "../settings.ts";
 import { changeReader } from "./changes.ts";
 import { createClient } from "./client.ts";
@@ -31,7 +31,7 @@ export function connectGitLab(settings: GitLabSettings, fetch?: typeof globalThi
     : writer;
   if (!reader) throw new PermanentError("set GITLAB_TOKEN");
 
-  const account = memoize(async () =>
+  const account = shareRequests(async () =>
     parseAnswer(User, await new Users((writer ?? reader).options).showCurrentUser()),
   );
   const ownId = async () => (!writer && accountId ? accountId : (await account()).id);

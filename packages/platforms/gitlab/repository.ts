@@ -5,7 +5,7 @@ import pLimit from "p-limit";
 import * as z from "zod";
 import { parseAnswer } from "../http/answer.ts";
 import { unless } from "../http/failure.ts";
-import { memoize } from "../http/memoize.ts";
+import { shareRequests } from "../http/share-requests.ts";
 import { PARALLEL_READS } from "../objects/blobs.ts";
 import { COMMITS_PER_PAGE, forgeHistory } from "../objects/history.ts";
 import { gitEntry, type ListTree } from "../objects/trees.ts";
@@ -19,7 +19,7 @@ const CommitList = z.array(z.object({ id: z.string(), parent_ids: z.array(z.stri
 export function treeLister({ project, reader }: Session): ListTree {
   const repositories = new Repositories(reader.options);
   const limit = pLimit(PARALLEL_READS);
-  return memoize(async (ref: string, folder: string, depth: "children" | "all") => {
+  return shareRequests(async (ref: string, folder: string, depth: "children" | "all") => {
     const query = { ref, path: folder || undefined, recursive: depth === "all", perPage: 100 };
     const request = () => repositories.allRepositoryTrees(project.id, { ...query, pagination: "keyset" });
     const entries = parseAnswer(Entries, (await unless([404], limit(request))) ?? []);

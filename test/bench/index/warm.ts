@@ -1,5 +1,5 @@
 import { loadChange } from "@riffle/engine/change/load";
-import { readHistory } from "@riffle/engine/context/history/read";
+import { readCommitHistory } from "@riffle/engine/context/history/read";
 import { openSnapshot } from "@riffle/engine/context/index/open";
 import { retrieveContext } from "@riffle/engine/context/retrieve";
 import type { Cache } from "@riffle/engine/ports/cache";
@@ -38,7 +38,7 @@ async function round() {
     const { isDenied, mask } = createRedactor();
     const snapshot = await openSnapshot({ repository, cache, commit: diff.head, near: diff.base, isDenied });
     for (const check of CROSS_FILE_CHECKS) await check.run({ files, snapshot });
-    const history = await readHistory({ repository, cache, commit: diff.base });
+    const history = await readCommitHistory({ repository, cache, commit: diff.base });
     snippets = (await retrieveContext({ snapshot, files, shown: new Map(), settings, mask, history }))
       .snippets.length;
   });

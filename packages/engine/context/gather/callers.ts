@@ -1,5 +1,6 @@
 import type { Candidate } from "../candidate.ts";
 import { neighbourhoodOf } from "../imports/neighbourhood.ts";
+import { interleave } from "../interleave.ts";
 import { filesWhere } from "../links/definers.ts";
 import { ownersOf, possibleUsers, type Usage, usageFinder } from "../links/usages.ts";
 import { isDistinctive, resemblance } from "../links/words.ts";
@@ -7,7 +8,7 @@ import { linesAround, openingOf } from "../structure/boundaries.ts";
 import { blockEnd } from "../structure/indentation.ts";
 import { receiverBefore, wordOffsets } from "../structure/references.ts";
 import { type Sources, withinBytes } from "../structure/sources.ts";
-import { type Edit, interleave } from "./edit.ts";
+import type { Edit } from "./edit.ts";
 import type { ChangedSymbol } from "./symbols.ts";
 
 const SURE = 0.65;

@@ -1,4 +1,5 @@
-import { fileNameOf, filesInFolder, folderOf, joinPath, nearestFile } from "../imports/folders.ts";
+import { fileNameOf, folderOf, joinPath } from "../../text/paths.ts";
+import { filesInFolder, nearestFile } from "../imports/folders.ts";
 import { familyOf, typeOfFile } from "../links/definers.ts";
 import { isDistinctive } from "../links/words.ts";
 import { bestHolders, type Lead, type Trail } from "./lead.ts";

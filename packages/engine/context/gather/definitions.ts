@@ -1,12 +1,13 @@
 import { fileType } from "../../change/file-type.ts";
 import type { LineRange } from "../../text/lines.ts";
 import type { Candidate } from "../candidate.ts";
+import { interleave } from "../interleave.ts";
 import type { Link } from "../links/definers.ts";
 import { linkReference } from "../links/member.ts";
 import { commentStart, openingOf } from "../structure/boundaries.ts";
 import { isImportLine, type Reference, referencesIn } from "../structure/references.ts";
 import type { Sources } from "../structure/sources.ts";
-import { type Edit, interleave } from "./edit.ts";
+import type { Edit } from "./edit.ts";
 
 const OPENING_LINES = 20;
 const LONGEST = 60;

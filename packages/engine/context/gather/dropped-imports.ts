@@ -1,8 +1,8 @@
 import { linesOf } from "../../change/hunks.ts";
+import { stemOf } from "../../text/paths.ts";
 import type { Candidate } from "../candidate.ts";
 import { resolveImport } from "../imports/resolve.ts";
 import { namedIn } from "../links/definers.ts";
-import { stemOf } from "../links/member.ts";
 import { linesAround } from "../structure/boundaries.ts";
 import { isImportLine, referencesTo } from "../structure/references.ts";
 import { outlineSource } from "../structure/source.ts";

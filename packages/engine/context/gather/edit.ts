@@ -1,7 +1,6 @@
 import type { ChangedFile } from "../../change/change.ts";
 import { linesOf } from "../../change/hunks.ts";
-import { type LineRange, splitLines } from "../../text/lines.ts";
-import { mergeRanges } from "../structure/boundaries.ts";
+import { type LineRange, mergeRanges, splitLines } from "../../text/lines.ts";
 import { newSourceOf } from "../structure/changed-source.ts";
 import type { Source } from "../structure/source.ts";
 import { type ChangedSymbol, changedSymbols } from "./symbols.ts";
@@ -32,12 +31,4 @@ export async function editOf(file: ChangedFile, mask: (text: string) => string):
     symbols: await changedSymbols(file, source),
     changedLines: [...masked(file.newLines, added, false), ...masked(file.oldLines, removed, true)],
   };
-}
-
-/** The first of each list, then the second of each, and so on: a fair order in which to spend a limit. */
-export function interleave<T>(lists: readonly (readonly T[])[]): T[] {
-  return lists
-    .flatMap((list) => list.map((item, rank) => ({ item, rank })))
-    .sort((a, b) => a.rank - b.rank)
-    .map(({ item }) => item);
 }

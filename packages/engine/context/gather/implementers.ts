@@ -1,11 +1,12 @@
 import type { Candidate } from "../candidate.ts";
-import { nearestFirst } from "../imports/folders.ts";
+import { nearestFirst } from "../imports/proximity.ts";
+import { interleave } from "../interleave.ts";
 import { codeWith, definitionsIn, filesWhere, filesWith, type Link, namedIn } from "../links/definers.ts";
 import { headerOf } from "../structure/boundaries.ts";
 import { wordOffsets } from "../structure/references.ts";
 import type { Sources } from "../structure/sources.ts";
 import { definitionCandidates } from "./definitions.ts";
-import { type Edit, interleave } from "./edit.ts";
+import type { Edit } from "./edit.ts";
 import type { ChangedSymbol } from "./symbols.ts";
 
 const MAX_SYMBOLS = 30;

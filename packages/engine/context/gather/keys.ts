@@ -1,6 +1,7 @@
 import type { Candidate } from "../candidate.ts";
-import { nearestFirst } from "../imports/folders.ts";
 import { neighbourhoodOf } from "../imports/neighbourhood.ts";
+import { nearestFirst } from "../imports/proximity.ts";
+import { interleave } from "../interleave.ts";
 import { filesWith, typeOfFile } from "../links/definers.ts";
 import { isDistinctive } from "../links/words.ts";
 import { linesAround } from "../structure/boundaries.ts";
@@ -8,7 +9,7 @@ import { parentLine } from "../structure/indentation.ts";
 import { IDENTIFIER, lineAt, wordOffsets } from "../structure/references.ts";
 import type { Source } from "../structure/source.ts";
 import type { Sources } from "../structure/sources.ts";
-import { type Edit, interleave } from "./edit.ts";
+import type { Edit } from "./edit.ts";
 import { isChangeLog } from "./lead.ts";
 
 const MAX_KEYS = 20;

@@ -1,5 +1,5 @@
+import { fileNameOf } from "../../text/paths.ts";
 import type { History } from "../history/history.ts";
-import { fileNameOf } from "../imports/folders.ts";
 import { familyOf, typeOfFile } from "../links/definers.ts";
 import { isDistinctive } from "../links/words.ts";
 import { weighWords } from "./keywords.ts";

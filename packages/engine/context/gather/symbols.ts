@@ -1,11 +1,11 @@
 import type { ChangedFile } from "../../change/change.ts";
 import { fileType } from "../../change/file-type.ts";
 import { linesOf } from "../../change/hunks.ts";
+import { memoized } from "../../text/memoized.ts";
 import { mayDefineAt } from "../links/definers.ts";
 import type { Target } from "../links/usages.ts";
 import { headerOf } from "../structure/boundaries.ts";
 import { indentOf } from "../structure/indentation.ts";
-import { memoized } from "../structure/memoized.ts";
 import { definitionsAround, IDENTIFIER, referencesTo } from "../structure/references.ts";
 import { parseSource, type Source } from "../structure/source.ts";
 import type { Definition } from "../structure/structure.ts";

@@ -1,7 +1,8 @@
 import { posix } from "node:path";
-import { fileNameOf, filesNamed, nearestFirst, proximity } from "../imports/folders.ts";
+import { fileNameOf, stemOf } from "../../text/paths.ts";
+import { filesNamed } from "../imports/folders.ts";
+import { nearestFirst, proximity } from "../imports/proximity.ts";
 import { familyOf, typeOfFile } from "../links/definers.ts";
-import { stemOf } from "../links/member.ts";
 import { isDistinctive } from "../links/words.ts";
 import { weighWords } from "./keywords.ts";
 import { bestHolders, type Lead, type Trail } from "./lead.ts";

@@ -28,7 +28,7 @@ const TOP_UP_SHARE = 0.05;
 const logKey = (commit: string) => `history/v1/commits/${digest(commit)}`;
 
 /** History only adjusts a ranking, so a source that fails to give it yields an empty one. */
-export async function readHistory(request: HistoryRequest): Promise<History> {
+export async function readCommitHistory(request: HistoryRequest): Promise<History> {
   const cached = await readCached(request.cache, logKey(request.commit), Log);
   const commits = cached?.commits ?? (await readLog(request, TOP_UP_SHARE).catch(() => []));
   return historyOf(commits.map(({ paths }) => paths));

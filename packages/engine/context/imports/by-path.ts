@@ -1,9 +1,11 @@
 import * as z from "zod";
-import { memoized } from "../structure/memoized.ts";
+import { memoized } from "../../text/memoized.ts";
+import { folderOf, joinPath } from "../../text/paths.ts";
 import type { Sources } from "../structure/sources.ts";
 import type { Import } from "../structure/structure.ts";
-import { filesEndingIn, folderOf, joinPath, nearestFile, nearestFirst } from "./folders.ts";
+import { filesEndingIn, nearestFile } from "./folders.ts";
 import { manifestReader } from "./manifests.ts";
+import { nearestFirst } from "./proximity.ts";
 
 /** `#include` and `require`: beside the importer, or else the nearest match on some search path. */
 export function resolveFile({ snapshot }: Sources, importer: string, from: string): string[] {

@@ -1,5 +1,6 @@
+import { folderOf, joinPath } from "../../text/paths.ts";
 import type { Sources } from "../structure/sources.ts";
-import { filesInFolder, folderOf, joinPath, nearestFile } from "./folders.ts";
+import { filesInFolder, nearestFile } from "./folders.ts";
 import { manifestsNaming } from "./manifests.ts";
 
 export async function resolveGo(sources: Sources, importer: string, from: string): Promise<string[]> {

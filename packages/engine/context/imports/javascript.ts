@@ -1,5 +1,6 @@
+import { folderOf, joinPath } from "../../text/paths.ts";
 import type { Sources } from "../structure/sources.ts";
-import { folderOf, joinPath, nearestFile } from "./folders.ts";
+import { nearestFile } from "./folders.ts";
 import { aliasTargets } from "./tsconfig.ts";
 import { workspaceTargets } from "./workspace.ts";
 

@@ -1,10 +1,12 @@
 import { parse } from "jsonc-parser";
 import type * as z from "zod";
-import { memoized } from "../structure/memoized.ts";
+import { memoized } from "../../text/memoized.ts";
+import { fileNameOf, folderOf, isBelow } from "../../text/paths.ts";
 import { IDENTIFIER } from "../structure/references.ts";
 import type { Sources } from "../structure/sources.ts";
-import { fileNameOf, filesNamed, folderOf, isBelow, nearestFirst } from "./folders.ts";
+import { filesNamed } from "./folders.ts";
 import { neighbourhoodOf } from "./neighbourhood.ts";
+import { nearestFirst } from "./proximity.ts";
 
 const MAX_MANIFESTS = 40;
 

@@ -1,6 +1,6 @@
+import { memoized } from "../../text/memoized.ts";
+import { folderOf, foldersAbove } from "../../text/paths.ts";
 import type { Snapshot } from "../index/snapshot.ts";
-import { memoized } from "../structure/memoized.ts";
-import { folderOf, foldersAbove } from "./folders.ts";
 
 const MAX_FILES = 6000;
 

@@ -1,5 +1,7 @@
+import { folderOf, foldersAbove, joinPath } from "../../text/paths.ts";
 import type { Sources } from "../structure/sources.ts";
-import { filesEndingIn, folderOf, foldersAbove, joinPath, nearestFirst } from "./folders.ts";
+import { filesEndingIn } from "./folders.ts";
+import { nearestFirst } from "./proximity.ts";
 
 const spellings = (module: string) => [joinPath(module, "__init__.py"), `${module}.py`, `${module}.pyi`];
 

@@ -1,9 +1,10 @@
+import { memoized } from "../../text/memoized.ts";
+import { folderOf } from "../../text/paths.ts";
 import type { Language } from "../structure/language.ts";
 import { languageOf } from "../structure/languages.ts";
 import type { Sources } from "../structure/sources.ts";
 import type { Import } from "../structure/structure.ts";
 import { resolveFile, resolveJava, resolveNamespace, resolvePhp } from "./by-path.ts";
-import { folderOf } from "./folders.ts";
 import { resolveGo } from "./go.ts";
 import { resolveJavascript } from "./javascript.ts";
 import { resolvePython } from "./python.ts";
@@ -28,7 +29,7 @@ const resolvers: Record<Language["modules"], Resolver> = {
   ruby: resolveFile,
 };
 
-const answers = new WeakMap<Sources, Map<string, string[] | Promise<string[]>>>();
+const answersOf = memoized((_: Sources) => new Map<string, string[] | Promise<string[]>>(), new WeakMap());
 
 /** The files of an imported module: one, or all of a package's. None when it is not in the repository. */
 export async function resolveImport(
@@ -38,8 +39,7 @@ export async function resolveImport(
 ): Promise<string[]> {
   const modules = languageOf(importer)?.modules;
   if (!modules) return [];
-  const known = answers.get(sources) ?? new Map<string, string[] | Promise<string[]>>();
-  answers.set(sources, known);
+  const known = answersOf(sources);
   const namesTheFile = modules === "java" || modules === "php";
   const key = [modules, modules === "rust" ? importer : folderOf(importer), from, namesTheFile && name].join(
     "\0",

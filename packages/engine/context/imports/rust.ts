@@ -1,5 +1,6 @@
+import { folderOf, joinPath } from "../../text/paths.ts";
 import type { Sources } from "../structure/sources.ts";
-import { filesNamed, folderOf, joinPath, nearestFile } from "./folders.ts";
+import { filesNamed, nearestFile } from "./folders.ts";
 
 /** The folder in which a file's submodules live. */
 const moduleFolder = (path: string) => path.replace(/(\/?\b(mod|lib|main))?\.rs$/, "");

@@ -1,6 +1,7 @@
 import * as z from "zod";
+import { folderOf, joinPath } from "../../text/paths.ts";
 import type { Sources } from "../structure/sources.ts";
-import { folderOf, joinPath, nearestFile } from "./folders.ts";
+import { nearestFile } from "./folders.ts";
 import { manifestReader } from "./manifests.ts";
 
 const readTsconfig = manifestReader(

@@ -1,7 +1,8 @@
 import { resolve } from "resolve.exports";
 import * as z from "zod";
+import { folderOf, joinPath } from "../../text/paths.ts";
 import type { Sources } from "../structure/sources.ts";
-import { folderOf, joinPath, nearestFile } from "./folders.ts";
+import { nearestFile } from "./folders.ts";
 import { manifestReader, manifestsNaming } from "./manifests.ts";
 
 type Target = string | null | Target[] | { [condition: string]: Target };

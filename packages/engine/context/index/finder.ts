@@ -1,4 +1,4 @@
-import { lookUp } from "./identifier-index.ts";
+import { eachHolder } from "./identifier-index.ts";
 import type { Snapshot } from "./snapshot.ts";
 import type { Entry, Stack } from "./stack.ts";
 
@@ -22,7 +22,7 @@ export function finderOf(
   function find(identifier: string): Int32Array {
     let count = 0;
     for (const [{ table }, placeOf] of places) {
-      lookUp(table.identifiers, identifier, (file) => {
+      eachHolder(table.identifiers, identifier, (file) => {
         const place = placeOf[file] ?? -1;
         if (place >= 0) found[count++] = place;
       });

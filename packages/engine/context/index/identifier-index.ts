@@ -12,7 +12,7 @@ export interface IdentifierIndex {
 }
 
 /** Visits the number of each file that holds `identifier`. */
-export function lookUp(index: IdentifierIndex, identifier: string, visit: (file: number) => void): void {
+export function eachHolder(index: IdentifierIndex, identifier: string, visit: (file: number) => void): void {
   const hashes = scanIdentifiers(Buffer.from(identifier));
   const terms = Array.from({ length: hashes.length / 2 }, (_, at) =>
     findTerm(index, hashes[2 * at] ?? 0, hashes[2 * at + 1] ?? 0),

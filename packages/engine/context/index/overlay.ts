@@ -1,4 +1,4 @@
-import { posix } from "node:path";
+import { folderOf } from "../../text/paths.ts";
 import { blobId } from "./blob-id.ts";
 import { SegmentWriter } from "./segment-writer.ts";
 import type { Source } from "./source.ts";
@@ -50,7 +50,7 @@ async function readRegularFiles({ repository }: Source, commit: string, paths: r
   const doubtful = [...contents].filter(
     ([, bytes]) => bytes.length > 0 && bytes.length < 4096 && !bytes.includes(0x0a),
   );
-  const folders = new Set(doubtful.map(([path]) => posix.dirname(path).replace(/^\.$/, "")));
+  const folders = new Set(doubtful.map(([path]) => folderOf(path)));
   for (const folder of folders) {
     for (const { path, kind } of await repository.list(commit, folder, "children")) {
       if (kind !== "file") contents.delete(path);

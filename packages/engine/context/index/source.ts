@@ -1,6 +1,7 @@
 import { fileType } from "../../change/file-type.ts";
 import type { Cache } from "../../ports/cache.ts";
 import type { Repository, TreeEntry } from "../../ports/repository.ts";
+import { memoized } from "../../text/memoized.ts";
 import type { IndexLimits } from "./limits.ts";
 
 /** Where a snapshot's files come from and where its segments are kept. */
@@ -21,18 +22,10 @@ export function isIndexable(path: string): boolean {
 }
 
 export function createSource(parts: Omit<Source, "tree">): Source {
-  const trees = new Map<string, Promise<Map<string, TreeEntry>>>();
   const list = async (commit: string) => {
     const entries = await parts.repository.list(commit, "", "all");
     const files = entries.filter((entry) => entry.kind === "file" && isIndexable(entry.path));
     return new Map(files.map((entry) => [entry.path, entry]));
   };
-  return {
-    ...parts,
-    tree(commit) {
-      const tree = trees.get(commit) ?? list(commit);
-      trees.set(commit, tree);
-      return tree;
-    },
-  };
+  return { ...parts, tree: memoized(list) };
 }

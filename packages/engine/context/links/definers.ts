@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import { fileType } from "../../change/file-type.ts";
-import { closestOf } from "../imports/folders.ts";
+import { memoized } from "../../text/memoized.ts";
+import { closestOf } from "../imports/proximity.ts";
 import { languageOf } from "../structure/languages.ts";
-import { memoized } from "../structure/memoized.ts";
 import { wordOffsets } from "../structure/references.ts";
 import type { Source } from "../structure/source.ts";
 import { type Sources, withinBytes } from "../structure/sources.ts";

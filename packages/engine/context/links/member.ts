@@ -1,5 +1,6 @@
-import { fileNameOf, proximity } from "../imports/folders.ts";
+import { fileNameOf, stemOf } from "../../text/paths.ts";
 import { neighbourhoodOf } from "../imports/neighbourhood.ts";
+import { proximity } from "../imports/proximity.ts";
 import { type Reference, wordOffsets } from "../structure/references.ts";
 import type { Source } from "../structure/source.ts";
 import type { Sources } from "../structure/sources.ts";
@@ -7,12 +8,10 @@ import { codeWith, definitionsIn, filesWhere, filesWith, type Link, typeOfFile }
 import { linkFactoryMember } from "./factory.ts";
 import { linkExport, linkName, receiverModule } from "./name.ts";
 import { membersOf, type ReceiverType, receiverType } from "./types.ts";
-import { isDistinctive, resemblance, wordsOf } from "./words.ts";
+import { isDistinctive, partsOfName, resemblance } from "./words.ts";
 
 const MAX_SEARCHED_FILES = 24;
 const MAX_PARSED_FILES = 3;
-
-export const stemOf = (path: string) => fileNameOf(path).replace(/(?<=.)\..*/, "");
 
 /** How likely `receiver.name` is a member of one of `owners`, going by names alone. */
 export function likelihood(
@@ -42,7 +41,7 @@ const declaresWithoutBody = (text: string, name: string) =>
 async function searchMember(sources: Sources, source: Source, reference: Reference, type: ReceiverType) {
   const { name, receiver = "" } = reference;
   const distinctive = isDistinctive(name);
-  const hintWords = wordsOf(`${receiver} ${type.hint ?? ""} ${type.lineage[0] ?? ""}`);
+  const hintWords = partsOfName(`${receiver} ${type.hint ?? ""} ${type.lineage[0] ?? ""}`);
   const mayResemble = (path: string) =>
     hintWords.some((word) => fileNameOf(path).toLowerCase().includes(word));
   const hints = [receiver, type.hint ?? "", type.lineage[0] ?? ""];

@@ -1,8 +1,9 @@
+import { memoized } from "../../text/memoized.ts";
+import { folderOf } from "../../text/paths.ts";
 import { findExport } from "../imports/exports.ts";
-import { folderOf, nearestFirst } from "../imports/folders.ts";
 import { neighbourhoodOf } from "../imports/neighbourhood.ts";
+import { nearestFirst } from "../imports/proximity.ts";
 import { asModule, resolveImport } from "../imports/resolve.ts";
-import { memoized } from "../structure/memoized.ts";
 import { type Reference, referenceAt } from "../structure/references.ts";
 import type { Source } from "../structure/source.ts";
 import type { Sources } from "../structure/sources.ts";

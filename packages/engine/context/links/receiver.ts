@@ -1,4 +1,4 @@
-import { memoized } from "../structure/memoized.ts";
+import { memoized } from "../../text/memoized.ts";
 import { isProse, type Reference, referenceAt, wordOffsets } from "../structure/references.ts";
 import type { Source } from "../structure/source.ts";
 

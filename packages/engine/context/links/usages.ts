@@ -1,12 +1,13 @@
-import { folderOf, proximity } from "../imports/folders.ts";
+import { folderOf, stemOf } from "../../text/paths.ts";
 import { neighbourhoodOf } from "../imports/neighbourhood.ts";
+import { proximity } from "../imports/proximity.ts";
 import { resolveImport } from "../imports/resolve.ts";
 import { isImportLine, type Reference, referencesTo } from "../structure/references.ts";
 import type { Source } from "../structure/source.ts";
 import type { Sources } from "../structure/sources.ts";
 import type { Definition } from "../structure/structure.ts";
 import { codeWith, filesWith, type Link, namedIn } from "./definers.ts";
-import { hasImplicitReceiver, likelihood, stemOf } from "./member.ts";
+import { hasImplicitReceiver, likelihood } from "./member.ts";
 import { linkExport, linkName, receiverModule } from "./name.ts";
 import { membersOf, receiverType, withSupertypes } from "./types.ts";
 import { isDistinctive } from "./words.ts";

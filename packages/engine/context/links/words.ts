@@ -1,5 +1,5 @@
 /** `getHTTPClient`, `get_http_client` and `GET-HTTP-CLIENT` all give get, http, client. */
-export function wordsOf(name: string): string[] {
+export function partsOfName(name: string): string[] {
   return (name.match(/\p{Lu}+(?!\p{Ll})|\p{Lu}?\p{Ll}+/gu) ?? []).map((word) => word.toLowerCase());
 }
 
@@ -8,7 +8,7 @@ const STANDARD_METHOD =
 
 /** Whether a method of this name is unlikely to be a standard library's or an unrelated type's. */
 export const isDistinctive = (name: string) =>
-  wordsOf(name).length > 1 && !STANDARD_METHOD.test(name.replaceAll("_", ""));
+  partsOfName(name).length > 1 && !STANDARD_METHOD.test(name.replaceAll("_", ""));
 
 const FILLER = new Set([
   "get",
@@ -23,7 +23,7 @@ const FILLER = new Set([
   "my",
   "the",
 ]);
-const meaningful = (name: string) => wordsOf(name).filter((word) => !FILLER.has(word));
+const meaningful = (name: string) => partsOfName(name).filter((word) => !FILLER.has(word));
 
 /** From 0 to 1: how much a variable's name suggests a type, as `req` does `HttpRequest`. */
 export function resemblance(variable: string, type: string): number {

@@ -7,7 +7,7 @@ import { summariesOf } from "./summarize.ts";
 import { type EmbeddedFile, readVectors, writeVectors } from "./vector-store.ts";
 import { quantize } from "./vectors.ts";
 
-interface FillRequest extends Pick<GatewayOptions, "models" | "mask" | "allowance" | "signal" | "meter"> {
+interface FillRequest extends Pick<GatewayOptions, "models" | "mask" | "allowance" | "signal"> {
   snapshot: Snapshot;
   cache: Cache;
   /** Summarized before the others, such as the files of the last change. */

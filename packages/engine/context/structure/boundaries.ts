@@ -47,28 +47,6 @@ export function commentStart(source: Source, line: number, maxLines: number): nu
   return start;
 }
 
-/** Sorted, with ranges that touch, or lie within `gap` lines of each other, joined. */
-export function mergeRanges(ranges: readonly LineRange[], gap = 0): LineRange[] {
-  const merged: LineRange[] = [];
-  for (const { startLine, endLine } of [...ranges].sort((a, b) => a.startLine - b.startLine)) {
-    const last = merged.at(-1);
-    if (last && startLine <= last.endLine + 1 + gap) last.endLine = Math.max(last.endLine, endLine);
-    else merged.push({ startLine, endLine });
-  }
-  return merged;
-}
-
-/** The parts of `range` outside all of `holes`. */
-export function subtractRanges(range: LineRange, holes: readonly LineRange[]): LineRange[] {
-  const parts: LineRange[] = [];
-  let startLine = range.startLine;
-  for (const hole of mergeRanges(holes)) {
-    parts.push({ startLine, endLine: Math.min(range.endLine, hole.startLine - 1) });
-    startLine = Math.max(startLine, hole.endLine + 1);
-  }
-  return [...parts, { startLine, endLine: range.endLine }].filter((part) => part.startLine <= part.endLine);
-}
-
 export function linesAround({ lines }: Pick<Source, "lines">, line: number, margin: number): LineRange {
   return { startLine: Math.max(1, line - margin), endLine: Math.min(lines.length, line + margin) };
 }

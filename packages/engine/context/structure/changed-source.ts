@@ -1,5 +1,5 @@
 import type { ChangedFile } from "../../change/change.ts";
-import { memoized } from "./memoized.ts";
+import { memoized } from "../../text/memoized.ts";
 import { parseSource } from "./source.ts";
 
 export const newSourceOf = memoized(

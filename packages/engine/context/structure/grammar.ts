@@ -2,7 +2,7 @@ import { readFile } from "node:fs/promises";
 import type { Parser } from "web-tree-sitter";
 import { assetPath } from "../../asset-path.ts";
 import { PermanentError } from "../../errors.ts";
-import { memoized } from "./memoized.ts";
+import { memoized } from "../../text/memoized.ts";
 
 async function readWasm(name: string): Promise<Uint8Array<ArrayBuffer>> {
   const path = assetPath(`grammars/${name}.wasm`);

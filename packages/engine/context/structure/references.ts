@@ -1,6 +1,6 @@
 import type { LineRange } from "../../text/lines.ts";
-import { memoized } from "./memoized.ts";
-import { rank } from "./offsets.ts";
+import { memoized } from "../../text/memoized.ts";
+import { countUpTo } from "./offsets.ts";
 import type { Source } from "./source.ts";
 
 export interface Reference {
@@ -21,8 +21,8 @@ const WORD_CHARACTER = /[\p{L}\p{N}_$]/u;
 const CALL_AFTER = /^(?:[?!]|\?\.)?(?:(?:::)?<[^;()\n]{0,120}>|\[[\w.*, ]{1,60}\])? ?[(`]/;
 const CALL_BEFORE = /(?:\bnew |@|(?:^|[^\w$])<)$/;
 
-export const lineAt = (source: Source, offset: number) => rank(source.lineOffsets, offset);
-export const isProse = (source: Source, offset: number) => rank(source.prose, offset) % 2 === 1;
+export const lineAt = (source: Source, offset: number) => countUpTo(source.lineOffsets, offset);
+export const isProse = (source: Source, offset: number) => countUpTo(source.prose, offset) % 2 === 1;
 
 export function receiverBefore(text: string, offset: number): Pick<Reference, "receiver" | "receiverOffset"> {
   const from = Math.max(0, offset - 400);

@@ -9,7 +9,7 @@ import { parserFor } from "./grammar.ts";
 import { guessDefinitions, guessProse } from "./guess.ts";
 import type { Language } from "./language.ts";
 import { languageOf } from "./languages.ts";
-import { rank } from "./offsets.ts";
+import { countUpTo } from "./offsets.ts";
 import type { Structure } from "./structure.ts";
 
 export interface Source extends Structure {
@@ -91,7 +91,7 @@ export async function outlineSource(path: string, text: string): Promise<Source>
   }));
   const inBodies = bodies
     .map(({ startLine, endLine }) => ({ start: lineOffsets[startLine - 1] ?? 0, end: lineOffsets[endLine] }))
-    .filter(({ start }) => rank(outline.prose, start) % 2 === 0)
+    .filter(({ start }) => countUpTo(outline.prose, start) % 2 === 0)
     .flatMap(({ start, end }) => guessProse(text, start, end));
   return {
     ...outline,

@@ -1,6 +1,6 @@
 import { setImmediate } from "node:timers/promises";
+import { memoized } from "../../text/memoized.ts";
 import type { Snapshot } from "../index/snapshot.ts";
-import { memoized } from "./memoized.ts";
 import { outlineSource, parseSource, type Source, skimSource } from "./source.ts";
 
 /** A snapshot's files, each read and parsed at most once. Reads that are asked for together share one request. */

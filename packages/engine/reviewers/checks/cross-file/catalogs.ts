@@ -1,7 +1,7 @@
 import type { ChangedFile } from "../../../change/change.ts";
 import { fileType } from "../../../change/file-type.ts";
 import type { Snapshot } from "../../../context/index/snapshot.ts";
-import { memoized } from "../../../context/structure/memoized.ts";
+import { memoized } from "../../../text/memoized.ts";
 import { type Catalog, languageOfCatalog, parseCatalog } from "./catalog.ts";
 
 export const isCatalog = (path: string) => languageOfCatalog(path) !== undefined && fileType(path) !== "test";

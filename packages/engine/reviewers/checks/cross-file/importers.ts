@@ -1,11 +1,13 @@
 import { posix } from "node:path";
-import { fileNameOf, folderOf, nearestFirst } from "../../../context/imports/folders.ts";
+import { nearestFirst } from "../../../context/imports/proximity.ts";
 import { asModule } from "../../../context/imports/resolve.ts";
+import { indentOf } from "../../../context/structure/indentation.ts";
 import { languageOf } from "../../../context/structure/languages.ts";
 import { isProse, lineAt, wordOffsets } from "../../../context/structure/references.ts";
 import type { Source } from "../../../context/structure/source.ts";
 import type { Sources } from "../../../context/structure/sources.ts";
 import type { Import } from "../../../context/structure/structure.ts";
+import { fileNameOf, folderOf } from "../../../text/paths.ts";
 import type { Site } from "./sites.ts";
 
 /** A place where a file takes a name from a module. */
@@ -37,7 +39,6 @@ export async function likelyImporters(sources: Sources, path: string, name?: str
 
 /** Without the imports that are expected to fail: under Python's `try`, or TypeScript's `@ts-expect-error`. */
 export function requiredImports(source: Source): Import[] {
-  const indentOf = (text = "") => text.search(/\S/);
   return source.imports.filter(({ line }) => {
     const above = source.lines.slice(0, line - 1);
     const opener = above.findLast((text) => text.trim() && indentOf(text) < indentOf(source.lines[line - 1]));

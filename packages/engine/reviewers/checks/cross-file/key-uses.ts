@@ -1,6 +1,6 @@
 import type { Snapshot } from "../../../context/index/snapshot.ts";
-import { memoized } from "../../../context/structure/memoized.ts";
 import { plainSource } from "../../../context/structure/source.ts";
+import { memoized } from "../../../text/memoized.ts";
 import { type Catalog, isFrameworkKey, withoutPlural } from "./catalog.ts";
 import { catalogsOf, isCatalog } from "./catalogs.ts";
 import { keyCalls, mayTranslate, TRANSLATE, TRANSLATE_NAMES } from "./key-calls.ts";

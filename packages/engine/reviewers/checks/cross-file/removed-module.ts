@@ -1,12 +1,12 @@
 import { posix } from "node:path";
 import type { ChangedFile } from "../../../change/change.ts";
 import { fileType } from "../../../change/file-type.ts";
-import { fileNameOf } from "../../../context/imports/folders.ts";
 import { asModule, resolveImport } from "../../../context/imports/resolve.ts";
 import { referencesTo } from "../../../context/structure/references.ts";
 import type { Source } from "../../../context/structure/source.ts";
 import type { Sources } from "../../../context/structure/sources.ts";
 import type { Import } from "../../../context/structure/structure.ts";
+import { fileNameOf } from "../../../text/paths.ts";
 import type { CheckInput } from "../check.ts";
 import { likelyImporters, modulePathOf, requiredImports } from "./importers.ts";
 import type { Sides } from "./lost-exports.ts";

@@ -1,5 +1,5 @@
 /** Shares one request among all who ask for the same key. A failure is not remembered. */
-export function memoize<Args extends string[], T>(
+export function shareRequests<Args extends string[], T>(
   load: (...args: Args) => Promise<T>,
   answers = new Map<string, Promise<T>>(),
 ): (...args: Args) => Promise<T> {
