@@ -1,4 +1,4 @@
-import { SECRET_NAMES } from "@riffle/runtime/settings/secrets";
+import { MODEL_SECRETS, SECRET_NAMES, WEBHOOK_SECRETS } from "@riffle/runtime/settings/secrets";
 
 /** No secrets, but `riffle setup` stores them in the same way. */
 const CONNECTIONS = [
@@ -13,18 +13,6 @@ const CONNECTIONS = [
 
 type Name = (typeof SECRET_NAMES)[number] | (typeof CONNECTIONS)[number];
 
-const WEBHOOKS: Name[] = [
-  "GITHUB_WEBHOOK_SECRET",
-  "GITHUB_WEBHOOK_SECRET_PREVIOUS",
-  "GITLAB_WEBHOOK_SECRET",
-  "GITLAB_WEBHOOK_SECRET_PREVIOUS",
-];
-const MODELS: Name[] = [
-  "OPENAI_API_KEY",
-  "ANTHROPIC_API_KEY",
-  "AWS_BEARER_TOKEN_BEDROCK",
-  "RIFFLE_EMBEDDING_API_KEY",
-];
 const FORGES: Name[] = [...CONNECTIONS, "GITHUB_PRIVATE_KEY", "GITHUB_TOKEN"];
 
 export type Secrets = ReturnType<typeof createSecrets>;
@@ -40,8 +28,8 @@ export function createSecrets() {
   return {
     values,
     links: {
-      ingest: pick(...WEBHOOKS, "GITLAB_ACCOUNT_ID"),
-      review: readerToken.apply((token) => pick(...FORGES, token, ...MODELS)),
+      ingest: pick(...WEBHOOK_SECRETS, "GITLAB_ACCOUNT_ID"),
+      review: readerToken.apply((token) => pick(...FORGES, token, ...MODEL_SECRETS)),
       publish: pick(...FORGES, "GITLAB_TOKEN"),
       sweep: readerToken.apply((token) => pick(...FORGES, token)),
     },

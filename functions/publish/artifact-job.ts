@@ -7,12 +7,11 @@ import type { Attempt } from "@riffle/runtime/jobs/handler";
 import type { ArtifactJob } from "@riffle/runtime/jobs/publish-job";
 import { readArtifact } from "@riffle/runtime/records/artifacts";
 import { endRun, markPublished } from "@riffle/runtime/records/change";
+import { REASONS } from "@riffle/runtime/records/run";
 import { type JobContext, overrideFor } from "./job-context.ts";
 import { publishNotice } from "./publish-notice.ts";
 import { publishReview } from "./publish-review.ts";
 import { ensureCheck } from "./writer.ts";
-
-const PAUSED = "Reviews of this change are paused. Comment `/riffle resume` to go on.";
 
 export async function runArtifactJob(job: ArtifactJob, context: JobContext, attempt: Attempt): Promise<void> {
   const { store, record } = context;
@@ -44,9 +43,7 @@ async function publish(job: ArtifactJob, artifact: Artifact, context: JobContext
 
   if (run && run.id !== job.runId) {
     if (run.head !== head) {
-      const history = await readHistory(await forge.readDiscussion(number), (account) =>
-        forge.canWrite(account),
-      );
+      const history = await readHistory(await forge.readDiscussion(number), forge.canWrite);
       await ensureCheck(forge, {
         ...concludeReview(reconcile(artifact, history).current, override),
         head,
@@ -58,8 +55,8 @@ async function publish(job: ArtifactJob, artifact: Artifact, context: JobContext
   const repeated = run?.status === "published";
   if (record.paused && !run?.requested && !repeated) {
     const gate = artifact.policy.failOn !== undefined;
-    await publishNotice(context, { head, gate, state: "held", reason: PAUSED }, override);
-    return endRun(store, job, "skipped", PAUSED);
+    await publishNotice(context, { head, gate, state: "held", reason: REASONS.paused }, override);
+    return endRun(store, job, "skipped", REASONS.paused);
   }
 
   const { outcome, missedThreads } = await publishReview(forge, number, artifact, { override, clock });

@@ -1,22 +1,22 @@
 import { replyBody, settledSummaryBody } from "@riffle/engine/lifecycle/bodies";
-import type { Discussion } from "@riffle/engine/lifecycle/discussion";
-import { allComments } from "@riffle/engine/lifecycle/duplicates";
+import { allComments, type Discussion } from "@riffle/engine/lifecycle/discussion";
 import { findSummary, ownThread } from "@riffle/engine/lifecycle/history";
 import { readMarker } from "@riffle/engine/lifecycle/marker";
+import type { Reply } from "@riffle/runtime/records/replies";
 import { converge, type Target } from "./converge.ts";
 import type { Writer } from "./writer.ts";
 
-interface Reply {
+interface AddressedReply extends Reply {
   /** A key is posted once. */
   key: string;
   /** The comment that is answered. */
   commentId: string;
-  /** Markdown that is safe to post. */
-  body: string;
-  settle?: { fingerprint: string; as: "dismissed" | "withdrawn" } | undefined;
 }
 
-export function publishReply(target: Target, { key, commentId, body, settle }: Reply): Promise<void> {
+export function publishReply(
+  target: Target,
+  { key, commentId, body, settle }: AddressedReply,
+): Promise<void> {
   return converge(target, async (discussion, writer) => {
     if (allComments(discussion).some((comment) => readMarker("reply", comment)?.key === key)) return;
     // The reply is the last write, so that its presence proves the others.

@@ -39,7 +39,7 @@ export function publishReview(
   return converge({ forge, number, clock }, async (discussion, writer) => {
     const [change, history] = await Promise.all([
       forge.readChange(number),
-      readHistory(discussion, (account) => forge.canWrite(account)),
+      readHistory(discussion, forge.canWrite),
     ]);
     const shown = history.summary?.marker;
     const override = [given, shown?.override].find((candidate) => candidate?.head === head);

@@ -2,6 +2,7 @@ import { concludeNotice } from "@riffle/engine/lifecycle/conclusion";
 import type { Forge } from "@riffle/platforms/forge";
 import { type ChangeRecord, changeSlot } from "@riffle/runtime/records/change";
 import { updateRecord } from "@riffle/runtime/records/record";
+import { REASONS } from "@riffle/runtime/records/run";
 import { type JobContext, overrideFor } from "./job-context.ts";
 import { ensureCheck } from "./writer.ts";
 
@@ -22,7 +23,7 @@ export function trackingChecks(context: JobContext): JobContext {
     const { head, gate, state } = check;
     if (state === "running") {
       if (running && running.head !== head)
-        await finishRunningCheck(context, "superseded", "A newer commit took its place.");
+        await finishRunningCheck(context, "superseded", REASONS.newerCommit);
       await note({ head, gate });
     }
     await forge.setCheck(check);

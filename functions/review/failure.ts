@@ -4,7 +4,6 @@ import { clip } from "@riffle/engine/text/lines";
 import { AWS_ERROR } from "@riffle/runtime/aws-call";
 import { MINUTE } from "@riffle/runtime/clock";
 import type { Attempt } from "@riffle/runtime/jobs/handler";
-import { HOW_TO_RETRY } from "@riffle/runtime/records/run";
 import type { ReviewDependencies } from "./dependencies.ts";
 import type { RunTracker } from "./run-tracker.ts";
 import { waitOut } from "./waiting.ts";
@@ -23,8 +22,7 @@ export async function handleFailure(
   const retryAfterMs = error instanceof RetryableError ? error.retryAfterMs : undefined;
   const isThrottle = retryAfterMs !== undefined && (last || retryAfterMs > LONG_THROTTLE_MS);
   if (isThrottle && (await waitOut(dependencies, tracker, { by: "forge", retryAfterMs }, log))) return;
-  if (last)
-    await tracker.end("failed", `The review failed: ${publicReason(error, tracker)}. ${HOW_TO_RETRY}`);
+  if (last) await tracker.end("failed", `The review failed: ${publicReason(error, tracker)}.`);
   throw error;
 }
 

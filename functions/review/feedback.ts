@@ -20,7 +20,7 @@ export async function countFeedback(
 ): Promise<void> {
   try {
     const read = discussion ?? (await forge.readDiscussion(number));
-    const history = await readHistory(read, (account) => forge.canWrite(account));
+    const history = await readHistory(read, forge.canWrite);
     const threads: ThreadFeedback[] = [];
     for (const [fingerprint, tracked] of history.threads) {
       const thumbs = await forge.readReactions(number, tracked.thread.comments[0] ?? tracked.holder);

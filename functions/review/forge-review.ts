@@ -97,7 +97,7 @@ export async function reviewForgeChange(
       diff,
       policy,
       checksOnly,
-      earlier: await readEarlierFindings(discussion, (account) => forge.canWrite(account)),
+      earlier: await readEarlierFindings(discussion, forge.canWrite),
       lastReviewedHead: last?.complete ? last.head : undefined,
     },
     { ...options.ports, repository, models },

@@ -3,6 +3,7 @@ import { SECOND } from "@riffle/runtime/clock";
 import { type ChangeRef, changeSlot } from "@riffle/runtime/records/change";
 import { readMode } from "@riffle/runtime/records/mode";
 import { readRecord } from "@riffle/runtime/records/record";
+import { REASONS } from "@riffle/runtime/records/run";
 import type { ReviewDependencies } from "./dependencies.ts";
 
 export interface Stop {
@@ -10,13 +11,10 @@ export interface Stop {
   reason: string;
 }
 
-export const PAUSED: Stop = {
-  state: "held",
-  reason: "Reviews of this change are paused. Comment /riffle resume to go on.",
-};
+export const PAUSED: Stop = { state: "held", reason: REASONS.paused };
 /** A skip would pass the gate, and the change can be opened again with this head. */
 export const CLOSED: Stop = { state: "held", reason: "The change is closed." };
-export const NEWER_COMMIT: Stop = { state: "superseded", reason: "A newer commit took its place." };
+export const NEWER_COMMIT: Stop = { state: "superseded", reason: REASONS.newerCommit };
 export const TURNED_OFF: Stop = { state: "held", reason: "Riffle was turned off." };
 
 const INTERVAL_MS = 10 * SECOND;

@@ -6,11 +6,11 @@ import { readMode } from "@riffle/runtime/records/mode";
 import { listPending, type PendingChange } from "@riffle/runtime/records/pending";
 import { readRecord, updateRecord } from "@riffle/runtime/records/record";
 import { gateOf } from "@riffle/runtime/records/repositories";
-import { deadlineFrom, HOW_TO_RETRY, statusJob } from "@riffle/runtime/records/run";
+import { deadlineFrom, statusJob } from "@riffle/runtime/records/run";
 import type { SweepDependencies } from "./dependencies.ts";
 import { forEach } from "./each.ts";
 
-const OVERDUE = `The review ran out of attempts: it crashed or hit its time limit each time. ${HOW_TO_RETRY}`;
+const OVERDUE = "The review ran out of attempts: it crashed or hit its time limit each time.";
 
 /** Resumes the runs whose wait is over or whose budget has renewed, and revives or fails those that are overdue. */
 export async function tendPending(dependencies: SweepDependencies, signal?: AbortSignal): Promise<void> {

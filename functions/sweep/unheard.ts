@@ -1,4 +1,4 @@
-import type { Comment } from "@riffle/engine/lifecycle/discussion";
+import { allComments, type Comment } from "@riffle/engine/lifecycle/discussion";
 import { ownThread } from "@riffle/engine/lifecycle/history";
 import { whyCommentIsIdle } from "@riffle/platforms/delivery";
 import type { ForgeChange, ForgeReader } from "@riffle/platforms/forge";
@@ -22,10 +22,10 @@ export async function enqueueUnheard(
   const { heardUntil = 0 } = await readRecord(store, slot);
   if (Date.parse(updatedAt) <= heardUntil) return;
 
-  const { threads, comments } = await forge.readDiscussion(number);
-  const answers = new Set(threads.filter(ownThread).flatMap((thread) => thread.comments));
+  const discussion = await forge.readDiscussion(number);
+  const answers = new Set(discussion.threads.filter(ownThread).flatMap((thread) => thread.comments));
   const writtenAt = ({ createdAt }: Comment) => Date.parse(createdAt);
-  const unheard = [...threads.flatMap((thread) => thread.comments), ...comments]
+  const unheard = allComments(discussion)
     .filter((comment) => writtenAt(comment) >= Math.max(heardUntil, after.getTime()))
     .filter((comment) => {
       const { body, author } = comment;

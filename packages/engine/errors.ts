@@ -8,6 +8,12 @@ export class RetryableError extends Error {
   }
 }
 
+/** A Retry-After header holds seconds or a date. */
+export function parseRetryAfter(header: string): number | undefined {
+  const wait = /^[\d.]+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now();
+  return Number.isFinite(wait) ? Math.max(wait, 0) : undefined;
+}
+
 /** Nothing changes until a person acts. The message names the setting or file to fix. */
 export class PermanentError extends Error {}
 

@@ -1,6 +1,7 @@
 import type { EarlierFinding } from "./artifact/finding.ts";
 import type { ChangeDiff } from "./change/change.ts";
 import type { Policy } from "./policy/policy.ts";
+import type { SkillOptions } from "./policy/select-skills.ts";
 import type { Allowance } from "./ports/allowance.ts";
 import type { Cache } from "./ports/cache.ts";
 import type { ModelRequest, Models } from "./ports/model.ts";
@@ -27,7 +28,7 @@ export interface ReviewRequest {
   /** The head of the last complete review that was published, for when the cache does not know. */
   lastReviewedHead?: string | undefined;
   /** Command-line choices among the skills. */
-  skills?: { phase?: string; skillSet?: string; context?: string[]; dependencies?: string[] } | undefined;
+  skills?: SkillOptions | undefined;
 }
 
 export interface ReviewPorts {

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { type Model, type ModelAnswer, type ModelRequest, TokenUsage } from "@riffle/engine/ports/model";
@@ -7,6 +8,7 @@ import { NO_USAGE } from "@riffle/models/answer";
 import { batchLine, readBatchResult } from "@riffle/models/batch";
 import * as z from "zod";
 import { readJsonLines } from "./json-lines.ts";
+import { parseAt } from "./parse-at.ts";
 
 const KeptAnswer = z.object({
   version: z.literal(1),
@@ -59,12 +61,13 @@ export class AnswerBook {
 
   async #answer(name: string, request: ModelRequest): Promise<ModelAnswer> {
     const id = digest(name, request.system, request.shared, request.prompt, request.schema).slice(0, 32);
-    const kept = await readFile(this.#pathOf(id), "utf8").catch(() => undefined);
+    const path = this.#pathOf(id);
+    const kept = existsSync(path) && (await readFile(path, "utf8"));
     if (!kept) {
       this.#unanswered.set(id, { name, request });
       return { text: "", ending: "unanswered", usage: NO_USAGE };
     }
-    const answer = KeptAnswer.parse(JSON.parse(kept));
+    const answer = parseAt(path, () => KeptAnswer.parse(JSON.parse(kept)));
     const counted = { ...NO_USAGE, inputTokens: request.inputTokens, outputTokens: countTokens(answer.text) };
     return answer.usage.inputTokens > 0 ? answer : { ...answer, usage: counted };
   }

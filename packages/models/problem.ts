@@ -1,4 +1,4 @@
-import { messageOf } from "@riffle/engine/errors";
+import { messageOf, parseRetryAfter } from "@riffle/engine/errors";
 import * as z from "zod";
 import { ForeignAnswerError } from "./wire/body.ts";
 
@@ -84,12 +84,10 @@ function kindOf(status: number | undefined, text: string): Problem["kind"] {
 
 /** Gemini gives its wait in the body, as in `"17s"`. */
 function waitOf(headers: Headers | undefined, delay = ""): number | undefined {
-  const after = headers?.get("retry-after") ?? "";
   const waits = [
     Number.parseFloat(headers?.get("retry-after-ms") ?? ""),
-    Number.parseFloat(after) * 1000,
-    Math.max(0, Date.parse(after) - Date.now()),
+    parseRetryAfter(headers?.get("retry-after") ?? ""),
     Number.parseFloat(delay) * 1000,
   ];
-  return waits.find((wait) => wait >= 0);
+  return waits.find((wait) => wait !== undefined && wait >= 0);
 }

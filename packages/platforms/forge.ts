@@ -1,6 +1,7 @@
 import type { Anchor } from "@riffle/engine/artifact/finding";
 import type { ChangeDiff } from "@riffle/engine/change/change";
 import { PermanentError, RetryableError } from "@riffle/engine/errors";
+import type { Conclusion } from "@riffle/engine/lifecycle/conclusion";
 import type { Account, Comment, Discussion, Thread } from "@riffle/engine/lifecycle/discussion";
 import type { Repository } from "@riffle/engine/ports/repository";
 import type { RepositoryRef } from "./event.ts";
@@ -40,7 +41,7 @@ export interface ForgeReader {
   readDiscussion(number: number): Promise<Discussion>;
   readReactions(number: number, comment: Comment): Promise<{ up: number; down: number }>;
   /** Asks the forge for the account's real permission. */
-  canWrite(account: Account): Promise<boolean>;
+  canWrite: (account: Account) => Promise<boolean>;
   /** Surer than `account.isBot`, which on GitLab goes by the name alone. */
   isBot(account: Account): Promise<boolean>;
   listOpenChanges(updatedAfter: Date): Promise<ForgeChange[]>;
@@ -54,15 +55,15 @@ export interface NewThread {
 /** The name that branch protection knows the check by. */
 export const CHECK_NAME = "Riffle";
 
-export interface Check {
+export interface Check extends Conclusion {
   head: string;
   /** Absent for a merge queue's commit. */
   number?: number | undefined;
-  state: "running" | "success" | "neutral" | "failure" | "skipped";
-  title: string;
-  summary: string;
-  /** The team has set `gate.failOn`. GitLab gets a commit status only then. */
-  gate: boolean;
+}
+
+/** A commit status knows no neutral or skipped state: both pass. */
+export function statusOfCheck({ state }: Check): "running" | "failure" | "success" {
+  return state === "running" || state === "failure" ? state : "success";
 }
 
 /** The write may or may not have taken effect, and may still land. Read back before trying again. */

@@ -1,12 +1,11 @@
-import type { Comment } from "@riffle/engine/lifecycle/discussion";
-import { allComments } from "@riffle/engine/lifecycle/duplicates";
+import { allComments, type Comment } from "@riffle/engine/lifecycle/discussion";
 import { readMarker } from "@riffle/engine/lifecycle/marker";
 import { sendPublishJob } from "@riffle/runtime/jobs/publish-job";
 import { changeSlot, withHandled } from "@riffle/runtime/records/change";
 import { readRecord, updateRecord } from "@riffle/runtime/records/record";
-import { replySlot } from "@riffle/runtime/records/replies";
+import { type Reply, replySlot } from "@riffle/runtime/records/replies";
 import { refresh } from "./refresh.ts";
-import type { Reply, Turn } from "./turn.ts";
+import type { Turn } from "./turn.ts";
 
 export function replyKeys(comments: readonly Comment[]): string[] {
   return comments.flatMap((comment) => readMarker("reply", comment)?.key ?? []);

@@ -1,7 +1,7 @@
 import { type Command, parseCommands } from "@riffle/engine/conversation/commands";
 import { HELP } from "@riffle/engine/conversation/wording";
 import { isWorthAnswering } from "@riffle/engine/conversation/worth-answering";
-import { allComments } from "@riffle/engine/lifecycle/duplicates";
+import { allComments } from "@riffle/engine/lifecycle/discussion";
 import { ownThread } from "@riffle/engine/lifecycle/history";
 import { isFromRiffle } from "@riffle/engine/lifecycle/marker";
 import { digest } from "@riffle/engine/text/digest";
@@ -9,12 +9,13 @@ import type { ForgeReader } from "@riffle/platforms/forge";
 import { type Clock, SECOND } from "@riffle/runtime/clock";
 import type { Attempt } from "@riffle/runtime/jobs/handler";
 import type { Mode } from "@riffle/runtime/records/mode";
+import type { Reply } from "@riffle/runtime/records/replies";
 import type { ReviewDependencies } from "../dependencies.ts";
 import { once, replyKeys } from "./acknowledge.ts";
 import { dismiss, forget, remember } from "./memory.ts";
 import { respond } from "./respond.ts";
 import { override, pause, requestReview, resume } from "./steer.ts";
-import type { CommentJob, Reply, Turn } from "./turn.ts";
+import type { CommentJob, Turn } from "./turn.ts";
 
 /** A command, or a reply in one of Riffle's threads that may want an answer. */
 type Utterance = Command | { name: "reply" };

@@ -13,7 +13,8 @@ import { hasMask } from "@riffle/engine/redaction/secrets";
 import { code } from "@riffle/engine/render/neutralize";
 import { clip } from "@riffle/engine/text/lines";
 import { updateMemory } from "@riffle/runtime/records/memory";
-import { type Reply, readPolicy, type Turn } from "./turn.ts";
+import type { Reply } from "@riffle/runtime/records/replies";
+import { readPolicy, type Turn } from "./turn.ts";
 
 const MAX_RATIONALE_LENGTH = 4000;
 
@@ -34,7 +35,7 @@ async function keep(
 const findingOf = ({ thread }: Turn) => thread && ownThread(thread)?.marker.finding;
 
 async function named({ discussion, forge }: Turn, fingerprint: string) {
-  const findings = await readEarlierFindings(discussion, (account) => forge.canWrite(account));
+  const findings = await readEarlierFindings(discussion, forge.canWrite);
   return findings.find((finding) => finding.fingerprint === fingerprint);
 }
 

@@ -7,8 +7,9 @@ import { phrase } from "@riffle/engine/render/neutralize";
 import { count } from "@riffle/engine/render/wording";
 import { MINUTE } from "@riffle/runtime/clock";
 import { dailyAllowance } from "@riffle/runtime/records/budget";
+import type { Reply } from "@riffle/runtime/records/replies";
 import { storeCache } from "@riffle/runtime/store/cache";
-import { type Reply, readPolicy, type Turn } from "./turn.ts";
+import { readPolicy, type Turn } from "./turn.ts";
 
 /** Later commands, `pause` among them, wait behind a retry. */
 const LONGEST_WAIT_MS = MINUTE;
@@ -20,7 +21,7 @@ export async function respond(turn: Turn, question?: string): Promise<Reply | un
   const diff = await forge.readDiff(change);
   const [{ policy }, earlier] = await Promise.all([
     readPolicy(turn, touchedPaths(diff.files)),
-    readEarlierFindings(discussion, (account) => forge.canWrite(account)),
+    readEarlierFindings(discussion, forge.canWrite),
   ]);
   const models = dependencies.modelsFor(policy.config.model);
   if (!models && !question) return undefined;

@@ -3,9 +3,10 @@ import { clip } from "@riffle/engine/text/lines";
 import { MINUTE } from "@riffle/runtime/clock";
 import { changeSlot } from "@riffle/runtime/records/change";
 import { readRecord, updateRecord } from "@riffle/runtime/records/record";
+import type { Reply } from "@riffle/runtime/records/replies";
 import { authorKind } from "../author.ts";
 import { forward, refresh } from "./refresh.ts";
-import { type Reply, readPolicy, type Turn } from "./turn.ts";
+import { readPolicy, type Turn } from "./turn.ts";
 
 const CLOSED: Reply = { body: "This change is closed, so it is not reviewed." };
 const OVERTAKEN: Reply = { body: "This arrived after a later command, which stands." };

@@ -1,4 +1,3 @@
-import type { EarlierFinding } from "@riffle/engine/artifact/finding";
 import type { Comment, Discussion, Thread } from "@riffle/engine/lifecycle/discussion";
 import { loadPolicy } from "@riffle/engine/policy/load";
 import type { Policy } from "@riffle/engine/policy/policy";
@@ -27,12 +26,6 @@ export interface Turn {
   thread: Thread | undefined;
   /** Names its reply. Every delivery of the comment gives the same. */
   key: string;
-}
-
-export interface Reply {
-  /** Markdown that is safe to post. */
-  body: string;
-  settle?: (Pick<EarlierFinding, "fingerprint"> & { as: "dismissed" | "withdrawn" }) | undefined;
 }
 
 /** The policy that a review of this change would have, and its mask for what a member wrote. */

@@ -72,6 +72,8 @@ export type IntentReport = z.infer<typeof IntentReport>;
 
 export const ARTIFACT_VERSION = 1;
 
+export const OpenQuestion = z.object({ rule: z.string(), question: z.string() });
+
 export const Artifact = z.object({
   version: z.literal(ARTIFACT_VERSION),
   runId: z.string(),
@@ -104,7 +106,7 @@ export const Artifact = z.object({
   earlier: z.array(FindingOutcome).describe("The outcome of each earlier finding"),
   candidates: z.array(CandidateRecord),
   questions: z
-    .array(z.object({ rule: z.string(), question: z.string() }))
+    .array(OpenQuestion)
     .describe("House rules that the change triggered and the code did not settle"),
   intent: IntentReport.optional(),
   coverage: z.array(Coverage),

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { Severity } from "./finding.ts";
 
 const SkillChoice = z.object({ id: z.string(), reason: z.string() });
 
@@ -48,7 +49,7 @@ export const PolicyReport = z.object({
   risks: z
     .array(z.object({ path: z.string(), action: RiskAction, reason: z.string(), explicit: z.boolean() }))
     .describe("Paths that a risk-map rule matches (`explicit`), or that its default makes stricter"),
-  failOn: z.enum(["critical", "major", "minor", "info"]).optional(),
+  failOn: Severity.optional(),
   maxInlineComments: z.int(),
   language: z.string(),
 });

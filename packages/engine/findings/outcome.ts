@@ -1,12 +1,11 @@
+import * as z from "zod";
 import { FindingOutcome } from "../artifact/finding.ts";
 import { type Candidate, MODEL_SOURCE } from "./candidate.ts";
 import type { Carried } from "./carry.ts";
 import type { MaskedCode } from "./code.ts";
 
-export interface Recheck {
-  state: "fixed" | "present" | "unsure";
-  reason: string;
-}
+export const Recheck = z.object({ state: z.enum(["fixed", "present", "unsure"]), reason: z.string() });
+export type Recheck = z.infer<typeof Recheck>;
 
 /** What this review examined. Silence from anything else is no evidence. */
 export interface Examination {

@@ -59,12 +59,10 @@ export function intentPath(branch: string): string {
 export function parseIntent(text: string): IntentDocument | { problem: string } {
   try {
     const parsed = IntentDocument.safeParse(JSON.parse(text));
-    return parsed.success ? parsed.data : { problem: describeIssues(parsed.error)[0] ?? "" };
+    if (parsed.success) return parsed.data;
+    const [issue] = parsed.error.issues;
+    return { problem: `${issue?.path.join(".") || "document"}: ${issue?.message}` };
   } catch {
     return { problem: "it is not JSON" };
   }
-}
-
-function describeIssues(error: z.ZodError): string[] {
-  return error.issues.map(({ path, message }) => `${path.join(".") || "document"}: ${message}`);
 }

@@ -39,3 +39,7 @@ export interface Discussion {
   /** Comments outside any diff thread, oldest first. */
   comments: Comment[];
 }
+
+export function allComments({ threads, comments }: Discussion): Comment[] {
+  return [...threads.flatMap((thread) => thread.comments), ...comments];
+}

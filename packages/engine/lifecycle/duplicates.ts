@@ -1,4 +1,4 @@
-import type { Comment, Discussion } from "./discussion.ts";
+import { allComments, type Comment, type Discussion } from "./discussion.ts";
 import { findSummary, ownSummaries, ownThread } from "./history.ts";
 import { readMarker } from "./marker.ts";
 
@@ -19,10 +19,6 @@ export function duplicatesIn(discussion: Discussion): Comment[] {
     ...threads.map(({ holder }) => holder),
     ...replies,
   ].filter(({ editable }) => editable);
-}
-
-export function allComments({ threads, comments }: Discussion): Comment[] {
-  return [...threads.flatMap((thread) => thread.comments), ...comments];
 }
 
 function later<Item>(items: Item[], keyOf: (item: Item) => string | undefined): Item[] {

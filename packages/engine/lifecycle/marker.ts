@@ -24,6 +24,9 @@ const LedgerEntry = EarlierFinding.extend({
 });
 export type LedgerEntry = z.infer<typeof LedgerEntry>;
 
+/** A member lifted the gate for this head. */
+export const GateOverride = z.object({ head: z.string(), by: z.string(), reason: z.string() });
+
 export const SummaryMarker = z.object({
   /** Absent while the summary holds only a notice. */
   review: z
@@ -35,7 +38,7 @@ export const SummaryMarker = z.object({
       complete: z.boolean(),
     })
     .optional(),
-  override: z.object({ head: z.string(), by: z.string(), reason: z.string() }).optional(),
+  override: GateOverride.optional(),
   ledger: z.array(LedgerEntry),
 });
 export type SummaryMarker = z.infer<typeof SummaryMarker>;

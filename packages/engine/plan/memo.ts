@@ -1,6 +1,8 @@
 import * as z from "zod";
+import { OpenQuestion } from "../artifact/artifact.ts";
 import { type EarlierFinding, Finding } from "../artifact/finding.ts";
 import type { Earlier } from "../findings/carry.ts";
+import { Recheck } from "../findings/outcome.ts";
 import type { Cache } from "../ports/cache.ts";
 import { readCached, writeCached } from "../text/cached-json.ts";
 import { digest } from "../text/digest.ts";
@@ -13,7 +15,7 @@ const FileResult = z.object({
   names: z.array(z.string()),
   /** The enclosing functions, and the code from outside the change that the model was shown for this file. */
   context: z.array(z.object({ path: z.string(), blob: z.string().optional(), text: z.string() })),
-  questions: z.array(z.object({ rule: z.string(), question: z.string() })),
+  questions: z.array(OpenQuestion),
   contradictions: z.array(z.string()),
 });
 export type FileResult = z.infer<typeof FileResult>;
@@ -21,7 +23,7 @@ export type FileResult = z.infer<typeof FileResult>;
 const Verdict = z.object({
   /** The patches that bear on the finding. It is checked again when they differ. */
   basis: z.array(z.string()),
-  state: z.enum(["fixed", "present", "unsure"]),
+  state: Recheck.shape.state,
   reason: z.string(),
 });
 export type Verdict = z.infer<typeof Verdict>;

@@ -6,7 +6,10 @@ import type { Policy } from "./policy.ts";
 import { isRecord, validate } from "./validate.ts";
 
 /** The user's or the deployment's values. `name` is shown as their origin; text named `*.json` is JSON. */
-export type ConfigTier = { name: string; text: string } | { name: string; values: unknown };
+export interface ConfigTier {
+  name: string;
+  text: string;
+}
 
 export interface ConfigTiers {
   defaults?: ConfigTier | undefined;
@@ -47,10 +50,7 @@ export function resolveConfig(
   const problems: PolicyProblem[] = [];
   const denyFiles = new Set<string>();
   const tiers = [
-    defaults &&
-      ("text" in defaults
-        ? readDocument(defaults.name, defaults.text)
-        : documentOf(defaults.name, defaults.values)),
+    defaults && readDocument(defaults.name, defaults.text),
     limits?.outsiders && documentOf("the operator", { review: { outsiders: limits.outsiders } }),
     repositoryFile,
     overrides !== undefined && documentOf("the command line", overrides),

@@ -22,11 +22,10 @@ export interface Notice {
 
 /** One line. */
 export function renderNotice({ head, state, reason }: Notice, override?: Override): string {
-  const retry = state === "failed" && !reason.includes("/riffle review");
   return [
     `**Riffle: ${NOTICE_TITLE[state]}** (${commit(head)}).`,
     phrase(reason, 500),
-    retry && "Comment `/riffle review` to try again.",
+    state === "failed" && "Comment `/riffle review` to try again.",
     override && overrideRecord(override),
   ]
     .filter(Boolean)

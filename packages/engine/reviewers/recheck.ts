@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { carryLine } from "../change/carry-line.ts";
 import type { MaskedCode } from "../findings/code.ts";
-import type { Recheck } from "../findings/outcome.ts";
+import { Recheck } from "../findings/outcome.ts";
 import { fenced, paragraphs } from "../gateway/fence.ts";
 import type { Gateway } from "../gateway/gateway.ts";
 import { fileTable } from "../plan/file-table.ts";
@@ -14,7 +14,7 @@ import { RECHECK_TASK, SYSTEM } from "./instructions.ts";
 const Answer = z.object({
   id: z.string(),
   reason: text,
-  state: z.enum(["fixed", "present", "unsure"]),
+  state: Recheck.shape.state,
 });
 
 const FINDINGS_PER_CALL = 12;

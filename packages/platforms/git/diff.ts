@@ -1,17 +1,13 @@
 import type { ChangeDiff, FileDiff, FileStatus } from "@riffle/engine/change/change";
 import { PermanentError } from "@riffle/engine/errors";
 import { MAX_FILE_BYTES } from "@riffle/engine/ports/repository";
+import { kindOfModes } from "../objects/trees.ts";
 import { type Location, locate, resolveCommit } from "./location.ts";
 import { type Git, runGit, splitFields, tryGit } from "./process.ts";
 import { sealedGit } from "./sealed.ts";
 
 const STATUSES: Record<string, FileStatus> = { A: "added", D: "removed", R: "renamed" };
 const MAX_MESSAGES = 100;
-
-export function kindOfMode(mode: string | undefined): FileDiff["kind"] {
-  if (mode === "120000") return "symlink";
-  return mode === "160000" ? "submodule" : undefined;
-}
 
 /** What `head` changes since its merge base with `base`. Both may be any name that git knows. */
 export async function diffCommits(dir: string, base: string, head: string): Promise<ChangeDiff> {
@@ -69,7 +65,7 @@ export async function diffTrees(git: Git, base: string, head: string): Promise<F
     const section = sections.next().value;
     // A file that became a link, or the reverse, is printed as a removal and then an addition.
     if (letter === "T") sections.next();
-    const kind = kindOfMode(status === "removed" ? oldMode : newMode);
+    const kind = kindOfModes(status === "removed" ? oldMode : newMode);
     files.push({ path, oldPath, status, kind, ...(section && letter !== "T" && contentOf(section)) });
   }
   return files;

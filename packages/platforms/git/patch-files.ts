@@ -3,7 +3,7 @@ import { stripVTControlCharacters } from "node:util";
 import type { FileDiff } from "@riffle/engine/change/change";
 import { messageOf, PermanentError } from "@riffle/engine/errors";
 import { parsePatch, type StructuredPatch } from "diff";
-import { kindOfMode } from "./diff.ts";
+import { kindOfModes } from "../objects/trees.ts";
 
 /** One file's patches in order: a series of commits may edit it more than once. */
 export interface PatchedFile extends FileDiff {
@@ -82,7 +82,7 @@ function insidePath(path: string, name: string): string {
 }
 
 function kindOf({ isBinary, newMode, oldMode }: StructuredPatch): FileDiff["kind"] {
-  return isBinary ? "binary" : kindOfMode(newMode ?? oldMode);
+  return isBinary ? "binary" : kindOfModes(newMode ?? oldMode);
 }
 
 function followedBy(earlier: PatchedFile, next: PatchedFile): PatchedFile {

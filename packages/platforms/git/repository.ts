@@ -1,14 +1,10 @@
 import { MAX_FILE_BYTES, type Repository, type TreeEntry } from "@riffle/engine/ports/repository";
+import { entryKind } from "../objects/trees.ts";
 import { readBlobs } from "./blobs.ts";
 import { locate } from "./location.ts";
 import { type Git, isObjectId, runGit, splitFields, tryGit } from "./process.ts";
 import { sealedGit } from "./sealed.ts";
 
-const KINDS: Record<string, TreeEntry["kind"]> = {
-  "040000": "folder",
-  "120000": "symlink",
-  "160000": "submodule",
-};
 const REMEMBERED_TREES = 6;
 
 /** The repository at or above `dir`, which may be bare or lack some blobs. */
@@ -82,7 +78,7 @@ async function listTree(git: Git, commit: string): Promise<Map<string, TreeEntry
     const path = record.slice(tab + 1);
     // The size is `-` for a folder or submodule, and `BAD` for a blob that the clone lacks.
     const size = Number(bytes);
-    entries.set(path, { path, kind: KINDS[mode] ?? "file", id, size: Number.isNaN(size) ? undefined : size });
+    entries.set(path, { path, kind: entryKind(mode), id, size: Number.isNaN(size) ? undefined : size });
   }
   return entries;
 }

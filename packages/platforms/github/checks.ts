@@ -1,6 +1,6 @@
 import { clip } from "@riffle/engine/text/lines";
 import * as z from "zod";
-import { CHECK_NAME, type Check, ForbiddenError, type Forge } from "../forge.ts";
+import { CHECK_NAME, type Check, ForbiddenError, type Forge, statusOfCheck } from "../forge.ts";
 import { NumericId, parseAnswer } from "../http/answer.ts";
 import { shareRequests } from "../http/share-requests.ts";
 import type { Session } from "./session.ts";
@@ -47,15 +47,15 @@ export function checkWriter({ name, client, appId }: Session): Forge["setCheck"]
     runs.set(head, Promise.resolve(parseAnswer(Run, data)));
   }
 
-  async function setStatus({ head, state, title }: Check) {
-    const states = {
-      running: "pending",
-      failure: "failure",
-      success: "success",
-      neutral: "success",
-      skipped: "success",
-    } as const;
-    const status = { sha: head, context: CHECK_NAME, state: states[state], description: clip(title, 140) };
+  async function setStatus(check: Check) {
+    const { head, title } = check;
+    const states = { running: "pending", failure: "failure", success: "success" } as const;
+    const status = {
+      sha: head,
+      context: CHECK_NAME,
+      state: states[statusOfCheck(check)],
+      description: clip(title, 140),
+    };
     await client("check").repos.createCommitStatus({ ...name, ...status });
   }
 

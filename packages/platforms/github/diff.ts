@@ -3,7 +3,7 @@ import { RetryableError } from "@riffle/engine/errors";
 import { folderOf } from "@riffle/engine/text/paths";
 import type { ForgeChange, ForgeReader } from "../forge.ts";
 import { parseAnswer } from "../http/answer.ts";
-import { completeFromTrees, mergeTypeChanges } from "../objects/file-list.ts";
+import { completeFromTrees, mergeTypeChanges, requireSameHead } from "../objects/file-list.ts";
 import { kindOfModes } from "../objects/trees.ts";
 import type { ChangeReader } from "./changes.ts";
 import { type Compare, type ListedFile, ListedFiles } from "./compare.ts";
@@ -20,13 +20,11 @@ export function diffReader(
   objects: ObjectReader,
   compare: Compare,
 ): ForgeReader["readDiff"] {
-  async function readAllPages({ number, head }: ForgeChange): Promise<ListedFile[]> {
+  async function readAllPages(change: ForgeChange): Promise<ListedFile[]> {
+    const { number } = change;
     const query = { ...name, pull_number: number, per_page: 100 };
     const files = await client("read").paginate("GET /repos/{owner}/{repo}/pulls/{pull_number}/files", query);
-    // This route takes no commit: it follows the head.
-    if ((await changes.readChange(number)).head !== head) {
-      throw new RetryableError("a new commit arrived while the files were being read");
-    }
+    requireSameHead(change, await changes.readChange(number));
     return parseAnswer(ListedFiles, files);
   }
 

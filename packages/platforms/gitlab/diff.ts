@@ -2,7 +2,7 @@ import { MergeRequests } from "@gitbeaker/rest";
 import { RetryableError } from "@riffle/engine/errors";
 import type { ForgeChange, ForgeReader } from "../forge.ts";
 import { parseAnswer } from "../http/answer.ts";
-import { completeFromTrees } from "../objects/file-list.ts";
+import { completeFromTrees, requireSameHead } from "../objects/file-list.ts";
 import type { ListTree } from "../objects/trees.ts";
 import type { ChangeReader } from "./changes.ts";
 import { type Compare, Diffs } from "./compare.ts";
@@ -17,14 +17,12 @@ export function diffReader(
   list: ListTree,
   compare: Compare,
 ): ForgeReader["readDiff"] {
-  async function readAllPages({ number, head }: ForgeChange) {
+  async function readAllPages(change: ForgeChange) {
+    const { number } = change;
     const diffs = await new MergeRequests(reader.options).allDiffs(project.id, number, {
       perPage: DIFFS_PER_PAGE,
     });
-    // This route takes no commit: it follows the head.
-    if ((await changes.readChange(number)).head !== head) {
-      throw new RetryableError("a new commit arrived while the files were being read");
-    }
+    requireSameHead(change, await changes.readChange(number));
     return parseAnswer(Diffs, diffs);
   }
 

@@ -1,4 +1,4 @@
-import { RetryableError } from "@riffle/engine/errors";
+import { parseRetryAfter, RetryableError } from "@riffle/engine/errors";
 import { clip } from "@riffle/engine/text/lines";
 import { AmbiguousWriteError, ForbiddenError, RefusedError } from "../forge.ts";
 
@@ -9,11 +9,10 @@ const DEFAULT_WAIT_MS = 60_000;
 
 export function rateLimitWait(header: (name: string) => string | null | undefined): number {
   const after = header("retry-after");
+  if (after) return parseRetryAfter(after) ?? DEFAULT_WAIT_MS;
   const reset =
     header("x-ratelimit-remaining") === "0" ? header("x-ratelimit-reset") : header("ratelimit-reset");
-  let wait = Number.NaN;
-  if (after) wait = /^[\d.]+$/.test(after) ? Number(after) * 1000 : Date.parse(after) - Date.now();
-  else if (reset) wait = Number(reset) * 1000 - Date.now() + 1000;
+  const wait = reset ? Number(reset) * 1000 - Date.now() + 1000 : Number.NaN;
   return Number.isFinite(wait) ? Math.max(wait, 0) : DEFAULT_WAIT_MS;
 }
 

@@ -1,4 +1,6 @@
 import { type FileDiff, touchedPaths } from "@riffle/engine/change/change";
+import { RetryableError } from "@riffle/engine/errors";
+import type { ForgeChange } from "../forge.ts";
 import { compareTrees, kindOfModes, type ListTree } from "./trees.ts";
 
 /** Git reports a file that became a link, or the reverse, as a removal and an addition of one path. */
@@ -10,6 +12,12 @@ export function mergeTypeChanges(files: readonly FileDiff[]): FileDiff[] {
     byPath.set(path, twin ? { path, oldPath: path, status: "modified", kind } : file);
   }
   return [...byPath.values()];
+}
+
+/** A forge's route for a change's files takes no commit: it follows the head. Call this after its last page. */
+export function requireSameHead(before: ForgeChange, after: ForgeChange): void {
+  if (after.head !== before.head)
+    throw new RetryableError("a new commit arrived while the files were being read");
 }
 
 /** Past a forge's cap, the trees say which files changed. Its own list adds patches and inexact renames. */

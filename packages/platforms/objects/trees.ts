@@ -14,8 +14,12 @@ const KINDS: Record<string, TreeEntry["kind"]> = {
   "160000": "submodule",
 };
 
+export function entryKind(mode: string): TreeEntry["kind"] {
+  return KINDS[Number(mode)] ?? "file";
+}
+
 export function gitEntry(path: string, mode: string, id: string, size?: number): GitEntry {
-  return { path, mode, id, size, kind: KINDS[Number(mode)] ?? "file" };
+  return { path, mode, id, size, kind: entryKind(mode) };
 }
 
 /** `FileDiff.kind` for a file that has these modes, the newest first. A side that is absent has none. */

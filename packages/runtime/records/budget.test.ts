@@ -3,7 +3,7 @@ import { manualClock } from "../../../test/support/manual-clock.ts";
 import { memoryStore } from "../../../test/support/memory-store.ts";
 import { DAY } from "../clock.ts";
 import { VISIBILITY_MS } from "../queue/queue.ts";
-import { dailyAllowance } from "./budget.ts";
+import { budgetSlot, dailyAllowance } from "./budget.ts";
 
 function budgets() {
   const store = memoryStore();
@@ -11,7 +11,7 @@ function budgets() {
   const settings = { RIFFLE_REPOSITORY_DAILY_TOKENS: 1000, RIFFLE_DAILY_TOKENS: 1500 };
   const reserve = (id, tokens) =>
     dailyAllowance({ ...store }, { forge: "github", id }, settings, clock).reserve(tokens);
-  return { clock, reserve };
+  return { clock, reserve, store };
 }
 
 it("lets no parallel reservations overdraw", async () => {
@@ -43,5 +43,14 @@ it("frees the reservation of a job that crashed", async () => {
   await reserve("1", 1000);
   expect(await reserve("1", 1)).toHaveProperty("refused");
   clock.advance(VISIBILITY_MS);
+  expect(await reserve("1", 1000)).toHaveProperty("settle");
+});
+
+it("holds nothing of a repository's budget when the deployment's cannot be read", async () => {
+  const { reserve, store, clock } = budgets();
+  const { key } = budgetSlot(clock.now());
+  await store.put(key, Buffer.from("damaged"));
+  await expect(reserve("1", 1000)).rejects.toThrow();
+  await store.delete(key);
   expect(await reserve("1", 1000)).toHaveProperty("settle");
 });

@@ -38,7 +38,10 @@ export function dailyAllowance(
         hold(store, budgetSlot(now, scope), { tokens, limit, now });
       const own = await take(repository, settings.RIFFLE_REPOSITORY_DAILY_TOKENS);
       if (!own) return refusal("repository", "RIFFLE_REPOSITORY_DAILY_TOKENS", now);
-      const shared = await take(undefined, settings.RIFFLE_DAILY_TOKENS);
+      const shared = await take(undefined, settings.RIFFLE_DAILY_TOKENS).catch(async (error: unknown) => {
+        await own.settle(0);
+        throw error;
+      });
       if (!shared) {
         await own.settle(0);
         return refusal("deployment", "RIFFLE_DAILY_TOKENS", now);

@@ -1,3 +1,4 @@
+import { GateOverride } from "@riffle/engine/lifecycle/marker";
 import { digest } from "@riffle/engine/text/digest";
 import { RepositoryRef } from "@riffle/platforms/event";
 import type { ForgeChange } from "@riffle/platforms/forge";
@@ -69,8 +70,7 @@ const ChangeRecord = z.object({
   paused: z.boolean(),
   /** When the last `pause` or `resume` was written. An older one that arrives later changes nothing. */
   steeredAt: z.number().optional(),
-  /** A member lifted the gate for this head. */
-  gateOverride: z.object({ head: z.string(), by: z.string(), reason: z.string() }).optional(),
+  gateOverride: GateOverride.optional(),
   /** The head of an outsider's change for which a member asked for a review. */
   approvedHead: z.string().optional(),
   /** The last `full review`. Later reviews build on its results and not on older ones. */

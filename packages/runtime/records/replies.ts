@@ -4,13 +4,15 @@ import { prefixOf } from "../store/keys.ts";
 import type { ChangeRef } from "./change.ts";
 import type { RecordSlot } from "./record.ts";
 
-const ReplyRecord = z.object({
-  version: z.literal(1),
+const Reply = z.object({
   /** Markdown that is ready to post, but for its marker. */
-  body: z.string().optional(),
+  body: z.string(),
   /** The finding whose thread the reply closes. */
   settle: z.object({ fingerprint: Fingerprint, as: z.enum(["dismissed", "withdrawn"]) }).optional(),
 });
+export type Reply = z.infer<typeof Reply>;
+
+const ReplyRecord = z.object({ version: z.literal(1), ...Reply.partial().shape });
 
 export function replySlot(reply: ChangeRef & { replyId: string }): RecordSlot<z.infer<typeof ReplyRecord>> {
   return {

@@ -6,7 +6,11 @@ import type { ChangeRef, Run } from "./change.ts";
 /** Longer than an attempt that times out and the wait for the next, which sets a new deadline. */
 const OVERDUE_AFTER_MS = 45 * MINUTE;
 
-export const HOW_TO_RETRY = "Comment /riffle review to try again.";
+/** Review and publish both give these, and a notice is sent again when its reason differs. */
+export const REASONS = {
+  paused: "Reviews of this change are paused. Comment /riffle resume to go on.",
+  newerCommit: "A newer commit took its place.",
+};
 
 export function deadlineFrom(now: number): number {
   return now + OVERDUE_AFTER_MS;

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { PermanentError, RetryableError } from "../../errors.ts";
 import type { Cache } from "../../ports/cache.ts";
 import type { Repository } from "../../ports/repository.ts";
 import { readCached, writeCached } from "../../text/cached-json.ts";
@@ -30,8 +31,13 @@ const logKey = (commit: string) => `history/v1/commits/${digest(commit)}`;
 /** History only adjusts a ranking, so a source that fails to give it yields an empty one. */
 export async function readCommitHistory(request: HistoryRequest): Promise<History> {
   const cached = await readCached(request.cache, logKey(request.commit), Log);
-  const commits = cached?.commits ?? (await readLog(request, TOP_UP_SHARE).catch(() => []));
+  const commits = cached?.commits ?? (await readLog(request, TOP_UP_SHARE).catch(noCommits));
   return historyOf(commits.map(({ paths }) => paths));
+}
+
+function noCommits(error: unknown): Commits {
+  if (error instanceof RetryableError || error instanceof PermanentError) return [];
+  throw error;
 }
 
 /** Follows a push to the default branch, so that changes which start from it spend no request on history. */
