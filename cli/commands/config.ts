@@ -2,14 +2,15 @@ import { Config } from "@riffle/engine/policy/config";
 import type { Policy } from "@riffle/engine/policy/policy";
 import { flatten } from "@riffle/engine/policy/resolve-config";
 import { settingKeys } from "@riffle/engine/policy/schema-keys";
-import { type Command, Option } from "commander";
+import type { Command } from "commander";
+import { textOrJson } from "../options.ts";
 import { printable, printableJson } from "../output/printable.ts";
 import { folderPolicy, reportProblems } from "../policy/folder-policy.ts";
 
 export function define(command: Command): void {
   command
     .argument("[path]", "a folder of the repository", ".")
-    .addOption(new Option("--output <format>", "how to print it").choices(["text", "json"]).default("text"))
+    .addOption(textOrJson())
     .action(async (path: string, { output }: { output: string }) => {
       const policy = await folderPolicy(path);
       console.log(

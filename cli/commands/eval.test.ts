@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "nod
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { intervalOf } from "@riffle/eval/score";
-import { afterEach, beforeEach, expect, test, vi } from "vitest";
+import { afterEach, beforeEach, expect, onTestFinished, test, vi } from "vitest";
 import { startModelServer } from "../../test/simulators/model.ts";
 import { riffle } from "../../test/support/riffle-command.ts";
 import { scriptedAnswer, sectionOf } from "../../test/support/scripted-answers.ts";
@@ -107,6 +107,19 @@ test("the gate passes a quiet reviewer and fails one that comments on a clean ch
   } finally {
     await server.close();
   }
+});
+
+test("results are never overwritten by requests, and a dead endpoint is not scored", async () => {
+  write({ results: '{"id":"batch_1","custom_id":"a","response":{}}' });
+  await expect(riffle("eval", "--cases", at("cases"), "--requests", at("results"))).rejects.toThrow(
+    "would replace it",
+  );
+  const server = await startModelServer(() =>
+    Response.json({ error: { message: "Bad key" } }, { status: 401 }),
+  );
+  onTestFinished(server.close);
+  for (const [name, value] of Object.entries<string>(server.env)) vi.stubEnv(name, value);
+  await expect(riffle("eval", "--cases", at("cases"))).rejects.toThrow("Nothing was scored");
 });
 
 test("a bad case is named with its line", async () => {

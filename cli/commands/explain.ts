@@ -8,7 +8,10 @@ import { renderExplanation } from "../report/explain.ts";
 
 export function define(command: Command): void {
   command
-    .argument("<url|run>", "a pull or merge request, for its latest review, or a run id")
+    .argument(
+      "[url|run]",
+      "a pull or merge request, for its latest review, or a run id (default: the latest run)",
+    )
     .addOption(
       new Option("--output <format>", "text explains; the others print the review")
         .choices(FORMATS)
@@ -18,12 +21,17 @@ export function define(command: Command): void {
     .action(run);
 }
 
-async function run(name: string, { stage, output }: { stage?: string; output: Format }): Promise<void> {
+async function run(
+  name: string | undefined,
+  { stage, output }: { stage?: string; output: Format },
+): Promise<void> {
   const deployment = await openDeployment(stage);
   const found = await findReview(deployment.store, name);
   if (!found) {
     const hint = stage === undefined ? "For a deployment's review, add --stage." : "It may have expired.";
-    throw new PermanentError(`No review of ${name} is stored in ${deployment.name}. ${hint}`);
+    throw new PermanentError(
+      `No review${name ? ` of ${name}` : ""} is stored in ${deployment.name}. ${hint}`,
+    );
   }
   const colors = colorsFor(process.stdout);
   process.stdout.write(

@@ -4,19 +4,27 @@ import { AREAS, prefixOf } from "@riffle/runtime/store/keys";
 import type { Command } from "commander";
 import { openDeployment, stageOption } from "../deployment.ts";
 import { findRepository, REPOSITORY_HELP } from "../find-repository.ts";
+import { localData } from "../local/workspace.ts";
+import { policyRoot } from "../policy/folder-policy.ts";
 
 export function define(command: Command): void {
   command
-    .argument("<repository>", REPOSITORY_HELP)
+    .argument("<repository>", `${REPOSITORY_HELP}; or the path of a checkout, such as .`)
     .option("--dry-run", "count what is stored and delete nothing")
     .addOption(stageOption())
     .action(run);
 }
 
+async function checkoutAt(path: string) {
+  const root = await policyRoot(path);
+  return { ...localData(root).repo, path: root };
+}
+
 async function run(name: string, { stage, dryRun }: { stage?: string; dryRun?: boolean }): Promise<void> {
   const deployment = await openDeployment(stage);
   const { store } = deployment;
-  const repository = await findRepository(deployment, name);
+  const isCheckout = stage === undefined && /^[./]/.test(name);
+  const repository = isCheckout ? await checkoutAt(name) : await findRepository(deployment, name);
   const { mode } = await readRecord(store, modeSlot(repository));
   console.log(
     `${dryRun ? "Stored about" : "Deleting"} ${repository.forge}:${repository.path} in ${deployment.name}`,

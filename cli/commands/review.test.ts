@@ -82,6 +82,21 @@ test("an embedding model gets summaries after a review, and none after a dry run
   expect(model.calls.slice(calls).map(({ protocol }) => protocol)).toContain("embeddings");
 });
 
+test("--fail-on takes a priority and spares an exempt path; explain and purge find the local review", async () => {
+  const riskMap = "rules:\n  - pattern: spikes/**\n    action: comment_only\n";
+  const repo = gitFolder({ ...START, ".riffle/risk-map.yaml": riskMap });
+  repo.write({ "spikes/a.test.js": 'it.only("tries", run);\n' });
+  expect(await riffle("review", repo.root, "--fail-on=P2")).toMatchObject({
+    code: 0,
+    stderr: expect.stringContaining("only the model-free checks"),
+  });
+  repo.write({ "b.test.js": 'it.only("adds", run);\n' });
+  expect((await riffle("review", repo.root, "--fail-on=P2")).code).toBe(2);
+  expect((await riffle("explain")).stdout).toContain("b.test.js:1");
+  await riffle("purge", repo.root);
+  expect((await json(repo.root)).earlier).toEqual([]);
+});
+
 test("an incomplete review exits 3 and does not converge", async () => {
   useModel();
   const repo = gitFolder(START);

@@ -10,7 +10,7 @@ import { webhookSettings } from "@riffle/runtime/settings/webhooks";
 import { createLog } from "@riffle/runtime/telemetry/log";
 import { consoleSink } from "@riffle/runtime/telemetry/sinks";
 import type { Command } from "commander";
-import { parsePort } from "../parse-port.ts";
+import { parsePort } from "../options.ts";
 import { startServer } from "../serve/server.ts";
 
 export function define(command: Command): void {

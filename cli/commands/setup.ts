@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
 import { stageOption } from "../deployment.ts";
-import { parsePort } from "../parse-port.ts";
+import { parsePort } from "../options.ts";
 import { setUpGitHub } from "../setup/github.ts";
 import { setUpGitLab } from "../setup/gitlab.ts";
 

@@ -4,12 +4,11 @@ import { PermanentError } from "@riffle/engine/errors";
 import { PHASES, type Policy } from "@riffle/engine/policy/policy";
 import { SKILL_CATEGORIES, SkillId } from "@riffle/engine/policy/skill-file";
 import { type Command, Option } from "commander";
+import { PATH, textOrJson } from "../options.ts";
 import { printableJson, printableLine } from "../output/printable.ts";
 import { createFile, isPresent } from "../policy/create-file.ts";
 import { folderPolicy, policyRoot, reportProblems } from "../policy/folder-policy.ts";
 import { skillTemplate } from "../policy/templates.ts";
-
-const PATH = ["[path]", "a folder of the repository", "."] as const;
 
 export function define(command: Command): void {
   command
@@ -17,7 +16,7 @@ export function define(command: Command): void {
     .description("show the built-in skills and the team's")
     .argument(...PATH)
     .addOption(new Option("--phase <phase>", "only this phase's").choices(PHASES))
-    .addOption(new Option("--output <format>", "how to print them").choices(["text", "json"]).default("text"))
+    .addOption(textOrJson())
     .action(list);
   command
     .command("validate")

@@ -5,9 +5,8 @@ import type { Command } from "commander";
 import { readMemoryFile, updateMemoryFile } from "../memory/memory-file.ts";
 import { type ListOptions, printEntries, say, withListOptions } from "../memory/print-entries.ts";
 import { addSuppression } from "../memory/suppress.ts";
+import { PATH } from "../options.ts";
 import { policyRoot, reportProblems } from "../policy/folder-policy.ts";
-
-const PATH = ["[path]", "a folder of the repository", "."] as const;
 
 export function define(command: Command): void {
   command

@@ -1,5 +1,6 @@
 import { asSuppression, isInForce, isRetired, type MemoryEntry } from "@riffle/engine/policy/memory";
-import { type Command, Option } from "commander";
+import type { Command } from "commander";
+import { textOrJson } from "../options.ts";
 import { printableJson, printableLine } from "../output/printable.ts";
 
 export interface ListOptions {
@@ -8,11 +9,7 @@ export interface ListOptions {
 }
 
 export function withListOptions(command: Command): Command {
-  return command
-    .option("--all", "also those that have expired or were removed")
-    .addOption(
-      new Option("--output <format>", "how to print them").choices(["text", "json"]).default("text"),
-    );
+  return command.option("--all", "also those that have expired or were removed").addOption(textOrJson());
 }
 
 export function say(line: string): void {

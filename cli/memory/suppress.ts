@@ -120,6 +120,7 @@ export async function addSuppression(folder: string, given: unknown): Promise<vo
   await updateMemoryFile(root, (entries) => withEntry(entries, entry));
 
   say(`Added ${entry.id} to ${MEMORY_PATH}.`);
+  if (!finding) say("No recent review on this machine has that fingerprint. Check it for a typing error.");
   if (!hides(feedbackType, finding?.severity ?? severity ?? "major"))
     say("A major or critical finding is hidden only as accepted_risk.");
   if (!path && scope !== "file")

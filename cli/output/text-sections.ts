@@ -31,6 +31,12 @@ export function textSections(artifact: Artifact): [string, string[]][] {
   const sections: [string, string[]][] = [
     ["Fixed", earlierWith("fixed")],
     ["Still open", earlierWith("open")],
+    [
+      "Suppressed",
+      artifact.candidates
+        .filter(({ outcome }) => outcome === "suppressed")
+        .map(({ path, line, title, reason }) => `${path}:${line} ${title}: ${reason}`),
+    ],
     ["Questions for the author", questions.map(({ rule, question }) => `${question} (${rule})`)],
     [
       "Intent Document",

@@ -13,6 +13,7 @@ import { systemClock } from "@riffle/runtime/clock";
 import { saveArtifact } from "@riffle/runtime/records/artifacts";
 import { dailyAllowance } from "@riffle/runtime/records/budget";
 import { readRecord, updateRecord } from "@riffle/runtime/records/record";
+import { tidy } from "../local/tidy.ts";
 import { type LocalChange, openLocalChange } from "./local-change.ts";
 import { branchSlot, remember } from "./remembered.ts";
 import { type Invocation, type Reviewed, startSession } from "./session.ts";
@@ -45,7 +46,10 @@ export async function reviewLocally(path: string, invocation: Invocation): Promi
   return {
     artifact,
     policy,
-    afterwards: async () => (summarizes ? summarize(change, models, allowance) : undefined),
+    async afterwards() {
+      await tidy(store, session.environment);
+      return summarizes ? summarize(change, models, allowance) : undefined;
+    },
   };
 }
 

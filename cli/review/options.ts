@@ -1,4 +1,5 @@
-import { Severity } from "@riffle/engine/artifact/finding";
+import { statSync } from "node:fs";
+import { PRIORITY, Severity } from "@riffle/engine/artifact/finding";
 import { PermanentError } from "@riffle/engine/errors";
 import { ReviewerRole } from "@riffle/engine/policy/config";
 import { PHASES } from "@riffle/engine/policy/policy";
@@ -41,6 +42,14 @@ function reviewers(text: string): Selection["reviewers"] {
   throw new InvalidArgumentError(`Allowed are auto, or some of ${ReviewerRole.options.join(", ")}.`);
 }
 
+const SEVERITIES = Severity.options.map((name) => `${name} (${PRIORITY[name]})`).join(", ");
+
+function severity(text: string): Severity {
+  const found = Severity.options.find((name) => name === text || PRIORITY[name] === text.toUpperCase());
+  if (!found) throw new InvalidArgumentError(`Allowed choices are ${SEVERITIES}.`);
+  return found;
+}
+
 function saved(text: string, earlier: ReviewOptions["save"] = []): ReviewOptions["save"] {
   const format = FORMATS.find((name) => text.startsWith(`${name}=`) && text !== `${name}=`);
   if (!format) throw new InvalidArgumentError(`Write FORMAT=FILE, with one of ${FORMATS.join(", ")}.`);
@@ -65,8 +74,11 @@ export function addSelectionOptions(command: Command): Command {
 }
 
 export function addFailOn(command: Command): Command {
-  const option = new Option("--fail-on <severity>", "exit 2 on a finding at or above it");
-  return command.addOption(option.choices(Severity.options));
+  return command.option(
+    "--fail-on <severity>",
+    `exit 2 on a finding at or above it: ${SEVERITIES}`,
+    severity,
+  );
 }
 
 export function addResultOptions(command: Command): Command {
@@ -89,4 +101,10 @@ export function checkTarget(target: string, options: ReviewOptions): void {
   const remote = (["post", "automatic"] as const).find((name) => options[name]);
   if (!isUrl(target) && remote)
     throw new PermanentError(`--${remote} needs the URL of a pull or merge request`);
+  if (isUrl(target)) return;
+  const entry = statSync(target, { throwIfNoEntry: false });
+  if (!entry)
+    throw new PermanentError(`${target} does not exist. Name a branch or commit with --base or --head`);
+  if (entry.isFile() && /\.(patch|diff)$/.test(target))
+    throw new PermanentError(`To review a patch, use --diff ${target}`);
 }

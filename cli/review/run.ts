@@ -1,8 +1,11 @@
-import { writeFile } from "node:fs/promises";
+import { mkdir, writeFile } from "node:fs/promises";
+import { dirname } from "node:path";
 import type { Artifact } from "@riffle/engine/artifact/artifact";
-import { isAtLeast, type Severity } from "@riffle/engine/artifact/finding";
+import type { Severity } from "@riffle/engine/artifact/finding";
+import { blockingFindings, concludeReview } from "@riffle/engine/lifecycle/conclusion";
 import type { ModelRequest } from "@riffle/engine/ports/model";
 import { createColors } from "picocolors";
+import { EXIT } from "../exit-codes.ts";
 import { formatArtifact } from "../output/format.ts";
 import { printableLine } from "../output/printable.ts";
 import { colorsFor, startProgress } from "../output/terminal.ts";
@@ -10,8 +13,6 @@ import { checkPolicy } from "./local-change.ts";
 import { reviewLocally } from "./local-review.ts";
 import { checkTarget, isUrl, type ReviewOptions } from "./options.ts";
 import { type Invocation, NoReview, type Reviewed } from "./session.ts";
-
-export const EXIT = { done: 0, findings: 2, incomplete: 3 } as const;
 
 /** Reviews a path or a URL, with progress and `--debug` on standard error. */
 export async function reviewTarget(
@@ -28,8 +29,7 @@ export async function reviewTarget(
     ? import("./url-review.ts").then(({ reviewUrl }) => reviewUrl(target, invocation))
     : reviewLocally(target, invocation);
   const reviewed = await reviewing.finally(stop);
-  if (options.debug)
-    process.stderr.write((await import("../output/debug.ts")).renderDebug(reviewed, prompts));
+  if (options.debug) process.stderr.write((await import("./debug.ts")).renderDebug(reviewed, prompts));
   return reviewed;
 }
 
@@ -43,19 +43,41 @@ export async function runReview(target: string, options: ReviewOptions, approve?
   // The review is printed first, so that no later failure loses what was paid for.
   process.stdout.write(await formatArtifact(artifact, options.output, colorsFor(process.stdout)));
   for (const { format, file } of options.save) {
+    await mkdir(dirname(file), { recursive: true });
     await writeFile(file, await formatArtifact(artifact, format, createColors(false)));
   }
   const remark = await afterwards();
   if (remark) tell(remark);
   checkPolicy(artifact.policy);
   process.exitCode = exitCodeOf(artifact, options.failOn);
+  if (process.exitCode === EXIT.done) for (const caveat of caveatsOf(artifact, options)) tell(caveat);
 }
 
 function tell(line: string): void {
   process.stderr.write(`riffle: ${printableLine(line)}\n`);
 }
 
-function exitCodeOf({ findings, status }: Artifact, failOn: Severity | undefined): number {
-  if (failOn && findings.some(({ severity }) => isAtLeast(severity, failOn))) return EXIT.findings;
+/** Exit code 0 is easily taken for a pass. */
+function caveatsOf(artifact: Artifact, { base, head, failOn, dryRun }: ReviewOptions): string[] {
+  const { state, title } = concludeReview(artifact);
+  return [
+    artifact.status === "skipped" &&
+      base &&
+      head &&
+      `${head} adds nothing to ${base}: are --base and --head swapped?`,
+    !dryRun &&
+      failOn &&
+      artifact.status === "checks-only" &&
+      "--fail-on saw only the model-free checks. riffle review verify fails such a review",
+    !dryRun &&
+      !failOn &&
+      state === "failure" &&
+      `gate.failOn would fail this change (${title}). Use --fail-on for an exit code`,
+  ].filter((caveat) => typeof caveat === "string");
+}
+
+function exitCodeOf(artifact: Artifact, failOn: Severity | undefined): number {
+  const { status } = artifact;
+  if (failOn && blockingFindings(artifact, failOn).length > 0) return EXIT.findings;
   return status === "partial" || status === "inconclusive" ? EXIT.incomplete : EXIT.done;
 }

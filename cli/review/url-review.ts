@@ -17,6 +17,7 @@ import { forgeSettings } from "@riffle/runtime/settings/forges";
 import { localFolders } from "@riffle/runtime/settings/local-folders";
 import { storeCache } from "@riffle/runtime/store/cache";
 import { diskStore } from "@riffle/runtime/store/disk";
+import { tidy } from "../local/tidy.ts";
 import { withRetries } from "./retries.ts";
 import { type Invocation, NoReview, policyTiers, type Reviewed, startSession } from "./session.ts";
 
@@ -86,7 +87,11 @@ export async function reviewUrl(url: string, invocation: Invocation): Promise<Re
   return {
     artifact,
     policy,
-    afterwards: async () => (posts ? post(() => forges.open(ref, "write"), number, artifact) : undefined),
+    async afterwards() {
+      const remark = posts ? await post(() => forges.open(ref, "write"), number, artifact) : undefined;
+      await tidy(store, environment);
+      return remark;
+    },
   };
 }
 

@@ -3,11 +3,11 @@ import { PermanentError } from "@riffle/engine/errors";
 import { concludeReview } from "@riffle/engine/lifecycle/conclusion";
 import { decodeText } from "@riffle/engine/text/lines";
 import { parseVersioned } from "@riffle/runtime/versioned";
+import { EXIT } from "../exit-codes.ts";
 import { readInput } from "../local/read-input.ts";
 import { printableLine } from "../output/printable.ts";
 import { openLocalChange } from "./local-change.ts";
 import type { ReviewOptions } from "./options.ts";
-import { EXIT } from "./run.ts";
 
 /** The gate of a forge's check, applied to a stored artifact and the checkout at `path`. */
 export async function verifyArtifact(file: string, path: string, options: ReviewOptions): Promise<void> {

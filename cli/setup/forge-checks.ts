@@ -35,7 +35,8 @@ export function diagnoseForges(deployment: Deployment): Promise<Diagnosis[]> {
 
   return attempt("Forge settings", connect, async () => {
     const { github, gitlab } = ForgeSettings.parse(forgeSettings(environment));
-    if (!github && !gitlab) return [fail("Forge", "none is connected", connect)];
+    // Without a stage or a URL this may be a laptop, where local reviews need no forge.
+    if (!github && !gitlab) return [(stage || url ? fail : warn)("Forge", "none is connected", connect)];
     const found = await Promise.all([
       ...(github ? [diagnoseWebhook("github"), diagnoseGitHub(github, inspect("github"))] : []),
       ...(gitlab

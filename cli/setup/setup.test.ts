@@ -267,9 +267,13 @@ describe("GitLab", () => {
   });
 });
 
-test("doctor fails when no forge is connected", async () => {
+test("doctor fails when a server has no forge, and only warns where there is no server", async () => {
   const { riffle } = await scene("gitlab");
   expect(await riffle("doctor")).toMatchObject({
+    code: 0,
+    output: expect.stringContaining("none is connected"),
+  });
+  expect(await riffle("doctor --url http://127.0.0.1:1")).toMatchObject({
     code: 1,
     output: expect.stringContaining("none is connected"),
   });

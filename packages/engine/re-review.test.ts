@@ -254,6 +254,14 @@ test("code that moves to another file takes its finding along", async () => {
   ]);
 });
 
+test("a finding does not follow its quote into a patch", async () => {
+  const { branch } = await reviewed();
+  branch.push({ ...priced("export const price = 1;"), "fix.patch": `-${BUG}\n` });
+  expect(outcomes(await branch.review(scriptedModels([{ ...UNKNOWN, path: "src/price.ts" }])))).toEqual([
+    "fixed",
+  ]);
+});
+
 test("a finding in a file that the index leaves out is not taken for fixed", async () => {
   const branch = new Branch({ ...BASE, "vendor/rates.ts": RATES }, priced());
   const [finding] = (await branch.review(scriptedModels([UNKNOWN]))).findings;

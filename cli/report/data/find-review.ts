@@ -9,13 +9,13 @@ function latestOfEach(newestFirst: readonly ArtifactRef[]): ArtifactRef[] {
 
 const placeOf = (url: string | undefined) => JSON.stringify(addressOf(url))?.toLowerCase();
 
-/** The review with this run id, or a change's latest, with the change's other runs. It asks no forge. */
+/** The review with this run id, a change's latest or the latest of all, with the change's other runs. It asks no forge. */
 export async function findReview(
   store: Store,
-  name: string,
+  name: string | undefined,
 ): Promise<{ review: StoredReview; otherRuns: string[] } | undefined> {
   const address = addressOf(name);
-  if (!address && !/^[\w-]+$/.test(name)) {
+  if (name !== undefined && !address && !/^[\w-]+$/.test(name)) {
     throw new PermanentError(
       "Name a run id, or a URL that ends in /pull/<number> or /-/merge_requests/<number>.",
     );
@@ -26,7 +26,7 @@ export async function findReview(
     ? latestOfEach(
         refs.filter((ref) => ref.repository.forge === address.forge && ref.number === address.number),
       )
-    : refs.filter(({ runId }) => runId === name);
+    : refs.filter(({ runId }) => runId === (name ?? refs[0]?.runId));
   const reader = bulkReader(store);
   const [review] = (await reader.reviews(possible))
     .filter(({ artifact }) => !address || placeOf(artifact.change.url) === placeOf(name))

@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import type { EarlierFinding, Finding } from "../artifact/finding.ts";
 import { edits, type Place } from "../change/anchor.ts";
 import { carryLine } from "../change/carry-line.ts";
@@ -53,6 +54,8 @@ function movedToAnotherFile(code: MaskedCode, earlier: Earlier, all: readonly Ea
     all.filter(({ evidence }) => squeeze(evidence) === quote).map(({ path }) => path),
   );
   for (const { path, hunks, newLines } of code.change.files) {
+    // A patch, a document or the memory file may quote the code, but does not run it.
+    if (posix.extname(path) !== posix.extname(earlier.path)) continue;
     if (haveTheirOwn.has(path) || !squeeze(newLines.join("")).includes(quote)) continue;
     const span = locate(code.lines(path), quote).find((found) => edits(hunks, { side: "new", ...found }));
     if (span) return { path, side: "new", ...span };

@@ -1,5 +1,5 @@
 import type { Artifact } from "../artifact/artifact.ts";
-import { isAtLeast, PRIORITY } from "../artifact/finding.ts";
+import { type Finding, isAtLeast, PRIORITY, type Severity } from "../artifact/finding.ts";
 import { caveats, headline, type Override, riskWarnings } from "../render/headline.ts";
 import { NOTICE_TITLE, type Notice, renderNotice } from "../render/notice.ts";
 import { count, paragraphs } from "../render/wording.ts";
@@ -42,15 +42,23 @@ export function concludeReview(artifact: Artifact, override?: Override): Conclus
   };
 }
 
-function blockerOf({ policy, status, findings }: Artifact): string | undefined {
+/** The findings at or above `failOn`, but for those on paths that the risk map exempts. */
+export function blockingFindings({ policy, findings }: Artifact, failOn: Severity): Finding[] {
+  const exempt = new Set(
+    policy.risks
+      .filter(({ action, explicit }) => explicit && action === "comment_only")
+      .map(({ path }) => path),
+  );
+  return findings.filter(({ severity, path }) => isAtLeast(severity, failOn) && !exempt.has(path));
+}
+
+function blockerOf(artifact: Artifact): string | undefined {
+  const { policy, status } = artifact;
   // The setting that could not be read may be the gate itself.
   if (policy.problems.some(({ level }) => level === "error")) return "the review policy has errors";
-  const { failOn, risks } = policy;
+  const { failOn } = policy;
   if (!failOn) return undefined;
-  const exempt = new Set(
-    risks.filter(({ action, explicit }) => explicit && action === "comment_only").map(({ path }) => path),
-  );
-  const blocking = findings.filter(({ severity, path }) => isAtLeast(severity, failOn) && !exempt.has(path));
+  const blocking = blockingFindings(artifact, failOn);
   if (blocking.length > 0) return `${count(blocking.length, "finding")} at or above ${PRIORITY[failOn]}`;
   return status === "complete" || status === "skipped" ? undefined : "the gate needs a complete review";
 }

@@ -4,7 +4,7 @@ import { byReason, commit, count, fit, type PathReason } from "./wording.ts";
 
 /** Each list gets `room` characters. */
 export function sections(
-  { questions, intent, policy, plan, coverage, notes }: Artifact,
+  { change, questions, intent, policy, plan, coverage, notes }: Artifact,
   room: number,
 ): string[] {
   const items = (texts: string[]) => fit(texts, room, (text) => `- ${phrase(text, 500)}`);
@@ -22,7 +22,7 @@ export function sections(
     section(`The author assumed${staleness}`, items(intent?.assumptions ?? [])),
     section(`The author did not verify${staleness}`, items(intent?.unverified ?? [])),
     section(
-      "This change edits the review policy, and was reviewed under the old one",
+      `This change edits the review policy${change.url ? ", and was reviewed under the old one" : ""}`,
       fit(policy.editedFiles, room, (path) => `- ${code(path)}`),
     ),
     section(

@@ -26,6 +26,7 @@ export function renderSummary(
   const { findings, earlier, status } = artifact;
   const fixed = earlier.filter(({ standing, outcome }) => standing === "open" && outcome === "fixed");
   const settled = earlier.filter(({ outcome }) => outcome === "settled");
+  const suppressed = artifact.candidates.filter(({ outcome }) => outcome === "suppressed");
   const inState = (state: Finding["state"]) => findings.filter((finding) => finding.state === state);
   const tally = Object.entries({
     new: inState("new"),
@@ -33,6 +34,7 @@ export function renderSummary(
     "still open": inState("open"),
     fixed,
     "settled by a member": settled,
+    suppressed,
   }).flatMap(([label, { length }]) => (length > 0 ? [`${length} ${label}`] : []));
 
   const opening = paragraphs(
@@ -41,7 +43,7 @@ export function renderSummary(
     ...caveats(artifact, override),
     (status === "partial" || status === "inconclusive") && howToResume,
     phrase(artifact.summary, 800),
-    earlier.length > 0 && tally.length > 0 && `**Findings:** ${tally.join(" · ")}`,
+    earlier.length + suppressed.length > 0 && tally.length > 0 && `**Findings:** ${tally.join(" · ")}`,
   );
   const closing = paragraphs(...sections(artifact, maxLength / 30), footer(artifact));
 
