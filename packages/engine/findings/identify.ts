@@ -66,7 +66,8 @@ export function identify(
     const foundAgain = repeats.get(entry);
     const outcome = outcomeOf(entry, foundAgain, examination, code);
     // Doubt keeps a thread open, but it is no ground to start one on code that has since been rewritten.
-    const isConfirmed = foundAgain || examination.rechecks.get(outcome.fingerprint)?.state === "present";
+    const isConfirmed =
+      foundAgain || (entry.place && examination.rechecks.get(outcome.fingerprint)?.state === "present");
     const hasLapsed = entry.earlier.unposted && !entry.intact && !isConfirmed;
     if ((outcome.outcome === "open" && !hasLapsed) || outcome.outcome === "returned")
       standing.push(restate(entry, foundAgain, outcome, code));

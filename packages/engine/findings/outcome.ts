@@ -25,8 +25,9 @@ function examine({ earlier, place }: Carried, examination: Examination): Recheck
   }
   if (!place && examination.wholeChange)
     return { state: "fixed", reason: "its code is no longer part of the change" };
+  // A remembered verdict says nothing about a file that is gone.
   return (
-    examination.rechecks.get(earlier.fingerprint) ?? {
+    (place && examination.rechecks.get(earlier.fingerprint)) ?? {
       state: "unsure",
       reason: "nothing shows that it is fixed",
     }

@@ -107,6 +107,19 @@ onBothForges("recovery", { base: { ...CLEAN, ...GATE }, defects: [LOOP, TAX] }, 
     expect([threadsOf(change), checkOf(change)]).toEqual([[], "failure"]);
   });
 
+  it("starts the thread of an overtaken finding whose file went and came back", async () => {
+    const added = { "src/more.js": `export const more = ${TAX.quote};\n` };
+    const change = world.open(added);
+    await world.deliver();
+    await world.run("review");
+    world.script = () => ({ ending: "refused" });
+    await world.push(change, { ...MENDED, "src/more.js": null });
+    expect(summaryOf(change)).not.toContain(TAX.title);
+    world.script = undefined;
+    await world.push(change, added);
+    expect(threadsOf(change)).toMatchObject([{ path: "src/more.js" }]);
+  });
+
   it("keeps a thread resolved when its defect came back and went again before that was posted", async () => {
     const change = await world.review(BAD_LOOP);
     await world.push(change, MENDED);
