@@ -6,7 +6,7 @@ import { localFolders } from "@riffle/runtime/settings/local-folders";
 import { modelSettings } from "@riffle/runtime/settings/models";
 import type { Environment } from "@riffle/runtime/settings/parse";
 import { secretValues } from "@riffle/runtime/settings/secrets";
-import { webhookSettings } from "@riffle/runtime/settings/webhooks";
+import { secretSetting, webhookSettings } from "@riffle/runtime/settings/webhooks";
 import { createLog } from "@riffle/runtime/telemetry/log";
 import { consoleSink } from "@riffle/runtime/telemetry/sinks";
 import type { Command } from "commander";
@@ -46,7 +46,7 @@ function describeSetup(environment: Environment): string[] {
   const forges = forgeSettings(environment);
   const { secrets } = webhookSettings(environment);
   const stateOf = (forge: ForgeName) => {
-    if (secrets[forge].length === 0) return `refused until ${forge.toUpperCase()}_WEBHOOK_SECRET is set`;
+    if (secrets[forge].length === 0) return `refused until ${secretSetting(forge)} is set`;
     return forges[forge]
       ? "ready"
       : `accepted, but reviews fail without credentials: run riffle setup ${forge}`;

@@ -1,8 +1,9 @@
-import { fenced, paragraphs } from "@riffle/engine/gateway/fence";
+import { fenced } from "@riffle/engine/gateway/fence";
 import type { ModelRequest } from "@riffle/engine/ports/model";
 import { createRedactor } from "@riffle/engine/redaction/redactor";
 import { review as runEngine } from "@riffle/engine/review";
 import type { ReviewRequest } from "@riffle/engine/review-request";
+import { paragraphs } from "@riffle/engine/text/lines";
 import * as z from "zod";
 import type { LocalChange } from "../review/local-change.ts";
 import { reviewLocally } from "../review/local-review.ts";

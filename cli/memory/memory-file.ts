@@ -1,6 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { mkdir, readFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { errorsIn } from "@riffle/engine/artifact/rules";
 import { PermanentError } from "@riffle/engine/errors";
 import { MEMORY_PATH, type MemoryEntry } from "@riffle/engine/policy/memory";
 import { parseMemoryFile } from "@riffle/engine/policy/memory-file";
@@ -23,7 +24,7 @@ async function read(root: string, path: string) {
   if (!isUtf8(bytes)) throw new PermanentError(`${path} is not UTF-8. Save it as UTF-8.`);
   const text = decodeText(bytes);
   const parsed = parseMemoryFile(path, text);
-  const errors = parsed.problems.filter(({ level }) => level === "error");
+  const errors = errorsIn(parsed.problems);
   if (errors.length > 0) throw new PermanentError(errors.map(describeProblem).join("\n"));
   return { ...parsed, text };
 }

@@ -1,9 +1,10 @@
 import { codeFrameColumns } from "@babel/code-frame";
 import type { Artifact } from "@riffle/engine/artifact/artifact";
 import type { Finding } from "@riffle/engine/artifact/finding";
+import { totalTokens } from "@riffle/engine/artifact/rules";
 import { headline } from "@riffle/engine/render/headline";
-import { count, paragraphs } from "@riffle/engine/render/wording";
-import { clip } from "@riffle/engine/text/lines";
+import { count } from "@riffle/engine/render/wording";
+import { clip, paragraphs } from "@riffle/engine/text/lines";
 import { printable, printableLine } from "./printable.ts";
 import type { Colors } from "./terminal.ts";
 import { textSections } from "./text-sections.ts";
@@ -69,7 +70,7 @@ function resultText(artifact: Artifact, colors: Colors): string {
   const cost = [
     count(coverage.length, "changed file"),
     count(usage.modelCalls, "model call"),
-    count(usage.inputTokens + usage.outputTokens, "token"),
+    count(totalTokens(usage), "token"),
     ...(usage.dollars === undefined ? [] : [`$${usage.dollars.toFixed(4)}`]),
     `run ${runId}`,
   ];

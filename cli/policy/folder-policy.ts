@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import type { PolicyProblem } from "@riffle/engine/artifact/plan";
+import { errorsIn } from "@riffle/engine/artifact/rules";
 import { loadPolicy } from "@riffle/engine/policy/load";
 import type { Policy } from "@riffle/engine/policy/policy";
 import { describeProblem } from "@riffle/engine/policy/report";
@@ -30,5 +31,5 @@ export async function folderPolicy(path: string): Promise<Policy> {
 export function reportProblems(problems: readonly PolicyProblem[]): void {
   for (const problem of problems)
     console.error(printableLine(`${problem.level}: ${describeProblem(problem)}`));
-  if (problems.some(({ level }) => level === "error")) process.exitCode = 1;
+  if (errorsIn(problems).length > 0) process.exitCode = 1;
 }

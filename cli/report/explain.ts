@@ -1,4 +1,4 @@
-import { paragraphs } from "@riffle/engine/render/wording";
+import { paragraphs } from "@riffle/engine/text/lines";
 import { printableLine } from "../output/printable.ts";
 import type { Colors } from "../output/terminal.ts";
 import { renderText } from "../output/text.ts";

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { buffer } from "node:stream/consumers";
-import type { ChangeDiff } from "@riffle/engine/change/change";
+import { errorsIn } from "@riffle/engine/artifact/rules";
+import { type ChangeDiff, touchedPaths } from "@riffle/engine/change/change";
 import { PermanentError } from "@riffle/engine/errors";
 import { loadPolicy } from "@riffle/engine/policy/load";
 import type { Policy } from "@riffle/engine/policy/policy";
@@ -34,7 +35,7 @@ export async function openLocalChange(path: string, selection: Selection): Promi
     repository,
     cache,
     commit: workTree,
-    changedPaths: diff.files.flatMap((file) => [file.path, file.oldPath]),
+    changedPaths: touchedPaths(diff.files),
     storedMemory: (await readRecord(store, memorySlot(repo))).entries,
     ...policyTiers(selection),
   });
@@ -43,7 +44,7 @@ export async function openLocalChange(path: string, selection: Selection): Promi
 }
 
 export function checkPolicy({ problems }: Pick<Policy, "problems">): void {
-  const errors = problems.filter(({ level }) => level === "error");
+  const errors = errorsIn(problems);
   if (errors.length > 0) throw new PermanentError(errors.map(describeProblem).join("\n"));
 }
 

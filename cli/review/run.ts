@@ -2,6 +2,7 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import type { Artifact } from "@riffle/engine/artifact/artifact";
 import type { Severity } from "@riffle/engine/artifact/finding";
+import { isUnfinished } from "@riffle/engine/artifact/rules";
 import { blockingFindings, concludeReview } from "@riffle/engine/lifecycle/conclusion";
 import type { ModelRequest } from "@riffle/engine/ports/model";
 import { createColors } from "picocolors";
@@ -79,5 +80,5 @@ function caveatsOf(artifact: Artifact, { base, head, failOn, dryRun }: ReviewOpt
 function exitCodeOf(artifact: Artifact, failOn: Severity | undefined): number {
   const { status } = artifact;
   if (failOn && blockingFindings(artifact, failOn).length > 0) return EXIT.findings;
-  return status === "partial" || status === "inconclusive" ? EXIT.incomplete : EXIT.done;
+  return isUnfinished(status) ? EXIT.incomplete : EXIT.done;
 }

@@ -1,4 +1,5 @@
 import { Artifact } from "@riffle/engine/artifact/artifact";
+import { isUnfinished } from "@riffle/engine/artifact/rules";
 import { PermanentError } from "@riffle/engine/errors";
 import { concludeReview } from "@riffle/engine/lifecycle/conclusion";
 import { decodeText } from "@riffle/engine/text/lines";
@@ -29,8 +30,7 @@ export async function verifyArtifact(file: string, path: string, options: Review
   };
   const { state, title } = concludeReview(gated);
   const failsOnFindings = concludeReview({ ...gated, status: "complete" }).state === "failure";
-  const isIncomplete =
-    state === "failure" || artifact.status === "partial" || artifact.status === "inconclusive";
+  const isIncomplete = state === "failure" || isUnfinished(artifact.status);
   process.exitCode = failsOnFindings ? EXIT.findings : isIncomplete ? EXIT.incomplete : EXIT.done;
   process.stdout.write(`${process.exitCode === EXIT.done ? "Passed" : "Failed"}: ${printableLine(title)}\n`);
 }

@@ -1,5 +1,4 @@
 import type { Diagnosis } from "@riffle/platforms/admin/diagnosis";
-import type { ForgeName } from "@riffle/platforms/event";
 import { printable } from "../output/printable.ts";
 
 export function commandFor(words: string, stage: string | undefined): string {
@@ -8,10 +7,6 @@ export function commandFor(words: string, stage: string | undefined): string {
 
 export function restartAdvice(stage: string | undefined): string {
   return stage ? `Run npx sst deploy --stage ${stage}.` : "Start or restart riffle serve.";
-}
-
-export function secretSetting(forge: ForgeName): string {
-  return `${forge.toUpperCase()}_WEBHOOK_SECRET`;
 }
 
 export function printDiagnoses(diagnoses: readonly Diagnosis[]): void {

@@ -5,8 +5,9 @@ import { diagnoseReceiver, webhookUrl } from "@riffle/platforms/admin/receiver";
 import type { ForgeName } from "@riffle/platforms/event";
 import { ForgeSettings } from "@riffle/platforms/settings";
 import { forgeSettings } from "@riffle/runtime/settings/forges";
+import { secretSetting } from "@riffle/runtime/settings/webhooks";
 import type { Deployment } from "../deployment.ts";
-import { commandFor, restartAdvice, secretSetting } from "./advice.ts";
+import { commandFor, restartAdvice } from "./advice.ts";
 
 export function diagnoseForges(deployment: Deployment): Promise<Diagnosis[]> {
   const { stage, url, environment } = deployment;

@@ -4,7 +4,8 @@ import { diagnoseReceiver, type Hook, webhookUrl } from "@riffle/platforms/admin
 import type { ForgeName } from "@riffle/platforms/event";
 import { isSigningToken } from "@riffle/platforms/gitlab/webhook";
 import type { Environment } from "@riffle/runtime/settings/parse";
-import { commandFor, restartAdvice, secretSetting } from "./advice.ts";
+import { secretSetting } from "@riffle/runtime/settings/webhooks";
+import { commandFor, restartAdvice } from "./advice.ts";
 import type { Target } from "./target.ts";
 
 export interface RotationOptions {

@@ -5,6 +5,7 @@ import { githubWebhook } from "@riffle/platforms/github/webhook";
 import { gitlabWebhook } from "@riffle/platforms/gitlab/webhook";
 import { sendReviewJob } from "@riffle/runtime/jobs/review-job";
 import type { Queue } from "@riffle/runtime/queue/queue";
+import { secretSetting } from "@riffle/runtime/settings/webhooks";
 import type { Log } from "@riffle/runtime/telemetry/log";
 import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
@@ -36,7 +37,7 @@ export function createApp({ secrets, gitlabAccountId, queue, log }: IngestDepend
 
   async function receive(c: Context, forge: ForgeName) {
     const known = secrets[forge].filter(Boolean);
-    if (known.length === 0) return refuse(c, 401, `${forge.toUpperCase()}_WEBHOOK_SECRET is not set`);
+    if (known.length === 0) return refuse(c, 401, `${secretSetting(forge)} is not set`);
     const delivery: Delivery = {
       header: (name) => c.req.header(name),
       body: new Uint8Array(await c.req.arrayBuffer()),

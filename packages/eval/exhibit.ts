@@ -1,9 +1,10 @@
 import type { Artifact } from "@riffle/engine/artifact/artifact";
-import { fenced, paragraphs } from "@riffle/engine/gateway/fence";
+import { fenced } from "@riffle/engine/gateway/fence";
 import { fileTable } from "@riffle/engine/plan/file-table";
 import { listFile, printRange } from "@riffle/engine/plan/listing";
 import { triage } from "@riffle/engine/plan/triage";
 import type { Run } from "@riffle/engine/run/run";
+import { paragraphs } from "@riffle/engine/text/lines";
 
 const LINES_AROUND = 80;
 

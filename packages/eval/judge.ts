@@ -1,10 +1,11 @@
 import type { Artifact } from "@riffle/engine/artifact/artifact";
 import type { Finding } from "@riffle/engine/artifact/finding";
-import { FENCE_RULE, fenced, paragraphs } from "@riffle/engine/gateway/fence";
+import { FENCE_RULE, fenced } from "@riffle/engine/gateway/fence";
 import type { Gateway } from "@riffle/engine/gateway/gateway";
 import type { Failure } from "@riffle/engine/gateway/question";
 import { LISTING_KEY } from "@riffle/engine/plan/listing";
 import { oneForEach, text } from "@riffle/engine/reviewers/answer-fields";
+import { paragraphs } from "@riffle/engine/text/lines";
 import * as z from "zod";
 import type { Defect } from "./case.ts";
 

@@ -1,3 +1,4 @@
+import { totalTokens } from "@riffle/engine/artifact/rules";
 import * as z from "zod";
 import type { Defect } from "./case.ts";
 import type { CaseResult } from "./run-case.ts";
@@ -81,7 +82,7 @@ export function scoreOf(results: readonly CaseResult[]): Score {
     },
     cleanCases: clean.length,
     commentsOnClean: comments(clean),
-    tokens: meanOf(usages.map((usage) => usage.inputTokens + usage.outputTokens)),
+    tokens: meanOf(usages.map(totalTokens)),
     sequentialCalls: meanOf(usages.map((usage) => usage.sequentialCalls)),
   };
 }

@@ -1,4 +1,5 @@
-import { timeOf, tokensOf } from "./figures.ts";
+import { totalTokens } from "@riffle/engine/artifact/rules";
+import { timeOf } from "./figures.ts";
 import type { StoredReview } from "./stored.ts";
 
 /** The little that the totals need, so that thousands of artifacts need not stay in memory. */
@@ -10,7 +11,7 @@ export function factsOf({ repository, number, artifact }: StoredReview) {
     status,
     time: Date.parse(createdAt),
     milliseconds: timeOf(usage),
-    tokens: tokensOf(usage),
+    tokens: totalTokens(usage),
     dollars: usage.dollars,
     findings: findings.map(({ fingerprint, priority, category, skill }) => ({
       fingerprint,

@@ -1,5 +1,5 @@
 import type { Usage } from "@riffle/engine/artifact/artifact";
-import type { ModelRequest } from "@riffle/engine/ports/model";
+import { PURPOSES } from "@riffle/engine/ports/model";
 
 const formatter = (options: Intl.NumberFormatOptions) => new Intl.NumberFormat("en-US", options).format;
 
@@ -26,22 +26,10 @@ export function quantile(values: readonly number[], share: number): number {
   return values.toSorted((a, b) => a - b)[Math.ceil(share * values.length) - 1] ?? 0;
 }
 
-const PURPOSES = {
-  find: true,
-  "follow-up": true,
-  verify: true,
-  recheck: true,
-  reply: true,
-  summarize: true,
-  judge: true,
-  ping: true,
-  embed: true,
-} satisfies Record<ModelRequest["purpose"] | "embed", true>;
+const MODEL_STAGES = new Set([...PURPOSES, "embed"]);
 
 /** Model calls are metered under their purpose. They run inside the other stages, and side by side. */
-export const isModelWork = (stage: string) => Object.hasOwn(PURPOSES, stage);
+export const isModelWork = (stage: string) => MODEL_STAGES.has(stage);
 
 export const timeOf = ({ stages }: Usage) =>
   sum(stages, ({ stage, milliseconds }) => (isModelWork(stage) ? 0 : milliseconds));
-
-export const tokensOf = (usage: Usage) => usage.inputTokens + usage.outputTokens;

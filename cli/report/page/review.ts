@@ -1,9 +1,10 @@
 import { type Finding, PRIORITY } from "@riffle/engine/artifact/finding";
+import { totalTokens } from "@riffle/engine/artifact/rules";
 import { html } from "hono/html";
 import { printable, printableLine } from "../../output/printable.ts";
 import { textSections } from "../../output/text-sections.ts";
 import { type Entry, overviewOf, sectionsOf } from "../data/detail.ts";
-import { compact, duration, minuteOf, timeOf, tokensOf } from "../data/figures.ts";
+import { compact, duration, minuteOf, timeOf } from "../data/figures.ts";
 import { addressOf, changeName, type StoredReview } from "../data/stored.ts";
 
 /** Models put names in backticks. No other Markdown is given meaning. */
@@ -49,7 +50,7 @@ function heading(review: StoredReview) {
   const facts = [
     changeName(review),
     minuteOf(createdAt),
-    `${compact(tokensOf(usage))} tokens`,
+    `${compact(totalTokens(usage))} tokens`,
     duration(timeOf(usage)),
   ];
   return html`<summary><span><b>${printableLine(change.title) || printableLine(changeName(review))}</b>

@@ -1,3 +1,4 @@
+import { errorsIn } from "@riffle/engine/artifact/rules";
 import { commit } from "@riffle/engine/render/wording";
 import { clip } from "@riffle/engine/text/lines";
 import { MINUTE } from "@riffle/runtime/clock";
@@ -70,7 +71,7 @@ export async function override(turn: Turn, why: string): Promise<Reply> {
   if (change.state === "closed") return CLOSED;
   const { policy, mask } = await readPolicy(turn);
   // A policy with errors fails the check too.
-  if (!policy.config.gate.failOn && !policy.problems.some(({ level }) => level === "error")) {
+  if (!policy.config.gate.failOn && errorsIn(policy.problems).length === 0) {
     const { run } = await readRecord(dependencies.store, changeSlot(job));
     if (!run?.gate) return { body: "There is no gate to override: `gate.failOn` is not set." };
   }

@@ -4,7 +4,7 @@ import type { EarlierFinding } from "../artifact/finding.ts";
 import { answerLookUps, LOOK_UP_TOKENS, LOOK_UPS_OFFERED, LookUp } from "../context/look-up.ts";
 import { formatSnippets } from "../context/snippet.ts";
 import { locate, squeeze } from "../findings/quote.ts";
-import { fenced, paragraphs } from "../gateway/fence.ts";
+import { fenced } from "../gateway/fence.ts";
 import type { Comment } from "../lifecycle/discussion.ts";
 import { isFromRiffle } from "../lifecycle/marker.ts";
 import { selectGuidance } from "../policy/guidance.ts";
@@ -15,7 +15,7 @@ import type { ReviewPorts, ReviewRequest } from "../review-request.ts";
 import { brief } from "../reviewers/briefing.ts";
 import { LOOK_UP_SHAPE } from "../reviewers/instructions.ts";
 import { type Run, startRun } from "../run/run.ts";
-import { clip } from "../text/lines.ts";
+import { clip, paragraphs } from "../text/lines.ts";
 import { showTopic } from "./topic.ts";
 
 export interface Exchange {

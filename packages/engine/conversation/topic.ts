@@ -1,11 +1,11 @@
 import type { EarlierFinding } from "../artifact/finding.ts";
 import { surroundingsOf } from "../context/surroundings.ts";
 import { carryFindings } from "../findings/carry.ts";
-import { fenced, paragraphs } from "../gateway/fence.ts";
+import { fenced } from "../gateway/fence.ts";
 import { type Listing, listFile, printRange, shownLines } from "../plan/listing.ts";
 import { triage } from "../plan/triage.ts";
 import type { Run } from "../run/run.ts";
-import { clip } from "../text/lines.ts";
+import { clip, paragraphs } from "../text/lines.ts";
 
 const LISTING_TOKENS = 12_000;
 const MAX_LISTED_FILES = 30;

@@ -1,5 +1,6 @@
 import type { Artifact, Coverage } from "../artifact/artifact.ts";
 import { isAtLeast } from "../artifact/finding.ts";
+import { errorsIn } from "../artifact/rules.ts";
 
 type Status = Pick<Artifact, "status" | "statusReason">;
 
@@ -36,7 +37,7 @@ export function verdictOf({
       suggestedLoopSignal: oscillates ? "STOP_OSCILLATED" : "REVISE_REQUIRED",
     };
   }
-  if (status !== "complete" || policy.problems.some(({ level }) => level === "error")) {
+  if (status !== "complete" || errorsIn(policy.problems).length > 0) {
     return { verdict: "incomplete", suggestedLoopSignal: "NO_SIGNAL" };
   }
   return { verdict: "clear", suggestedLoopSignal: "CONVERGED" };

@@ -10,7 +10,3 @@ export function fenced(heading: string, text: string): string {
   const tag = `data-${digest(text).slice(0, 8)}`;
   return `# ${heading}\n<${tag}>\n${text}\n</${tag}>`;
 }
-
-export function paragraphs(...parts: (string | false | undefined)[]): string {
-  return parts.filter(Boolean).join("\n\n");
-}

@@ -1,5 +1,6 @@
 import pLimit from "p-limit";
 import type { Interruption } from "../artifact/artifact.ts";
+import { totalTokens } from "../artifact/rules.ts";
 import { messageOf, PermanentError, RetryableError } from "../errors.ts";
 import type { Allowance } from "../ports/allowance.ts";
 import type { Model, ModelAnswer, ModelRequest, Models, TokenUsage } from "../ports/model.ts";
@@ -63,7 +64,7 @@ export class Gateway {
       const paid = isOwn ? earlier.calls : [];
       for (const [index, usage] of paid.entries()) {
         this.meter.count(request.purpose, usage, after + index + 1, model.prices);
-        this.#budget.recall(usage.inputTokens + usage.outputTokens);
+        this.#budget.recall(totalTokens(usage));
       }
       return { ...recalled, depth: after + paid.length };
     }
@@ -142,7 +143,7 @@ export class Gateway {
       let spent = 0;
       try {
         const result = await call(grant.outputTokens);
-        spent = result.usage.inputTokens + result.usage.outputTokens;
+        spent = totalTokens(result.usage);
         return result;
       } catch (error) {
         return fail(this.#interruptionBy(error));

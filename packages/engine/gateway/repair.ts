@@ -1,7 +1,7 @@
 import type { ModelRequest } from "../ports/model.ts";
-import { clip } from "../text/lines.ts";
+import { clip, paragraphs } from "../text/lines.ts";
 import { parseModelAnswer } from "./answer.ts";
-import { fenced, paragraphs } from "./fence.ts";
+import { fenced } from "./fence.ts";
 import { type Failure, type Question, toRequest } from "./question.ts";
 
 /** Validates the answer, and sends an invalid one back once with what was wrong. */

@@ -1,8 +1,10 @@
 import type { Artifact } from "../artifact/artifact.ts";
 import { type Finding, isAtLeast, PRIORITY, type Severity } from "../artifact/finding.ts";
+import { errorsIn } from "../artifact/rules.ts";
 import { caveats, headline, type Override, riskWarnings } from "../render/headline.ts";
 import { NOTICE_TITLE, type Notice, renderNotice } from "../render/notice.ts";
-import { count, paragraphs } from "../render/wording.ts";
+import { count } from "../render/wording.ts";
+import { paragraphs } from "../text/lines.ts";
 
 export interface Conclusion {
   state: "running" | "success" | "neutral" | "failure" | "skipped";
@@ -55,7 +57,7 @@ export function blockingFindings({ policy, findings }: Artifact, failOn: Severit
 function blockerOf(artifact: Artifact): string | undefined {
   const { policy, status } = artifact;
   // The setting that could not be read may be the gate itself.
-  if (policy.problems.some(({ level }) => level === "error")) return "the review policy has errors";
+  if (errorsIn(policy.problems).length > 0) return "the review policy has errors";
   const { failOn } = policy;
   if (!failOn) return undefined;
   const blocking = blockingFindings(artifact, failOn);

@@ -1,5 +1,6 @@
 import type { Artifact } from "../artifact/artifact.ts";
 import { compareSeverity, type Finding, FindingIdentity } from "../artifact/finding.ts";
+import { commitOf } from "../artifact/rules.ts";
 import { clip } from "../text/lines.ts";
 import type { History, TrackedThread } from "./history.ts";
 import { type LedgerEntry, type SummaryMarker, type ThreadMarker, writeMarker } from "./marker.ts";
@@ -21,7 +22,7 @@ export function markedFinding(finding: Finding, { change }: Artifact): ThreadMar
     evidence: finding.evidence.slice(0, 4000),
     explanation: clip(finding.explanation, 600),
     late: finding.late || undefined,
-    commit: finding.side === "old" ? change.base : change.head,
+    commit: commitOf(finding.side, change),
   };
 }
 

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { OpenQuestion } from "../artifact/artifact.ts";
 import { type EarlierFinding, Finding } from "../artifact/finding.ts";
+import { commitOf } from "../artifact/rules.ts";
 import type { Earlier } from "../findings/carry.ts";
 import { Recheck } from "../findings/outcome.ts";
 import type { Cache } from "../ports/cache.ts";
@@ -60,7 +61,7 @@ export function withRemembered(posted: readonly EarlierFinding[], memo: Memo | u
   const all = new Map<string, Earlier>(posted.map((finding) => [finding.fingerprint, finding]));
   for (const { finding, dismissedAs } of memo?.findings ?? []) {
     const known = all.get(finding.fingerprint);
-    const commit = (finding.side === "old" ? memo?.base : memo?.head) ?? "";
+    const commit = memo ? commitOf(finding.side, memo) : "";
     all.set(finding.fingerprint, {
       ...finding,
       commit,

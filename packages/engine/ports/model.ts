@@ -1,7 +1,18 @@
 import * as z from "zod";
 
+export const PURPOSES = [
+  "find",
+  "follow-up",
+  "verify",
+  "recheck",
+  "reply",
+  "summarize",
+  "judge",
+  "ping",
+] as const;
+
 export interface ModelRequest {
-  purpose: "find" | "follow-up" | "verify" | "recheck" | "reply" | "summarize" | "judge" | "ping";
+  purpose: (typeof PURPOSES)[number];
   /** Instructions. They spell out the answer's shape, since some servers never show the schema to the model. */
   system: string;
   /** The start of the user's message, which other calls repeat: providers can cache up to its end. */

@@ -1,7 +1,8 @@
 import type { Finding } from "../artifact/finding.ts";
 import { hasMask } from "../redaction/secrets.ts";
+import { paragraphs } from "../text/lines.ts";
 import { code, fence, phrase, prose, UNPRINTABLE } from "./neutralize.ts";
-import { location, paragraphs } from "./wording.ts";
+import { location } from "./wording.ts";
 
 /** The info string of a committable suggestion that replaces so many lines, ending at the anchor. */
 export type SuggestionSyntax = (lines: number) => string;

@@ -1,5 +1,6 @@
 import type { Artifact } from "../artifact/artifact.ts";
 import { PRIORITY } from "../artifact/finding.ts";
+import { errorsIn } from "../artifact/rules.ts";
 import { code, phrase } from "./neutralize.ts";
 import { byReason } from "./wording.ts";
 
@@ -47,7 +48,7 @@ export function riskWarnings({ policy }: Artifact): string[] {
 
 /** Why the result may not be taken at its word. */
 export function caveats({ status, statusReason, policy }: Artifact, override?: Override): string[] {
-  const broken = policy.problems.some(({ level }) => level === "error");
+  const broken = errorsIn(policy.problems).length > 0;
   return [
     status !== "complete" &&
       `**${MEANING[status]}**${statusReason ? ` Reason: ${phrase(statusReason, 600)}` : ""}`,

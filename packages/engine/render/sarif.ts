@@ -1,5 +1,6 @@
 import type { Artifact } from "../artifact/artifact.ts";
 import type { Finding } from "../artifact/finding.ts";
+import { isUnfinished } from "../artifact/rules.ts";
 import { committable, plainFinding } from "./finding.ts";
 import { headLines } from "./head-lines.ts";
 import { headline } from "./headline.ts";
@@ -16,7 +17,7 @@ export function renderSarif(artifact: Artifact): string {
   const shortfall = [headline(artifact), statusReason].filter(Boolean).join(": ");
   const failures = coverage.filter(({ state }) => state === "failed");
   const invocation = {
-    executionSuccessful: status !== "partial" && status !== "inconclusive",
+    executionSuccessful: !isUnfinished(status),
     toolExecutionNotifications: [
       ...(status === "complete" ? [] : [{ level: "warning", message: message(shortfall) }]),
       ...failures.map(({ path, reason }) => ({

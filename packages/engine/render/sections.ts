@@ -1,4 +1,5 @@
 import type { Artifact } from "../artifact/artifact.ts";
+import { totalTokens } from "../artifact/rules.ts";
 import { code, phrase } from "./neutralize.ts";
 import { byReason, commit, count, fit, type PathReason } from "./wording.ts";
 
@@ -56,7 +57,7 @@ export function footer({ change, coverage, usage, model, runId, status }: Artifa
     `Commit ${commit(change.head)}`,
     status !== "checks-only" &&
       `${read.toLocaleString("en-US")} of ${count(coverage.length, "file")} reviewed`,
-    count(usage.inputTokens + usage.outputTokens, "token"),
+    count(totalTokens(usage), "token"),
     usage.dollars !== undefined && `\\$${usage.dollars.toFixed(usage.dollars < 0.1 ? 4 : 2)}`,
     model && code(model, 100),
     `run ${code(runId, 100)}`,

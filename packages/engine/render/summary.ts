@@ -1,10 +1,12 @@
 import type { Artifact } from "../artifact/artifact.ts";
 import { type Finding, type FindingIdentity, PRIORITY } from "../artifact/finding.ts";
+import { isUnfinished } from "../artifact/rules.ts";
+import { paragraphs } from "../text/lines.ts";
 import { renderFinding } from "./finding.ts";
 import { caveats, headline, type Override, riskWarnings } from "./headline.ts";
 import { phrase } from "./neutralize.ts";
 import { folded, footer, section, sections } from "./sections.ts";
-import { count, fit, location, paragraphs } from "./wording.ts";
+import { count, fit, location } from "./wording.ts";
 
 export interface SummaryOptions {
   /** The findings that have a thread, by fingerprint, each with its link if known. The others are shown in full. */
@@ -41,7 +43,7 @@ export function renderSummary(
     ...riskWarnings(artifact),
     `### Riffle: ${headline(artifact)}`,
     ...caveats(artifact, override),
-    (status === "partial" || status === "inconclusive") && howToResume,
+    isUnfinished(status) && howToResume,
     phrase(artifact.summary, 800),
     earlier.length + suppressed.length > 0 && tally.length > 0 && `**Findings:** ${tally.join(" · ")}`,
   );

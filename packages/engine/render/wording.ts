@@ -15,10 +15,6 @@ export function location({ path, line, endLine, side }: Place): string {
   return `${code(`${path}:${lines}`)}${side === "old" ? " (removed code)" : ""}`;
 }
 
-export function paragraphs(...parts: (string | false | undefined)[]): string {
-  return parts.filter(Boolean).join("\n\n");
-}
-
 /** As many items as fit in `room` characters, and then the number left out. */
 export function fit<Item>(items: readonly Item[], room: number, render: (item: Item) => string): string[] {
   const shown: string[] = [];

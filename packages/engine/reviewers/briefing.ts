@@ -1,12 +1,12 @@
 import { formatSnippets, type Snippet } from "../context/snippet.ts";
 import type { MaskedCode } from "../findings/code.ts";
 import type { Known } from "../findings/match.ts";
-import { fenced, paragraphs } from "../gateway/fence.ts";
+import { fenced } from "../gateway/fence.ts";
 import { fileTable } from "../plan/file-table.ts";
 import { type Listing, pathsOf } from "../plan/listing.ts";
 import type { Config } from "../policy/config.ts";
 import type { Guidance } from "../policy/guidance.ts";
-import { clip } from "../text/lines.ts";
+import { clip, paragraphs } from "../text/lines.ts";
 import { SYSTEM } from "./instructions.ts";
 
 /** What all calls of one review share. It comes first in each prompt, where providers can cache it. */

@@ -1,9 +1,10 @@
 import * as z from "zod";
 import { Category, Severity } from "../artifact/finding.ts";
 import { LookUp } from "../context/look-up.ts";
-import { fenced, paragraphs } from "../gateway/fence.ts";
+import { fenced } from "../gateway/fence.ts";
 import type { Question } from "../gateway/question.ts";
 import type { ReviewerRole } from "../policy/config.ts";
+import { paragraphs } from "../text/lines.ts";
 import { optionalText, text } from "./answer-fields.ts";
 import type { Briefing } from "./briefing.ts";
 import {

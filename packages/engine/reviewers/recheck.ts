@@ -2,12 +2,12 @@ import * as z from "zod";
 import { carryLine } from "../change/carry-line.ts";
 import type { MaskedCode } from "../findings/code.ts";
 import { Recheck } from "../findings/outcome.ts";
-import { fenced, paragraphs } from "../gateway/fence.ts";
+import { fenced } from "../gateway/fence.ts";
 import type { Gateway } from "../gateway/gateway.ts";
 import { fileTable } from "../plan/file-table.ts";
 import { listFile, printRange } from "../plan/listing.ts";
 import type { DueRecheck } from "../plan/rechecks.ts";
-import { clip } from "../text/lines.ts";
+import { clip, paragraphs } from "../text/lines.ts";
 import { oneForEach, text } from "./answer-fields.ts";
 import { RECHECK_TASK, SYSTEM } from "./instructions.ts";
 

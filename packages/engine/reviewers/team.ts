@@ -1,13 +1,14 @@
 import { answerLookUps, LOOK_UP_TOKENS, LOOK_UPS_OFFERED } from "../context/look-up.ts";
 import { formatSnippets, type Snippet } from "../context/snippet.ts";
 import type { MaskedCode } from "../findings/code.ts";
-import { fenced, paragraphs } from "../gateway/fence.ts";
+import { fenced } from "../gateway/fence.ts";
 import type { Gateway } from "../gateway/gateway.ts";
 import type { Failure } from "../gateway/question.ts";
 import { type Pass, passesOf, splitChunk } from "../plan/chunks.ts";
 import { type Listing, pathsOf, shownLines } from "../plan/listing.ts";
 import type { ReviewPlan } from "../plan/plan.ts";
 import type { Policy } from "../policy/policy.ts";
+import { paragraphs } from "../text/lines.ts";
 import { type Briefing, type KnownFinding, knownIn, showChunk, snippetsFor } from "./briefing.ts";
 import { groundClaims, type Sifted } from "./claims.ts";
 import { type FirstLook, firstLook, followUp, type Looking } from "./find.ts";

@@ -1,13 +1,13 @@
 import * as z from "zod";
 import { isAtLeast, Severity } from "../artifact/finding.ts";
 import { type Candidate, recordOf } from "../findings/candidate.ts";
-import { fenced, paragraphs } from "../gateway/fence.ts";
+import { fenced } from "../gateway/fence.ts";
 import type { Gateway } from "../gateway/gateway.ts";
 import type { Failure } from "../gateway/question.ts";
 import { recentDismissals } from "../policy/memory.ts";
 import type { Policy } from "../policy/policy.ts";
 import { digest } from "../text/digest.ts";
-import { clip } from "../text/lines.ts";
+import { clip, paragraphs } from "../text/lines.ts";
 import { MAX_PROSE, MAX_TITLE, oneForEach, optionalText, text } from "./answer-fields.ts";
 import type { Briefing, KnownFinding } from "./briefing.ts";
 import type { Sifted } from "./claims.ts";

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
-import { type Call, joinParts, unless } from "./wire.ts";
+import { paragraphs } from "@riffle/engine/text/lines";
+import { type Call, unless } from "./wire.ts";
 
 // What Chat Completions and Responses have in common.
 
@@ -23,15 +24,15 @@ export function messagesOf<Type extends string>(call: Call, type: Type) {
   const { system, shared, prompt } = call.request;
   // JSON mode is refused unless the prompt has the word.
   const needsWord = answerFormat(call)?.type === "json_object" && !/json/i.test(system);
-  const instructions = joinParts(system, needsWord ? "Answer in JSON." : "");
+  const instructions = paragraphs(system, needsWord ? "Answer in JSON." : "");
   const isMerged = call.without.has("system-role");
-  const start = joinParts(isMerged ? instructions : "", shared);
+  const start = paragraphs(isMerged ? instructions : "", shared);
   const content = hasBreakpoint(call)
     ? [
         { type, text: start, prompt_cache_breakpoint: { mode: "explicit" as const } },
         { type, text: `\n\n${prompt}` },
       ]
-    : joinParts(start, prompt);
+    : paragraphs(start, prompt);
   const user = { role: "user" as const, content };
   return isMerged ? [user] : [{ role: "system" as const, content: instructions }, user];
 }

@@ -35,5 +35,3 @@ export type Wire = (call: Call, signal: AbortSignal | undefined) => Promise<Repl
 export function unless<T extends object>(call: Call, feature: Feature, fields: T | false): T | undefined {
   return call.without.has(feature) || !fields ? undefined : fields;
 }
-
-export const joinParts = (...parts: string[]) => parts.filter(Boolean).join("\n\n");

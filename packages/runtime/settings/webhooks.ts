@@ -1,3 +1,4 @@
+import type { ForgeName } from "@riffle/platforms/event";
 import * as z from "zod";
 import { type Environment, parseSettings } from "./parse.ts";
 
@@ -19,4 +20,8 @@ export function webhookSettings(environment: Environment) {
     },
     gitlabAccountId: set.GITLAB_ACCOUNT_ID,
   };
+}
+
+export function secretSetting(forge: ForgeName): string {
+  return `${forge.toUpperCase()}_WEBHOOK_SECRET`;
 }

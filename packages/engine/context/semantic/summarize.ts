@@ -1,9 +1,9 @@
 import * as z from "zod";
-import { FENCE_RULE, fenced, paragraphs } from "../../gateway/fence.ts";
+import { FENCE_RULE, fenced } from "../../gateway/fence.ts";
 import type { Gateway } from "../../gateway/gateway.ts";
 import type { Cache } from "../../ports/cache.ts";
 import { readCached, writeCached } from "../../text/cached-json.ts";
-import { clip } from "../../text/lines.ts";
+import { clip, paragraphs } from "../../text/lines.ts";
 import { parseSource } from "../structure/source.ts";
 
 const MAX_CHARS = 24_000;
