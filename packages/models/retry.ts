@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Problem, problemOf } from "./problem.ts";
 
@@ -10,6 +11,8 @@ export async function withRetries<T>(
   work: () => Promise<T>,
   signal: AbortSignal | undefined,
 ): Promise<{ value: T } | { problem: Problem }> {
+  // The providers' clients leave a listener on the signal for every call, and Node warns at the eleventh.
+  if (signal) setMaxListeners(Number.POSITIVE_INFINITY, signal);
   const giveUpAt = Date.now() + PATIENCE_MS;
   for (let attempt = 0; ; attempt++) {
     signal?.throwIfAborted();
