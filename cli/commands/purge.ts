@@ -1,3 +1,4 @@
+import { isAbsolute } from "node:path";
 import { modeSlot } from "@riffle/runtime/records/mode";
 import { readRecord, updateRecord } from "@riffle/runtime/records/record";
 import { AREAS, prefixOf } from "@riffle/runtime/store/keys";
@@ -9,7 +10,7 @@ import { policyRoot } from "../policy/folder-policy.ts";
 
 export function define(command: Command): void {
   command
-    .argument("<repository>", `${REPOSITORY_HELP}; or the path of a checkout, such as .`)
+    .argument("<repository>", `${REPOSITORY_HELP}; or a checkout, as . or a full path`)
     .option("--dry-run", "count what is stored and delete nothing")
     .addOption(stageOption())
     .action(run);
@@ -23,7 +24,7 @@ async function checkoutAt(path: string) {
 async function run(name: string, { stage, dryRun }: { stage?: string; dryRun?: boolean }): Promise<void> {
   const deployment = await openDeployment(stage);
   const { store } = deployment;
-  const isCheckout = stage === undefined && /^[./]/.test(name);
+  const isCheckout = stage === undefined && (/^\.(\/|$)/.test(name) || isAbsolute(name));
   const repository = isCheckout ? await checkoutAt(name) : await findRepository(deployment, name);
   const { mode } = await readRecord(store, modeSlot(repository));
   console.log(
