@@ -14,6 +14,10 @@ export const ReviewerRole = z.enum([
 ]);
 export type ReviewerRole = z.infer<typeof ReviewerRole>;
 
+/** From the least work to the most. */
+export const Depth = z.enum(["quick", "standard", "deep"]);
+export type Depth = z.infer<typeof Depth>;
+
 function section<Shape extends z.ZodRawShape>(shape: Shape) {
   return z.preprocess((value) => value ?? {}, z.strictObject(shape));
 }
@@ -41,6 +45,9 @@ const review = section({
   severity: oneOf(["strict", "normal", "relaxed"])
     .default("normal")
     .describe("How much is reported: `strict` the most, `relaxed` the least"),
+  depth: oneOf(Depth.options)
+    .default("standard")
+    .describe("How far reviewers look before they answer. The risk map can ask for more"),
   additionalInstructions: listOf(Text).default([]).describe("Sentences given to every reviewer"),
   drafts: Flag.default(false).describe("Review drafts too"),
   maxInlineComments: whole(0, 100)
@@ -126,6 +133,11 @@ export const Config = z.strictObject({
   version: FormatVersion.optional().describe("The format of this file"),
   model,
   review,
+  include: section({
+    files: globs(
+      "Globs of files to review although they look generated, vendored, built or like a lock file",
+    ),
+  }),
   exclude,
   context,
   budget: section({

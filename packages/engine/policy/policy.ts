@@ -1,6 +1,6 @@
 import type { Severity } from "../artifact/finding.ts";
 import type { GuidanceReport, PolicyProblem, RiskAction } from "../artifact/plan.ts";
-import type { Config } from "./config.ts";
+import type { Config, Depth } from "./config.ts";
 import type { MemoryEntry } from "./memory.ts";
 
 export interface Rule {
@@ -20,7 +20,13 @@ export interface HouseRules {
 }
 
 export interface RiskMap {
-  rules: { pattern: string[]; action: RiskAction; reason?: string | undefined }[];
+  /** Each has an action, a depth or both. */
+  rules: {
+    pattern: string[];
+    action?: RiskAction | undefined;
+    depth?: Depth | undefined;
+    reason?: string | undefined;
+  }[];
   defaults: { action: RiskAction };
 }
 

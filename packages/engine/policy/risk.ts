@@ -2,15 +2,25 @@ import * as z from "zod";
 import { RiskAction } from "../artifact/plan.ts";
 import { countPatterns, globMatcher } from "../text/glob.ts";
 import { memoized } from "../text/memoized.ts";
+import { Depth } from "./config.ts";
 import { FormatVersion, Globs, MAX_PATTERNS, oneOf, Text, TOO_MANY_PATTERNS } from "./fields.ts";
 import type { Policy, RiskMap } from "./policy.ts";
 
 const Action = oneOf(RiskAction.options);
 
+const RiskRule = z
+  .strictObject({
+    pattern: Globs,
+    action: Action.optional(),
+    depth: oneOf(Depth.options).optional(),
+    reason: Text.optional(),
+  })
+  .refine(({ action, depth }) => action ?? depth, { path: ["action"] });
+
 export const RiskMapFile = z.strictObject({
   version: FormatVersion.optional(),
   rules: z
-    .array(z.strictObject({ pattern: Globs, action: Action, reason: Text.optional() }))
+    .array(RiskRule)
     .refine(
       (rules) => countPatterns(rules.flatMap(({ pattern }) => pattern)) <= MAX_PATTERNS,
       TOO_MANY_PATTERNS,
@@ -29,8 +39,8 @@ export interface Risk {
 const matcherOf = memoized((rule: RiskMap["rules"][number]) => globMatcher(rule.pattern), new WeakMap());
 
 function riskAt({ rules, defaults }: RiskMap, path: string): Risk {
-  const rule = rules.find((candidate) => matcherOf(candidate)(path));
-  if (!rule) return { action: defaults.action, reason: "the risk map's default", explicit: false };
+  const rule = rules.find((candidate) => candidate.action && matcherOf(candidate)(path));
+  if (!rule?.action) return { action: defaults.action, reason: "the risk map's default", explicit: false };
   return { action: rule.action, reason: rule.reason ?? `matches ${rule.pattern.join(", ")}`, explicit: true };
 }
 
@@ -43,4 +53,9 @@ export function riskOf({ riskMap }: Pick<Policy, "riskMap">, file: { path: strin
   const now = riskAt(riskMap, file.path);
   const before = file.oldPath && file.oldPath !== file.path ? riskAt(riskMap, file.oldPath) : now;
   return strictness(before) > strictness(now) ? before : now;
+}
+
+/** The depth that the first matching rule with one asks for. */
+export function riskDepthOf({ riskMap }: Pick<Policy, "riskMap">, path: string): Depth | undefined {
+  return riskMap.rules.find((rule) => rule.depth && matcherOf(rule)(path))?.depth;
 }
