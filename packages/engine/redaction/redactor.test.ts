@@ -148,6 +148,12 @@ test("denies files by name, also with masking off", () => {
   expect([...denied, "env.ts", "keys.ts", "secrets/load.ts"].filter(isDenied)).toEqual(denied);
 });
 
+test("code named for secrets is read; data and configuration of those names are not", () => {
+  const code = ["auth/credentials.py", "Secrets.cs", "credentials.service.ts", "secrets.sh", "secrets.h"];
+  const data = ["secrets.toml", "credentials.yml.enc", "secrets.yml.erb", "secrets.tfvars", "secrets.py.bak"];
+  expect([...code, ...data].filter(createRedactor().isDenied)).toEqual(data);
+});
+
 describe("findSecrets", () => {
   test.each(PLANTED)("places $category", ({ category, line }) => {
     expect(findSecrets(`one\ntwo\n${line}`)).toEqual([

@@ -1,6 +1,7 @@
 import { digest } from "../text/digest.ts";
 import { globMatcher } from "../text/glob.ts";
 import type { SecretCategory, SecretMatch } from "./category.ts";
+import { holdsOnlySecrets } from "./denied.ts";
 import { type ScanSettings, scan } from "./scan.ts";
 
 export interface RedactionSettings extends ScanSettings {
@@ -17,8 +18,6 @@ export interface Redactor {
   /** Distinct secrets masked so far, by category. */
   hits(): Record<string, number>;
 }
-
-const DENIED_NAME = /(?:^|\/)(?:\.env[^/]*|(?:secrets|credentials)\.[^/]*)$|\.(?:pem|key|p12)$/i;
 
 /** Masking one secret can lay bare another that it touched, so a masked text is scanned again. */
 const MAX_PASSES = 6;
@@ -54,7 +53,7 @@ export function createRedactor(settings: RedactionSettings = {}): Redactor {
       }
       return masked;
     },
-    isDenied: (path) => DENIED_NAME.test(path) || deniedByTeam(path),
+    isDenied: (path) => holdsOnlySecrets(path) || deniedByTeam(path),
     hits() {
       const hits: Record<string, number> = {};
       for (const category of [...seen.values()].sort()) hits[category] = (hits[category] ?? 0) + 1;

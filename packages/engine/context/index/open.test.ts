@@ -101,6 +101,13 @@ describe("contents", () => {
     expect(calls()).toEqual(["read"]);
   });
 
+  it("reads a file that a cached index left out under an earlier rule", async () => {
+    const files = { ...FILES, "auth/credentials.py": "alpha\n" };
+    const { open, refresh, base } = setUp(files);
+    await refresh(base, { isDenied: (path: string) => path.includes("credentials.") });
+    for (const read of [open, refresh]) expect(await contents(await read())).toEqual(files);
+  });
+
   it("fetches what the archive hides or alters, and ignores what it adds", async () => {
     const files = { ...FILES, "c.cs": "one\ntwo\n" };
     const { repository, open } = setUp(files);

@@ -1,0 +1,28 @@
+import { expect, test } from "vitest";
+import { Branch } from "../../../../test/support/engine.ts";
+import { plantedSecrets } from "../../../../test/support/planted-secrets.ts";
+import { scriptedModels } from "../../../../test/support/scripted-answers.ts";
+
+const token = (place: string) => plantedSecrets(place)[0]!.value;
+
+async function review(files: Record<string, string>) {
+  const models = scriptedModels([]);
+  const artifact = await new Branch({ "README.md": "Shop\n" }, files).review(models);
+  return { artifact, sent: models.prompts.join("\n") };
+}
+
+test("secrets that share a mask are each reported on their own line", async () => {
+  const { artifact } = await review({ "a.js": `use("${token("a")}");\nuse("${token("b")}");\n` });
+  expect(artifact.findings.map(({ line }) => line)).toEqual([1, 2]);
+  expect(new Set(artifact.findings.map(({ fingerprint }) => fingerprint)).size).toBe(2);
+});
+
+test("code named for credentials is reviewed, masked", async () => {
+  const { artifact, sent } = await review({
+    "auth/credentials.py": `def check(user):\n    use("${token("a")}")\n    return True\n`,
+    "auth/credentials.json": '{ "user": "shopkeeper" }\n',
+  });
+  expect(artifact.coverage).toMatchObject([{ state: "skipped" }, { state: "reviewed" }]);
+  expect(sent).toContain("return True");
+  expect(sent).not.toMatch(new RegExp(`${token("a")}|shopkeeper`));
+});
