@@ -228,15 +228,61 @@ describe.each([
       expect((await files.touchedPaths([tip])).get(tip).sort()).toEqual([AWKWARD, "moved.txt"]);
     });
 
-    test("permissions, repositories and open changes", async () => {
-      const { repository, forge, number } = await scene();
-      const may = (login) => forge.canWrite({ id: String(sim.user(login).id), login, isBot: false });
-      expect(await Promise.all(["maintainer", "author", "reader", "outsider"].map(may))).toEqual([
-        true,
-        true,
-        false,
-        false,
+    test("each account's role, asked for once", async () => {
+      const { forge } = await scene();
+      const roleOf = (login) => forge.roleOf({ id: String(sim.user(login).id), login, isBot: false });
+      const roles = {
+        owner: "maintainer",
+        maintainer: "maintainer",
+        author: "member",
+        reader: "outsider",
+        outsider: "outsider",
+      };
+      sim.requests.length = 0;
+      for (const _ of [1, 2])
+        expect(await Promise.all(Object.keys(roles).map(roleOf))).toEqual(Object.values(roles));
+      expect(count("read")).toBe(5);
+      expect(await forge.roleOf({ id: "99999", login: "deleted", isBot: false })).toBe("outsider");
+    });
+
+    test("the open changes at a commit: forks and drafts, but none that is closed or has moved on", async () => {
+      const { repository, pull, forge } = await scene();
+      const { head } = pull;
+      const twins = [{ draft: true }, { fork: true, by: "outsider" }].map((how) =>
+        repository.open({ head, ...how }),
+      );
+      repository.open({ head }).close();
+      repository.open({ head }).push({ "b.txt": "b\n" });
+      repository.open({ files: { "c.txt": "c\n" } });
+      sim.requests.length = 0;
+      const found = await forge.listChangesAt(head);
+      expect(found.map(({ number }) => number).sort()).toEqual([pull, ...twins].map(({ number }) => number));
+      expect(count("read")).toBe(1);
+      expect(await forge.listChangesAt("f".repeat(40))).toEqual([]);
+
+      for (let more = 0; more < 100; more++) repository.open({ head });
+      expect(await forge.listChangesAt(head)).toHaveLength(103);
+    });
+
+    test("who last added a label", async () => {
+      const { pull, forge, number } = await scene(undefined, undefined, { labels: ["first"] });
+      const labeller = async (label) => (await forge.readLabeller(number, label))?.login;
+      pull.label("skip", { by: "maintainer" });
+      pull.label("skip", { by: "author" });
+      expect(await Promise.all(["first", "skip", "never"].map(labeller))).toEqual([
+        "author",
+        "maintainer",
+        undefined,
       ]);
+      pull.unlabel("skip", { by: "maintainer" });
+      expect(await labeller("skip")).toBeUndefined();
+      for (let more = 0; more < 100; more++) pull.label(`other-${more}`, { by: "maintainer" });
+      pull.label("skip", { by: "colleague" });
+      expect(await labeller("skip")).toBe("colleague");
+    });
+
+    test("repositories and open changes", async () => {
+      const { repository, forge, number } = await scene();
       expect(await connect().find(name, repository.ref.path)).toEqual(repository.ref);
       expect(await connect().listRepositories(repository.ref.forge, new Date(Date.now() - 60_000))).toEqual([
         repository.ref,
@@ -328,6 +374,28 @@ describe.each([
         threads: [
           { resolved: true, resolvedByUs: false, resolvedByPush: false, resolvedBy: { login: "maintainer" } },
         ],
+      });
+    });
+
+    test("a reply to a resolved thread does not change who resolved it", async () => {
+      const { pull, forge, change, number } = await scene();
+      await forge.postThreads(change, [threadAt("finding", line("added", 6, 5))]);
+      const read = async () => (await forge.readDiscussion(number)).threads[0];
+      const thread = await read();
+
+      await forge.setResolved(number, thread, true);
+      pull.reply(thread, "Thanks");
+      expect(await read()).toMatchObject({ resolved: true, resolvedByUs: true });
+
+      pull.unresolve(thread);
+      expect(await read()).toMatchObject({ resolved: false, resolvedBy: undefined, resolvedByUs: false });
+
+      pull.resolve(thread, { by: "colleague" });
+      await forge.reply(number, thread, "Noted");
+      expect(await read()).toMatchObject({
+        resolved: true,
+        resolvedByUs: false,
+        resolvedBy: { login: "colleague" },
       });
     });
 

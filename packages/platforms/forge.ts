@@ -29,6 +29,12 @@ export interface Branch {
   protected: boolean;
 }
 
+/**
+ * A maintainer is GitHub's admin or maintain and GitLab's Owner or Maintainer. A member is write or Developer.
+ * Whoever cannot push is an outsider.
+ */
+export type Role = "maintainer" | "member" | "outsider";
+
 /** Reads of one repository. Failures are `RetryableError` (with the forge's wait) or `PermanentError`. */
 export interface ForgeReader {
   ref: RepositoryRef;
@@ -40,12 +46,23 @@ export interface ForgeReader {
   readBranch(name?: string): Promise<Branch>;
   readDiscussion(number: number): Promise<Discussion>;
   readReactions(number: number, comment: Comment): Promise<{ up: number; down: number }>;
-  /** Asks the forge for the account's real permission. */
+  /** Asks the forge for the account's real permission, once a job. */
+  roleOf: (account: Account) => Promise<Role>;
   canWrite: (account: Account) => Promise<boolean>;
   /** Surer than `account.isBot`, which on GitLab goes by the name alone. */
   isBot(account: Account): Promise<boolean>;
   listOpenChanges(updatedAfter: Date): Promise<ForgeChange[]>;
+  /** The open changes whose head is this commit, forks and drafts included. */
+  listChangesAt(head: string): Promise<ForgeChange[]>;
+  /** Who last added the label. Absent if it was removed since, or the forge has no record of who did. */
+  readLabeller(number: number, label: string): Promise<Account | undefined>;
 }
+
+/** The part of a reader that each adapter's `changes.ts` gives. */
+export type ChangeReads = Omit<
+  ForgeReader,
+  "ref" | "repository" | "readDiff" | "readDiscussion" | "readReactions"
+>;
 
 export interface NewThread {
   anchor: Anchor;

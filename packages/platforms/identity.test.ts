@@ -86,8 +86,9 @@ test("GitLab's resolve-on-push is no person's decision, and only a gate gets a s
   const { pull, open, check, number } = await scene("gitlab", { resolveOnPush: true });
   await open().setCheck({ ...check, gate: false });
   expect(pull.checks()).toEqual([]);
-  pull.startThread({ path: "a.txt", line: 1 }, "x");
+  const thread = pull.startThread({ path: "a.txt", line: 1 }, "x");
   pull.push({ "a.txt": "c\n" });
+  pull.reply(thread, "Thanks");
   expect((await open().readDiscussion(number)).threads).toMatchObject([
     { resolved: true, resolvedByPush: true },
   ]);

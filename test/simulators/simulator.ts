@@ -3,8 +3,8 @@
 
 export type ForgeName = "github" | "gitlab";
 
-/** `reader` is GitHub's read role and GitLab's Reporter; `writer` is write and Developer. */
-export type Role = "outsider" | "reader" | "writer" | "maintainer";
+/** `reader` is GitHub's read role and GitLab's Reporter; `writer` is write and Developer; `owner` is admin and Owner. */
+export type Role = "outsider" | "reader" | "writer" | "maintainer" | "owner";
 
 export interface User {
   id: number;
@@ -19,7 +19,10 @@ export type Files = Record<
   string | Uint8Array | null | { symlink: string } | { submodule: string } | { executable: string }
 >;
 
-/** Who acts, by login. These exist from the start: author, maintainer, reader, outsider, dependency-bot. */
+/**
+ * Who acts, by login. These exist from the start:
+ * author and colleague (writers), owner, maintainer, reader, outsider, dependency-bot.
+ */
 export interface Actor {
   by?: string;
 }
@@ -125,6 +128,7 @@ export interface SimulatedRepository {
 export interface OpenOptions extends Actor {
   /** One commit on the target's tip. Give this or `head`. */
   files?: Files;
+  /** A commit or a branch. Several changes may share it; with the same `branch` they also share its pushes. */
   head?: string;
   message?: string;
   title?: string;

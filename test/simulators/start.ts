@@ -122,5 +122,7 @@ function createWorld(forge: ForgeName, origin: string, options: SimulatorOptions
   addUser(world, "author");
   addUser(world, "dependency-bot", { bot: true });
   for (const role of ["maintainer", "reader", "outsider"] as const) addUser(world, role, { role });
+  addUser(world, "colleague");
+  addUser(world, "owner", { role: "owner" });
   return world;
 }

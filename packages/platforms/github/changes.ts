@@ -1,9 +1,9 @@
 import * as z from "zod";
-import type { Branch, ForgeChange, ForgeReader } from "../forge.ts";
+import type { Branch, ChangeReads, ForgeChange, Role } from "../forge.ts";
 import { NumericId, parseAnswer } from "../http/answer.ts";
 import { unless } from "../http/failure.ts";
 import { shareRequests } from "../http/share-requests.ts";
-import { type Session, User } from "./session.ts";
+import { GHOST, type Session, User } from "./session.ts";
 
 const Repository = z.object({ id: NumericId, default_branch: z.string() });
 const PullRequest = z.object({
@@ -24,10 +24,16 @@ const BranchAnswer = z.object({
   commit: z.object({ sha: z.string() }),
   protected: z.boolean(),
 });
-const Permission = z.object({ permission: z.string() });
+const Permission = z.object({
+  permission: z.string(),
+  role_name: z.string().nullish(),
+  user: z.object({ permissions: z.object({ maintain: z.boolean().optional() }).optional() }).nullish(),
+});
+const IssueEvents = z.array(
+  z.object({ event: z.string(), actor: User.optional(), label: z.object({ name: z.string() }).optional() }),
+);
 
-export interface ChangeReader
-  extends Pick<ForgeReader, "readChange" | "readBranch" | "canWrite" | "isBot" | "listOpenChanges"> {
+export interface ChangeReader extends ChangeReads {
   /** The commit of the target branch from which the merge base is found. */
   targetOf(change: ForgeChange): Promise<string>;
 }
@@ -47,14 +53,17 @@ export function changeReader({ name, client }: Session): ChangeReader {
     return { name: answer.name, commit: answer.commit.sha, protected: answer.protected };
   }, branches);
 
-  const mayPush = shareRequests(async (username: string) => {
+  const readRole = shareRequests(async (username: string): Promise<Role> => {
     const answer = await unless(
       [404],
       client("read").repos.getCollaboratorPermissionLevel({ ...name, username }),
     );
-    return (
-      answer !== undefined && ["admin", "write"].includes(parseAnswer(Permission, answer.data).permission)
-    );
+    if (!answer) return "outsider";
+    // `permission` shows maintain as write. A custom role has its own name, and its base role's permissions.
+    const { permission, role_name, user } = parseAnswer(Permission, answer.data);
+    if (permission === "admin" || role_name === "maintain" || user?.permissions?.maintain)
+      return "maintainer";
+    return permission === "write" ? "member" : "outsider";
   });
 
   return {
@@ -72,7 +81,8 @@ export function changeReader({ name, client }: Session): ChangeReader {
     // `base.sha` can be stale while a pull request is open. Once it is merged, the branch holds the change itself.
     targetOf: async ({ state, number, targetBranch }) =>
       state === "open" ? (await readNamedBranch(targetBranch)).commit : (await readPull(number)).base.sha,
-    canWrite: ({ login }) => mayPush(login),
+    roleOf: ({ login }) => readRole(login),
+    canWrite: async ({ login }) => (await readRole(login)) !== "outsider",
     isBot: async ({ isBot }) => isBot,
     async listOpenChanges(updatedAfter) {
       const query = { ...name, state: "open", sort: "updated", direction: "desc", per_page: 100 } as const;
@@ -87,6 +97,24 @@ export function changeReader({ name, client }: Session): ChangeReader {
         if (recent.length < page.length) break;
       }
       return changes;
+    },
+    // `/commits/{sha}/pulls` would be shorter, but leaves out the open pull requests of a commit that the default
+    // branch holds, and cannot be relied on for a fork's commit.
+    async listChangesAt(head) {
+      const query = { ...name, state: "open", per_page: 100 } as const;
+      const pulls = await client("read").paginate("GET /repos/{owner}/{repo}/pulls", query, ({ data }) =>
+        parseAnswer(z.array(PullRequest), data).filter((pull) => pull.head.sha === head),
+      );
+      return pulls.map(toChange);
+    },
+    async readLabeller(issue_number, label) {
+      const query = { ...name, issue_number, per_page: 100 };
+      const events = await client("read").paginate(
+        "GET /repos/{owner}/{repo}/issues/{issue_number}/events",
+        query,
+      );
+      const last = parseAnswer(IssueEvents, events).findLast((event) => event.label?.name === label);
+      return last?.event === "labeled" && last.actor?.id !== GHOST.id ? last.actor : undefined;
     },
   };
 }

@@ -1,12 +1,20 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { Branches, MergeRequests, ProjectMembers, Projects, Users } from "@gitbeaker/rest";
+import {
+  Branches,
+  Commits,
+  MergeRequestLabelEvents,
+  MergeRequests,
+  ProjectMembers,
+  Projects,
+  Users,
+} from "@gitbeaker/rest";
 import { RetryableError } from "@riffle/engine/errors";
 import * as z from "zod";
-import type { Branch, ForgeChange, ForgeReader } from "../forge.ts";
+import type { Branch, ChangeReads, ForgeChange, Role } from "../forge.ts";
 import { NumericId, parseAnswer } from "../http/answer.ts";
 import { unless } from "../http/failure.ts";
 import { shareRequests } from "../http/share-requests.ts";
-import { DEVELOPER, type Session, User } from "./session.ts";
+import { DEVELOPER, MAINTAINER, type Session, User } from "./session.ts";
 
 const Sha = z.string().nullish();
 const MergeRequest = z.object({
@@ -36,6 +44,15 @@ const BranchAnswer = z.object({
   default: z.boolean().optional(),
 });
 const Member = z.object({ access_level: z.int(), state: z.string().default("active") });
+const LabelEvents = z.array(
+  z.object({
+    id: z.number(),
+    action: z.string(),
+    user: User.nullable(),
+    /** Null once the label itself is deleted. */
+    label: z.object({ name: z.string() }).nullable(),
+  }),
+);
 const LAG_PAUSES_MS = [0, 500, 1500];
 
 interface DiffVersion {
@@ -44,8 +61,7 @@ interface DiffVersion {
   fileCount: number;
 }
 
-export interface ChangeReader
-  extends Pick<ForgeReader, "readChange" | "readBranch" | "canWrite" | "isBot" | "listOpenChanges"> {
+export interface ChangeReader extends ChangeReads {
   /** The diff that GitLab holds for `change.head`. It builds one a moment after each push. */
   versionOf(change: ForgeChange): Promise<DiffVersion>;
 }
@@ -73,10 +89,11 @@ export function changeReader({ project, reader: { options } }: Session): ChangeR
     return { name: branch.name, commit: branch.commit.id, protected: branch.protected };
   }, branches);
 
-  const mayPush = shareRequests(async (id: string) => {
+  const readRole = shareRequests(async (id: string): Promise<Role> => {
     const request = new ProjectMembers(options).show(project.id, Number(id), { includeInherited: true });
     const member = parseAnswer(Member.optional(), await unless([404], request));
-    return member?.state === "active" && member.access_level >= DEVELOPER;
+    if (member?.state !== "active" || member.access_level < DEVELOPER) return "outsider";
+    return member.access_level >= MAINTAINER ? "maintainer" : "member";
   });
 
   return {
@@ -98,7 +115,8 @@ export function changeReader({ project, reader: { options } }: Session): ChangeR
       defaultBranch ??= parseAnswer(Project, await new Projects(options).show(project.id)).default_branch;
       return readNamedBranch(defaultBranch);
     },
-    canWrite: ({ id }) => mayPush(id),
+    roleOf: ({ id }) => readRole(id),
+    canWrite: async ({ id }) => (await readRole(id)) !== "outsider",
     async isBot({ id, isBot }) {
       if (isBot) return true;
       const user = await unless([403, 404], new Users(options).show(Number(id)));
@@ -112,6 +130,22 @@ export function changeReader({ project, reader: { options } }: Session): ChangeR
         perPage: 100,
       } as const;
       return parseAnswer(z.array(MergeRequest), await requests.all(query)).map(toChange);
+    },
+    async listChangesAt(head) {
+      // GitLab lists every merge request that holds the commit, in any state and at any depth.
+      const holders = await unless(
+        [404],
+        new Commits(options).allMergeRequests(project.id, head, { perPage: 100 }),
+      );
+      const changes = parseAnswer(z.array(MergeRequest), holders ?? []).map(toChange);
+      return changes.filter((change) => change.state === "open" && change.head === head);
+    },
+    async readLabeller(number, label) {
+      const events = await new MergeRequestLabelEvents(options).all(project.id, number, { perPage: 100 });
+      const last = parseAnswer(LabelEvents, events)
+        .sort((a, b) => a.id - b.id)
+        .findLast((event) => event.label?.name === label);
+      return (last?.action === "add" && last.user) || undefined;
     },
   };
 }

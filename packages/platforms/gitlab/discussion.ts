@@ -48,19 +48,20 @@ export function discussionReader(session: Session): Pick<ForgeReader, "readDiscu
     for (const { id, notes } of parseAnswer(Discussions, answer)) {
       // An answer to an internal note would be public.
       const written = notes.filter(({ system, internal }) => !system && !internal);
-      const last = written.at(-1);
-      if (!last || written[0]?.type !== "DiffNote") {
+      const [first] = written;
+      if (first?.type !== "DiffNote") {
         discussion.comments.push(...written.map(toComment));
         continue;
       }
       const resolved = written.every((note) => note.resolved);
-      const resolvedBy = (resolved && last.resolved_by) || undefined;
+      // GitLab saves a reply to a resolved thread as resolved by the reply's author, so only the first note tells.
+      const resolvedBy = (resolved && first.resolved_by) || undefined;
       discussion.threads.push({
         id,
         resolved,
         resolvedBy,
         resolvedByUs: isOwn(resolvedBy?.id),
-        resolvedByPush: resolved && (last.resolved_by_push ?? wasResolvedByPush(last, notes)),
+        resolvedByPush: resolved && (first.resolved_by_push ?? wasResolvedByPush(first, notes)),
         comments: written.map(toComment),
       });
     }

@@ -19,6 +19,7 @@ export interface Session {
 }
 
 export const DEVELOPER = 30;
+export const MAINTAINER = 40;
 
 export const User = z
   .object({ id: NumericId, username: z.string(), bot: z.boolean().nullish() })

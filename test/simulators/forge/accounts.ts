@@ -33,8 +33,10 @@ export function validToken(world: World, secret: string | undefined): Token | un
 
 export const roleIn = (repository: Repository, user: User): Role => repository.roles.get(user) ?? user.role;
 
+export const maintains = (role: Role) => role === "maintainer" || role === "owner";
+
 export const canWrite = (repository: Repository, user: User) =>
-  ["writer", "maintainer"].includes(roleIn(repository, user));
+  roleIn(repository, user) === "writer" || maintains(roleIn(repository, user));
 
 export function canSee(repository: Repository, token: Token): boolean {
   if (token.repositoryIds && !token.repositoryIds.includes(repository.id)) return false;

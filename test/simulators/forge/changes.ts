@@ -38,6 +38,12 @@ export function update(
 ): void {
   const before = { ...change };
   Object.assign(change, fields, { updatedAt: world.now() });
+  const had = action === "opened" ? [] : before.labels;
+  for (const label of new Set([...had, ...change.labels])) {
+    const added = change.labels.includes(label);
+    if (added !== had.includes(label))
+      change.labelEvents.push({ id: world.nextId(), label, added, by, at: world.now() });
+  }
   change.repository.activeAt = world.now();
   world.announce({ type: "change", action, change, before, by });
 }

@@ -1,7 +1,7 @@
 import type { User } from "../simulator.ts";
 import { latest, moveBranch, newVersion, update } from "./changes.ts";
 import type { Change, Repository, World } from "./state.ts";
-import { addNote, isOutdated, startThread } from "./threads.ts";
+import { addNote, isOutdated, resolveNotes, startThread } from "./threads.ts";
 
 export function pushBranch(
   world: World,
@@ -34,6 +34,6 @@ function moveHead(world: World, change: Change, head: string, by: User): void {
       body: `changed this line in version ${versions.length} of the diff`,
       system: true,
     });
-    if (world.switches.resolveOnPush) thread.resolution ??= { by, at: world.now(), byPush: true };
+    if (world.switches.resolveOnPush) resolveNotes(world, thread.notes, by, true);
   }
 }

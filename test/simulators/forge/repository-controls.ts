@@ -115,6 +115,7 @@ function open(world: World, repository: Repository, head: string, options: OpenO
     state: "open",
     draft: options.draft ?? false,
     labels: options.labels ?? [],
+    labelEvents: [],
     versions: [newVersion(world, repository, target, head)],
     staleReads: world.switches.lag,
     threads: [],

@@ -78,6 +78,7 @@ export interface Change {
   state: "open" | "closed" | "merged";
   draft: boolean;
   labels: string[];
+  labelEvents: { id: number; label: string; added: boolean; by: User; at: number }[];
   /** Oldest first. */
   versions: Version[];
   staleReads: number;
@@ -106,7 +107,6 @@ export interface Thread {
   id: string;
   anchor?: Anchor;
   resolvable: boolean;
-  resolution?: { by: User; at: number; byPush: boolean };
   notes: Note[];
 }
 
@@ -117,6 +117,8 @@ export interface Note {
   /** GitLab's own remarks, such as "added 1 commit". */
   system?: boolean;
   review?: Review;
+  /** GitLab resolves note by note. On GitHub every note of a thread holds the same. */
+  resolution?: { by: User; at: number; byPush: boolean };
   reactions: { id: number; user: User; kind: string }[];
   edits: number;
   createdAt: number;

@@ -29,7 +29,12 @@ export function startThread(
 
 export function addNote(world: World, change: Change, thread: Thread, fields: NewNote): Note {
   const times = { createdAt: world.now(), updatedAt: world.now() };
-  const note = { ...fields, ...times, id: FIRST_NOTE_ID + world.nextId(), reactions: [], edits: 0 };
+  const note: Note = { ...fields, ...times, id: FIRST_NOTE_ID + world.nextId(), reactions: [], edits: 0 };
+  const resolution = resolutionOf(thread);
+  // GitLab saves a reply to a resolved thread as resolved by the reply's own author.
+  if (resolution && !note.system)
+    note.resolution =
+      world.forge === "gitlab" ? { by: note.author, at: world.now(), byPush: false } : resolution;
   thread.notes.push(note);
   change.updatedAt = world.now();
   if (!note.system)
@@ -72,9 +77,29 @@ export function deleteNote(world: World, at: Located, by: User): void {
   );
 }
 
-export function setResolved(world: World, change: Change, thread: Thread, resolved: boolean, by: User): void {
-  if (resolved === Boolean(thread.resolution)) return;
-  thread.resolution = resolved ? { by, at: world.now(), byPush: false } : undefined;
+/** A thread is resolved when all of its written notes are. */
+export function resolutionOf({ notes }: Thread): Note["resolution"] {
+  const written = notes.filter(({ system }) => !system);
+  return written.every(({ resolution }) => resolution) ? written[0]?.resolution : undefined;
+}
+
+/** A note that is resolved already keeps its resolver. */
+export function resolveNotes(world: World, notes: Note[], by: User, byPush = false): void {
+  for (const note of notes) if (!note.system) note.resolution ??= { by, at: world.now(), byPush };
+}
+
+export function setResolved(
+  world: World,
+  change: Change,
+  thread: Thread,
+  resolved: boolean,
+  by: User,
+  notes = thread.notes,
+): void {
+  const wasResolved = Boolean(resolutionOf(thread));
+  if (resolved) resolveNotes(world, notes, by);
+  else for (const note of notes) note.resolution = undefined;
+  if (wasResolved === Boolean(resolutionOf(thread))) return;
   world.announce({ type: "thread", action: resolved ? "resolved" : "unresolved", change, thread, by });
 }
 

@@ -1,7 +1,7 @@
 import { textAt } from "../git/commits.ts";
 import type { CheckView, CommentView, ThreadView } from "../simulator.ts";
 import type { Change, Note, Repository, Thread, World } from "./state.ts";
-import { anchoredFile, isOutdated } from "./threads.ts";
+import { anchoredFile, isOutdated, resolutionOf } from "./threads.ts";
 
 export function commentView(world: World, { id, author, body, edits }: Note): CommentView {
   return { id: String(id), author: author.login, own: world.own.has(author), body, edits };
@@ -9,6 +9,7 @@ export function commentView(world: World, { id, author, body, edits }: Note): Co
 
 export function threadView(world: World, change: Change, thread: Thread): ThreadView {
   const { path, side, line, startLine, version } = thread.anchor!;
+  const resolution = resolutionOf(thread);
   return {
     id: thread.id,
     path,
@@ -20,9 +21,9 @@ export function threadView(world: World, change: Change, thread: Thread): Thread
       ? textAt(change.repository.objects, ...anchoredFile(thread.anchor!))?.split("\n")[line - 1]
       : undefined,
     outdated: isOutdated(world, change, thread),
-    resolved: Boolean(thread.resolution),
-    resolvedBy: thread.resolution?.by.login,
-    resolvedByPush: thread.resolution?.byPush ?? false,
+    resolved: Boolean(resolution),
+    resolvedBy: resolution?.by.login,
+    resolvedByPush: resolution?.byPush ?? false,
     comments: thread.notes.filter(({ system }) => !system).map((note) => commentView(world, note)),
   };
 }

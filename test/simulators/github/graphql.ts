@@ -4,7 +4,14 @@ import { shown } from "../forge/changes.ts";
 import { connection, createExecutor, graphqlError, type Paging } from "../forge/graphql.ts";
 import type { Call } from "../forge/http.ts";
 import type { Change, Repository, Thread, Token, World } from "../forge/state.ts";
-import { isOutdated, type Located, notesOf, presentLine, setResolved } from "../forge/threads.ts";
+import {
+  isOutdated,
+  type Located,
+  notesOf,
+  presentLine,
+  resolutionOf,
+  setResolved,
+} from "../forge/threads.ts";
 import type { User } from "../simulator.ts";
 import { denial, isAllowed } from "./access.ts";
 import { commentUrl } from "./comment-shapes.ts";
@@ -66,7 +73,7 @@ function root(world: World, token: Token) {
 
   function threadNode(change: Change, thread: Thread) {
     const anchor = thread.anchor!;
-    const by = thread.resolution?.by;
+    const by = resolutionOf(thread)?.by;
     const isHidden = !by || (by.bot && world.switches.hideAppResolver);
     return {
       __typename: "PullRequestReviewThread",

@@ -151,7 +151,7 @@ test("routes, statuses and fields are those of GitHub's OpenAPI description", as
   const { tree } = await api("GET", `${root}/git/trees/${head}?recursive=1`);
   const reads = `/branches/main /collaborators/author/permission /compare/${base}...${head} /commits /commits/${head}
     /commits/${head}/check-runs /git/blobs/${tree[0].sha} /pulls /pulls/1 /pulls/1/files /pulls/1/commits
-    /pulls/1/reviews /pulls/1/comments /issues/1/comments`;
+    /pulls/1/reviews /pulls/1/comments /issues/1/comments /issues/1/events`;
   for (const path of ["", ...reads.split(/\s+/)]) await api("GET", root + path);
   for (const path of [`${root}/pulls/comments/${inline.id}`, `${root}/issues/comments/${summary.id}`]) {
     await api("PATCH", path, { body: "Edited" });

@@ -5,7 +5,7 @@ import type { World } from "../forge/state.ts";
 import { history, readCommits } from "../git/commits.ts";
 import { rawDiff } from "../git/diff.ts";
 import { need } from "./access.ts";
-import { commitShape, fileShape, pullShape } from "./shapes.ts";
+import { account, commitShape, fileShape, pullShape, time } from "./shapes.ts";
 
 export function pullRoutes(world: World) {
   const routes = new Hono<Env>();
@@ -44,6 +44,18 @@ export function pullRoutes(world: World) {
 
   routes.get("/pulls/:number/files", reads, (c) =>
     c.json(page(c, filesOf(c).slice(0, world.switches.maxFiles), 30).map((file) => fileShape(world, file))),
+  );
+
+  routes.get("/issues/:number/events", reads, (c) =>
+    c.json(
+      page(c, c.var.change.labelEvents, 30).map(({ id, label, added, by, at }) => ({
+        id,
+        event: added ? "labeled" : "unlabeled",
+        actor: account(world, by),
+        label: { name: label, color: "ededed" },
+        created_at: time(at),
+      })),
+    ),
   );
 
   routes.get("/pulls/:number/commits", reads, (c) => {

@@ -26,7 +26,7 @@ export function repositoryRoutes(world: World) {
     const outside = c.var.repository.public ? "read" : "none";
     const role = user.bot
       ? "none"
-      : { outsider: outside, reader: "read", writer: "write", maintainer: "maintain" }[
+      : { outsider: outside, reader: "read", writer: "write", maintainer: "maintain", owner: "admin" }[
           roleIn(c.var.repository, user)
         ];
     return c.json({

@@ -3,7 +3,7 @@ import { validToken } from "../forge/accounts.ts";
 import { type Call, createLimiter, type Env, refuse } from "../forge/http.ts";
 import type { World } from "../forge/state.ts";
 
-export const LEVELS = { outsider: 0, reader: 20, writer: 30, maintainer: 40 };
+export const LEVELS = { outsider: 0, reader: 20, writer: 30, maintainer: 40, owner: 50 };
 
 /** GitLab.com's limits for one user in a minute. */
 const LIMITS: [RegExp, number][] = [

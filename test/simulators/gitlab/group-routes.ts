@@ -1,5 +1,5 @@
 import { Hono } from "hono";
-import { visibleRepositories } from "../forge/accounts.ts";
+import { maintains, visibleRepositories } from "../forge/accounts.ts";
 import { type Call, type Env, page } from "../forge/http.ts";
 import type { World } from "../forge/state.ts";
 import { sha1 } from "../forge/threads.ts";
@@ -44,7 +44,7 @@ export function groupRoutes(world: World) {
   });
   routes.route(
     "/hooks",
-    hookRoutes(world, (c) => (c.var.token.user.role === "maintainer" ? groupOf(c).full_path : forbidden())),
+    hookRoutes(world, (c) => (maintains(c.var.token.user.role) ? groupOf(c).full_path : forbidden())),
   );
   return routes;
 }

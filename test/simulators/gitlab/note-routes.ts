@@ -1,5 +1,5 @@
 import { Hono } from "hono";
-import { canWrite, roleIn } from "../forge/accounts.ts";
+import { canWrite, maintains, roleIn } from "../forge/accounts.ts";
 import { type Call, type Env, page, refuse } from "../forge/http.ts";
 import type { Anchor, Thread, World } from "../forge/state.ts";
 import {
@@ -39,18 +39,17 @@ export function noteRoutes(world: World) {
     };
   }
 
-  function resolve(c: Call, thread: Thread, resolved: unknown): void {
+  function resolve(c: Call, thread: Thread, resolved: unknown, notes = thread.notes): void {
     const { change, repository, token } = c.var;
     if (resolved === undefined) refuse(400, { error: "resolved is missing" });
     if (!noteType(thread) || !(canWrite(repository, token.user) || change.author === token.user)) forbidden();
-    setResolved(world, change, thread, String(resolved) === "true", token.user);
+    setResolved(world, change, thread, String(resolved) === "true", token.user, notes);
   }
 
   function changeable(c: Call): Located {
     const { repository, token } = c.var;
     const at = located(c);
-    return !at.note.system &&
-      (at.note.author === token.user || roleIn(repository, token.user) === "maintainer")
+    return !at.note.system && (at.note.author === token.user || maintains(roleIn(repository, token.user)))
       ? at
       : forbidden();
   }
@@ -90,7 +89,7 @@ export function noteRoutes(world: World) {
       const { body, resolved } = await parameters(c);
       if ((body === undefined) === (resolved === undefined))
         refuse(400, { error: "body, resolved: exactly one parameter must be provided" });
-      if (body === undefined) resolve(c, located(c).thread, resolved);
+      if (body === undefined) resolve(c, located(c).thread, resolved, [located(c).note]);
       else editNote(world, changeable(c), (await noteOf(c)).body, c.var.token.user);
       return c.json(noteShape(world, located(c)));
     });

@@ -1,6 +1,6 @@
 import { Hono } from "hono";
-import { diffOf, shown } from "../forge/changes.ts";
-import { type Call, type Env, page, refuse } from "../forge/http.ts";
+import { diffOf, resolveCommit, shown } from "../forge/changes.ts";
+import { type Call, type Env, iso, page, refuse } from "../forge/http.ts";
 import type { Change, World } from "../forge/state.ts";
 import { history, readCommits } from "../git/commits.ts";
 import { rawDiff } from "../git/diff.ts";
@@ -31,7 +31,7 @@ export function requestRoutes(world: World) {
   const filesOf = ({ var: { change, repository } }: Call) =>
     isPreparing(change) ? [] : diffOf(world, repository, shown(change).base, shown(change).head);
 
-  routes.get("/", (c) => {
+  routes.get("/merge_requests", (c) => {
     const { state = "all", updated_after } = c.req.query();
     const changes = [...c.var.repository.changes.values()]
       .filter((change) => state === "all" || stateOf(change) === state)
@@ -39,7 +39,34 @@ export function requestRoutes(world: World) {
     return c.json(page(c, changes.reverse(), 20, true).map(shape));
   });
 
-  routes.get("/:iid", (c) => {
+  /** Every merge request whose diff holds the commit, open or not. */
+  routes.get("/repository/commits/:sha/merge_requests", (c) => {
+    const { repository } = c.var;
+    const commit = resolveCommit(repository, c.req.param("sha")) ?? notFound("Commit");
+    const holders = [...repository.changes.values()].filter((change) => {
+      const { head, base } = shown(change);
+      return (
+        !isPreparing(change) && (head === commit || history(repository.objects, head, base).includes(commit))
+      );
+    });
+    return c.json(page(c, holders.reverse(), 20, true).map(shape));
+  });
+
+  routes.get("/merge_requests/:iid/resource_label_events", (c) =>
+    c.json(
+      page(c, c.var.change.labelEvents, 20, true).map(({ id, label, added, by, at }) => ({
+        id,
+        action: added ? "add" : "remove",
+        user: account(world, by),
+        label: { name: label },
+        resource_type: "MergeRequest",
+        resource_id: c.var.change.id,
+        created_at: iso(at),
+      })),
+    ),
+  );
+
+  routes.get("/merge_requests/:iid", (c) => {
     const { change } = c.var;
     const { maxFiles } = world.switches;
     const { length } = filesOf(c);
@@ -54,19 +81,19 @@ export function requestRoutes(world: World) {
     return c.json(answer);
   });
 
-  routes.get("/:iid/diffs", (c) => {
+  routes.get("/merge_requests/:iid/diffs", (c) => {
     if (world.switches.oldServer && Number(c.req.query("per_page")) > 30)
       refuse(500, { message: "500 Internal Server Error" });
     const files = page(c, filesOf(c).slice(0, world.switches.maxFiles), 20, true);
     return c.json(files.map((file) => diffShape(world, file, c.req.query("unidiff") === "true")));
   });
 
-  routes.get("/:iid/raw_diffs", (c) => {
+  routes.get("/merge_requests/:iid/raw_diffs", (c) => {
     const { base, head } = shown(c.var.change);
     return world.switches.oldServer ? notFound() : c.text(rawDiff(c.var.repository.objects, base, head));
   });
 
-  routes.get("/:iid/versions", (c) => {
+  routes.get("/merge_requests/:iid/versions", (c) => {
     const { change } = c.var;
     const versions = change.versions.slice(0, change.staleReads > 0 ? -1 : undefined).reverse();
     return c.json(
@@ -79,7 +106,7 @@ export function requestRoutes(world: World) {
     );
   });
 
-  routes.get("/:iid/commits", (c) => {
+  routes.get("/merge_requests/:iid/commits", (c) => {
     const { objects } = c.var.repository;
     const { base, head } = shown(c.var.change);
     return c.json(readCommits(objects, page(c, history(objects, head, base), 20, true)).map(commitShape));

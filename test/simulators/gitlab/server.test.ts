@@ -89,6 +89,24 @@ test("a push resolves only the threads whose lines it changed", async () => {
   expect(change.threads().map(({ resolvedByPush }) => resolvedByPush)).toEqual([true, false]);
 });
 
+test("each note has its own resolver, and a reply to a resolved thread is its author's", async () => {
+  const change = open();
+  const thread = change.startThread({ path: "a.ts", line: 5 }, "One");
+  const path = `${REQUEST}/discussions/${thread.id}`;
+  const resolvers = async () => (await api("GET", path)).body.notes.map((note) => note.resolved_by?.username);
+  change.resolve(thread);
+  const reply = change.reply(thread, "Thanks", { by: "author" });
+  expect(await resolvers()).toEqual(["maintainer", "author"]);
+
+  await api("PUT", `${path}/notes/${reply.id}`, { resolved: false });
+  expect(change.threads()[0].resolved).toBe(false);
+  change.resolve(thread, { by: "colleague" });
+  expect(await resolvers()).toEqual(["maintainer", "colleague"]);
+
+  change.unresolve(thread);
+  expect(await resolvers()).toEqual([undefined, undefined]);
+});
+
 test("a read-only token cannot write, and a rotated one is another user", async () => {
   open();
   const reader = caller(gitlab, gitlab.issueToken({ readOnly: true }));

@@ -1,5 +1,5 @@
 import { Hono } from "hono";
-import { canSee, findRepository, roleIn, visibleRepositories } from "../forge/accounts.ts";
+import { canSee, findRepository, maintains, roleIn, visibleRepositories } from "../forge/accounts.ts";
 import { type Dialect, type Env, iso, page } from "../forge/http.ts";
 import type { World } from "../forge/state.ts";
 import { requireToken, throttled } from "./access.ts";
@@ -63,11 +63,11 @@ export function createGitlab(world: World): Dialect {
   api.route(
     `${PROJECT}/hooks`,
     hookRoutes(world, ({ var: { repository, token } }) =>
-      roleIn(repository, token.user) === "maintainer" ? repository.path : forbidden(),
+      maintains(roleIn(repository, token.user)) ? repository.path : forbidden(),
     ),
   );
   api.route(`${PROJECT}/repository`, codeRoutes(world));
-  api.route(`${PROJECT}/merge_requests`, requestRoutes(world));
+  api.route(PROJECT, requestRoutes(world));
   api.route(REQUEST, noteRoutes(world));
   api.route(REQUEST, draftRoutes(world));
   api.notFound((c) => c.json({ error: "404 Not Found" }, 404));

@@ -112,7 +112,7 @@ export const noteType = (thread: Thread) =>
 
 export function noteShape(world: World, { change, thread, note }: Located) {
   const resolvable = Boolean(noteType(thread)) && !note.system;
-  const { resolution } = thread;
+  const { resolution } = note;
   return {
     id: note.id,
     type: noteType(thread),

@@ -2,7 +2,7 @@ import { createHmac, randomUUID } from "node:crypto";
 import { latest } from "../forge/changes.ts";
 import { iso } from "../forge/http.ts";
 import type { Change, Happening, World } from "../forge/state.ts";
-import type { Located } from "../forge/threads.ts";
+import { type Located, resolutionOf } from "../forge/threads.ts";
 import { account, noteType, positionShape, projectShape, requestFields, requestUrl } from "./shapes.ts";
 
 const ACTIONS: Record<string, string> = {
@@ -55,7 +55,7 @@ function requestEvent(world: World, change: Change, action: string, before = cha
     .map((key) => [key, { previous: previous[key], current: current[key] }]);
   const oldrev = action === "pushed" ? latest(before).head : undefined;
   const blocking_discussions_resolved = change.threads.every(
-    (thread) => !thread.resolvable || thread.resolution,
+    (thread) => !thread.resolvable || resolutionOf(thread),
   );
   const object_attributes = {
     ...current,
