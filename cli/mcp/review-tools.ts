@@ -91,7 +91,8 @@ export const getReviewerInstructions = tool({
   async run({ runId, page }, { path }) {
     const local = await reopenChange(path, runId);
     const parts = new Set<string>();
-    const onPrompt = ({ system, prompt }: ModelRequest) => void parts.add(system).add(prompt);
+    const onPrompt = ({ system, turns }: ModelRequest) =>
+      void parts.add(system).add(turns.at(-1)?.text ?? "");
     await rehearse(local, local.run.selection, { withoutContext: true, onPrompt });
     return pageOf(
       createRedactor().mask(paragraphs(...parts)) || "No file of this change needs a review.",

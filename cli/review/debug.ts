@@ -1,7 +1,7 @@
 import type { Artifact } from "@riffle/engine/artifact/artifact";
 import type { Policy } from "@riffle/engine/policy/policy";
 import { flatten } from "@riffle/engine/policy/resolve-config";
-import type { ModelRequest } from "@riffle/engine/ports/model";
+import { type ModelRequest, textsOf } from "@riffle/engine/ports/model";
 import { createRedactor } from "@riffle/engine/redaction/redactor";
 import { count } from "@riffle/engine/render/wording";
 import { paragraphs } from "@riffle/engine/text/lines";
@@ -39,9 +39,9 @@ export function renderDebug(
   const lists = [...Object.entries(setUp), ...decisions].map(([title, lines]) =>
     [`== ${title}`, ...lines.map((line) => `  ${printableLine(mask(line))}`)].join("\n"),
   );
-  const texts = prompts.map(({ purpose, inputTokens, system, shared, prompt }, at) => {
+  const texts = prompts.map(({ purpose, inputTokens, ...request }, at) => {
     const heading = `== Prompt ${at + 1} of ${prompts.length}: ${purpose}, ${count(inputTokens, "token")}`;
-    return `${heading}\n${printable(paragraphs(system, shared, prompt))}`;
+    return `${heading}\n${printable(paragraphs(...textsOf(request)))}`;
   });
   return `${paragraphs(...lists, ...texts)}\n\n`;
 }

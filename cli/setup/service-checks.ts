@@ -22,8 +22,7 @@ async function ping(model: Model): Promise<Diagnosis[]> {
     {
       purpose: "ping",
       system: 'Answer with the JSON {"ok":true}.',
-      shared: "",
-      prompt: "Are you there?",
+      turns: [{ role: "user", text: "Are you there?" }],
       schema: { name: "ping", json },
       inputTokens: 12,
       // A reasoning model spends some of these before it answers.

@@ -89,7 +89,7 @@ describe("finding and verifying", () => {
     const artifact = await branch.review(models);
     expect(artifact).toMatchObject({ findings: [{ line: 4 }], usage: { modelCalls: 3, sequentialCalls: 3 } });
     expect(sectionOf(models.prompts[2], "Looked up")).toContain("seven percent");
-    expect(new Set(models.requests.map(({ system, shared }) => system + shared)).size).toBe(1);
+    expect(new Set(models.requests.map(({ system, turns }) => system + turns[0].text)).size).toBe(1);
   });
 
   test("roles that agree are merged at the highest severity, and another defect on the line stays apart", async () => {

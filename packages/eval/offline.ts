@@ -1,7 +1,13 @@
 import { existsSync } from "node:fs";
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { type Model, type ModelAnswer, type ModelRequest, TokenUsage } from "@riffle/engine/ports/model";
+import {
+  type Model,
+  type ModelAnswer,
+  type ModelRequest,
+  TokenUsage,
+  textsOf,
+} from "@riffle/engine/ports/model";
 import { digest } from "@riffle/engine/text/digest";
 import { countTokens } from "@riffle/engine/text/tokens";
 import { NO_USAGE } from "@riffle/models/answer";
@@ -60,7 +66,7 @@ export class AnswerBook {
   }
 
   async #answer(name: string, request: ModelRequest): Promise<ModelAnswer> {
-    const id = digest(name, request.system, request.shared, request.prompt, request.schema).slice(0, 32);
+    const id = digest(name, textsOf(request), request.schema).slice(0, 32);
     const path = this.#pathOf(id);
     const kept = existsSync(path) && (await readFile(path, "utf8"));
     if (!kept) {

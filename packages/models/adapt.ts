@@ -1,8 +1,13 @@
 import type { Problem } from "./problem.ts";
+import { steersCache } from "./wire/openai-prompt.ts";
 import type { Call, Feature } from "./wire/wire.ts";
 
 /** How servers name each feature when they reject it. The narrower pattern comes first. */
 const MENTIONS: [Feature, RegExp][] = [
+  [
+    "past-reasoning",
+    /signature|thinking\W* blocks?|encrypted[_ ]content|reasoning_?content|type 'reasoning'|\bphase\b/i,
+  ],
   ["cache-breakpoint", /prompt_cache_(options|breakpoint)|cache_control|prompt caching|content\b.*\bstring/i],
   ["cache-key", /prompt_cache_key/],
   ["temperature", /temperature/i],
@@ -33,7 +38,8 @@ export function adapt(call: Call, { kind, fields, message }: Problem): Call | un
   const [feature] =
     candidates.find(([, pattern]) => pattern.test(fields)) ??
     candidates.find(([, pattern]) => pattern.test(message)) ??
-    [];
+    // Nobody said that this server takes breakpoints, and not every server names what it rejects.
+    (kind === "rejected" && !call.extensions && steersCache(call) ? (["cache-breakpoint"] as const) : []);
   return feature && { ...call, without: new Set([...call.without, feature]) };
 }
 

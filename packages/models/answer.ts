@@ -2,7 +2,7 @@ import type { ModelAnswer, ModelRequest } from "@riffle/engine/ports/model";
 import type { Problem } from "./problem.ts";
 import type { Reply } from "./wire/wire.ts";
 
-export const NO_USAGE = { inputTokens: 0, outputTokens: 0, cachedTokens: 0 };
+export const NO_USAGE = { inputTokens: 0, outputTokens: 0, cachedTokens: 0, cacheWriteTokens: 0 };
 
 /** An overflow or a filtered prompt is an outcome for one request, not a failure of the provider. */
 export function answerToProblem({ kind }: Problem): ModelAnswer | undefined {
@@ -10,22 +10,18 @@ export function answerToProblem({ kind }: Problem): ModelAnswer | undefined {
   return { text: "", ending: kind === "overflow" ? "overflow" : "refused", usage: NO_USAGE };
 }
 
-export async function answerToReply(
-  { text, ending, usage }: Reply,
-  request: ModelRequest,
-): Promise<ModelAnswer> {
+export async function answerToReply({ usage, ...reply }: Reply, request: ModelRequest): Promise<ModelAnswer> {
   if (!usage) {
     // A call that the server did not count must still count against the budget.
     const { countTokens } = await import("@riffle/engine/text/tokens");
     return {
-      text,
-      ending,
-      usage: { inputTokens: request.inputTokens, outputTokens: countTokens(text), cachedTokens: 0 },
+      ...reply,
+      usage: { ...NO_USAGE, inputTokens: request.inputTokens, outputTokens: countTokens(reply.text) },
     };
   }
   return wasTruncated(usage.inputTokens, request.inputTokens)
     ? { text: "", ending: "overflow", usage }
-    : { text, ending, usage };
+    : { ...reply, usage };
 }
 
 /**

@@ -6,8 +6,10 @@ test("a request line holds the chat call, without streaming or cache fields", ()
   const request = {
     purpose: "find" as const,
     system: "S",
-    shared: "A",
-    prompt: "B",
+    turns: [
+      { role: "user", text: "A", cache: true },
+      { role: "user", text: "B" },
+    ],
     schema,
     inputTokens: 3,
     maxOutputTokens: 99,

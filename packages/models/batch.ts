@@ -4,19 +4,22 @@ import * as z from "zod";
 import { answerToProblem, NO_USAGE } from "./answer.ts";
 import { problemOf } from "./problem.ts";
 import { chatBody, readCompletion } from "./wire/chat.ts";
+import { chargesForWrites } from "./wire/openai-prompt.ts";
 import type { Feature } from "./wire/wire.ts";
 
-/** A batch cannot be adapted after a rejection, so it holds only what every model takes. */
-const LEFT_OUT = new Set<Feature>(["stream", "store", "cache-key", "cache-breakpoint"]);
+/** A batch cannot be adapted after a rejection, so it holds only what the model is sure to take. */
+const LEFT_OUT: Feature[] = ["stream", "store", "cache-key"];
 
 /** One line of an OpenAI Batch input file, without its newline. */
 export function batchLine(customId: string, modelName: string, request: ModelRequest): string {
+  // The next round comes hours later, when a cache entry is gone: there is no breakpoint, and no write to pay.
+  const turns = request.turns.map(({ role, text }) => ({ role, text }));
   const body = chatBody({
     model: modelName,
-    request,
+    request: { ...request, turns },
     maxTokens: request.maxOutputTokens,
     extensions: true,
-    without: LEFT_OUT,
+    without: new Set(chargesForWrites(modelName) ? LEFT_OUT : [...LEFT_OUT, "cache-breakpoint"]),
   });
   return JSON.stringify({ custom_id: customId, method: "POST", url: "/v1/chat/completions", body });
 }

@@ -16,11 +16,11 @@ describe.each([
 
   test.each([false, true])("reads the text and the tokens (plain JSON: %s)", async (plain) => {
     const text = `<think>Hm.</think>\n\`\`\`json\n{"a":"${"é😀".repeat(50)}"}\n\`\`\``;
-    server.script = () => reply({ text, plain, usage: { input: 30, output: 7, cached: 20 } });
-    expect(await ask()).toEqual({
+    server.script = () => reply({ text, plain, usage: { input: 30, output: 7, cached: 20, written: 4 } });
+    expect(await ask()).toMatchObject({
       text,
       ending: "complete",
-      usage: { inputTokens: 30, outputTokens: 7, cachedTokens: 20 },
+      usage: { inputTokens: 30, outputTokens: 7, cachedTokens: 20, cacheWriteTokens: 4 },
     });
     expect(sent()).toMatchObject({
       stream: true,

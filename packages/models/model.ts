@@ -6,12 +6,14 @@ import { failureOf, targetOf } from "./failure.ts";
 import type { Problem } from "./problem.ts";
 import { withRetries } from "./retry.ts";
 import type { ModelSettings } from "./settings.ts";
+import { chargesForWrites } from "./wire/openai-prompt.ts";
 import type { Call, Feature, Reply, Wire } from "./wire/wire.ts";
 
 /** What worked for one model at one endpoint. It outlives a job, so a warm process pays for no rejection twice. */
 interface Learned {
   route: number;
   without: ReadonlySet<Feature>;
+  paysForWrites: boolean;
 }
 const learned = new Map<string, Learned>();
 
@@ -21,6 +23,8 @@ export function createModel(settings: ModelSettings, nameSetting: string): Model
   const key = `${baseUrl ?? settings.region} ${id}`;
   const extensions =
     settings.openaiExtensions ?? (provider !== "bedrock" && (baseUrl ?? OPENAI_URL).startsWith(OPENAI_URL));
+  const mayGuess =
+    provider !== "anthropic" && !/anthropic\./.test(name) && settings.openaiExtensions === undefined;
   let routes: Promise<Wire[]> | undefined;
 
   return {
@@ -37,6 +41,7 @@ export function createModel(settings: ModelSettings, nameSetting: string): Model
         temperature,
         reasoningEffort,
         extensions,
+        paysForWrites: mayGuess && (known?.paysForWrites || chargesForWrites(name)),
         without: known?.without ?? new Set(),
       };
       const problems: Problem[] = [];
@@ -44,7 +49,12 @@ export function createModel(settings: ModelSettings, nameSetting: string): Model
         if (known && known.route !== route) continue;
         const outcome = await send(wire, call, signal);
         if ("reply" in outcome) {
-          learned.set(key, { route, without: outcome.without });
+          learned.set(key, {
+            route,
+            // Reasoning is rejected for one conversation, whose start has changed. The next may send its own.
+            without: new Set([...outcome.without].filter((feature) => feature !== "past-reasoning")),
+            paysForWrites: Boolean(call.paysForWrites || outcome.reply.usage?.cacheWriteTokens),
+          });
           return answerToReply(outcome.reply, request);
         }
         const answer = answerToProblem(outcome.problem);

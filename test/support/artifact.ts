@@ -76,6 +76,7 @@ export function sampleArtifact({ policy, change, ...fields }: Fields = {}): Arti
       inputTokens: 1200,
       outputTokens: 300,
       cachedTokens: 0,
+      cacheWriteTokens: 0,
       sequentialCalls: 2,
       stages: [],
     },

@@ -14,8 +14,10 @@ afterEach(() => {
 export const request = {
   purpose: "find" as const,
   system: "Review.",
-  shared: "The change.",
-  prompt: "The file.",
+  turns: [
+    { role: "user", text: "The change.", cache: true },
+    { role: "user", text: "The file." },
+  ],
   schema: { name: "answer", json: { type: "object", properties: {} } },
   inputTokens: 10,
   maxOutputTokens: 16_000,

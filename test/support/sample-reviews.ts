@@ -71,6 +71,7 @@ export async function storeSampleReviews(store: Store, total: number): Promise<v
       inputTokens,
       outputTokens: 2700,
       cachedTokens: 4096,
+      cacheWriteTokens: 0,
       sequentialCalls: 2,
       dollars,
       stages,

@@ -1,4 +1,10 @@
-import type { Model, ModelAnswer, ModelRequest, Models } from "@riffle/engine/ports/model";
+import {
+  type Model,
+  type ModelAnswer,
+  type ModelRequest,
+  type Models,
+  textsOf,
+} from "@riffle/engine/ports/model";
 
 /** A defect that a scripted reviewer reports whenever the code that it is shown holds `quote`. */
 export interface ScriptedDefect {
@@ -104,7 +110,7 @@ export function scriptedModels(
     id: "scripted",
     name: "scripted",
     async ask(request) {
-      const prompt = [request.system, request.shared, request.prompt].join("\n\n");
+      const prompt = textsOf(request).join("\n\n");
       requests.push(request);
       prompts.push(prompt);
       const answer =
@@ -121,6 +127,7 @@ export function scriptedModels(
           inputTokens: request.inputTokens,
           outputTokens: Math.ceil(text.length / 4),
           cachedTokens: 0,
+          cacheWriteTokens: 0,
         },
       };
     },

@@ -46,6 +46,7 @@ export const Usage = z.object({
   inputTokens: z.int(),
   outputTokens: z.int(),
   cachedTokens: z.int(),
+  cacheWriteTokens: z.int().default(0),
   sequentialCalls: z.int().describe("The longest chain of model calls that waited for one another"),
   dollars: z.number().optional(),
   stages: z.array(StageUsage),

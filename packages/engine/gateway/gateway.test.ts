@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import * as z from "zod";
 import { scriptedModels } from "../../../test/support/scripted-answers.ts";
+import { textsOf } from "../ports/model.ts";
 import { clip } from "../text/lines.ts";
 import { Gateway } from "./gateway.ts";
 
@@ -16,8 +17,7 @@ test("half of an emoji reaches neither a model nor an embedder", async () => {
   const text = clip("😀😀😀", 4);
   await gateway.ask(about(text));
   await gateway.embed([text]);
-  const [{ system, shared, prompt }] = models.requests;
-  expect([system, shared, prompt, ...embedded]).toEqual(Array(4).fill("😀\ufffd…"));
+  expect([...textsOf(models.requests[0]), ...embedded]).toEqual(Array(4).fill("😀\ufffd…"));
 });
 
 test.each([

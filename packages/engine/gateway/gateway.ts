@@ -99,7 +99,10 @@ export class Gateway {
       0,
       async () => {
         const { vectors, tokens } = await embedder.embed(masked, signal);
-        return { vectors, usage: { inputTokens: tokens, outputTokens: 0, cachedTokens: 0 } };
+        return {
+          vectors,
+          usage: { inputTokens: tokens, outputTokens: 0, cachedTokens: 0, cacheWriteTokens: 0 },
+        };
       },
       onSkipped,
     );

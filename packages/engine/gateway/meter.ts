@@ -1,5 +1,5 @@
 import type { Usage } from "../artifact/artifact.ts";
-import type { Model, TokenUsage } from "../ports/model.ts";
+import { inputCost, type Model, type TokenUsage } from "../ports/model.ts";
 
 /** Adds up calls, tokens, dollars and time, in all and by stage. */
 export class Meter {
@@ -8,6 +8,7 @@ export class Meter {
     inputTokens: 0,
     outputTokens: 0,
     cachedTokens: 0,
+    cacheWriteTokens: 0,
     sequentialCalls: 0,
     stages: [],
   };
@@ -41,6 +42,7 @@ export class Meter {
       total.outputTokens += tokens.outputTokens;
     }
     this.usage.cachedTokens += tokens.cachedTokens;
+    this.usage.cacheWriteTokens += tokens.cacheWriteTokens;
     this.usage.sequentialCalls = Math.max(this.usage.sequentialCalls, depth);
     // Embeddings have no prices. Without any other call's, the sum would pass for the whole cost.
     if (!prices && stage !== "embed") {
@@ -48,10 +50,7 @@ export class Meter {
       delete this.usage.dollars;
     }
     if (!prices || this.#isUnpriced) return;
-    const perMillion =
-      (tokens.inputTokens - tokens.cachedTokens) * prices.input +
-      tokens.cachedTokens * (prices.cachedInput ?? prices.input) +
-      tokens.outputTokens * prices.output;
+    const perMillion = inputCost(tokens, prices) + tokens.outputTokens * prices.output;
     this.usage.dollars = (this.usage.dollars ?? 0) + perMillion / 1e6;
   }
 }

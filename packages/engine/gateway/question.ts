@@ -3,7 +3,10 @@ import type { ModelRequest } from "../ports/model.ts";
 import { countTokens } from "../text/tokens.ts";
 import { wireSchema } from "./answer.ts";
 
-export interface Question<T> extends Pick<ModelRequest, "purpose" | "system" | "shared" | "prompt"> {
+export interface Question<T> extends Pick<ModelRequest, "purpose" | "system"> {
+  /** The start of the user's message, which other calls repeat. */
+  shared: string;
+  prompt: string;
   schema: z.ZodType<T>;
   /** The main model by default. */
   model?: "main" | "verifier";
@@ -35,8 +38,10 @@ export function toRequest(question: Question<unknown>, mask: (text: string) => s
   return {
     purpose: question.purpose,
     system,
-    shared,
-    prompt,
+    turns: [
+      { role: "user", text: shared, cache: shared !== "" },
+      { role: "user", text: prompt },
+    ],
     schema: { name: "answer", json: wireSchema(question.schema) },
     inputTokens: countTokens(system) + countTokens(shared) + countTokens(prompt),
     maxOutputTokens: question.maxOutputTokens ?? DEFAULT_OUTPUT_TOKENS,

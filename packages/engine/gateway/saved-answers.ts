@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { Cache } from "../ports/cache.ts";
-import { type Model, type ModelRequest, TokenUsage } from "../ports/model.ts";
+import { type Model, type ModelRequest, TokenUsage, textsOf } from "../ports/model.ts";
 import { readCached, writeCached } from "../text/cached-json.ts";
 import { digest } from "../text/digest.ts";
 import { Failure } from "./question.ts";
@@ -23,7 +23,7 @@ export interface Progress {
 
 /** Where one request's outcome is kept, so that an interrupted run resumes without paying again. */
 export function savedAnswer({ cache, scope, runId }: Progress, model: Model, request: ModelRequest) {
-  const key = `answers/${digest(scope, model.id, request.system, request.shared, request.prompt, request.schema)}`;
+  const key = `answers/${digest(scope, model.id, textsOf(request), request.schema)}`;
   return {
     read: () => readCached(cache, key, SavedAnswer),
     write: (answer: Pick<SavedAnswer, "text" | "failure" | "calls">) =>

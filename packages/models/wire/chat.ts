@@ -9,7 +9,7 @@ export function chatBody(call: Call) {
   const usesNewName = call.extensions !== call.without.has("cap-name");
   return {
     model: call.model,
-    messages: messagesOf(call, "text"),
+    messages: messagesOf(call, "text", ({ text }) => [{ role: "assistant", content: text }]),
     [usesNewName ? "max_completion_tokens" : "max_tokens"]: call.maxTokens,
     response_format:
       format?.type === "json_schema"
@@ -42,7 +42,11 @@ const Usage = z.object({
   prompt_tokens: z.number().nullish(),
   completion_tokens: z.number().nullish(),
   total_tokens: z.number().nullish(),
-  prompt_tokens_details: z.object({ cached_tokens: z.number().nullish() }).nullish(),
+  prompt_tokens_details: z
+    .object({ cached_tokens: z.number().nullish(), cache_write_tokens: z.number().nullish() })
+    .nullish(),
+  /** LiteLLM's name for Claude's writes. */
+  cache_creation_input_tokens: z.number().nullish(),
 });
 const Chunk = z.object({ choices: z.array(Choice).nullish(), usage: Usage.nullish() });
 const Completion = Chunk.extend({ choices: z.array(Choice) });
@@ -77,5 +81,7 @@ function usageOf(usage: z.infer<typeof Usage> | null | undefined): Reply["usage"
     // Gemini counts its thinking only in the total.
     outputTokens: Math.max(usage.completion_tokens ?? 0, (usage.total_tokens ?? 0) - usage.prompt_tokens),
     cachedTokens: usage.prompt_tokens_details?.cached_tokens ?? 0,
+    cacheWriteTokens:
+      usage.prompt_tokens_details?.cache_write_tokens ?? usage.cache_creation_input_tokens ?? 0,
   };
 }

@@ -1,5 +1,6 @@
-import { createHash } from "node:crypto";
+import { digest } from "@riffle/engine/text/digest";
 import { paragraphs } from "@riffle/engine/text/lines";
+import { conversationOf, type Message, type Part } from "./conversation.ts";
 import { type Call, unless } from "./wire.ts";
 
 // What Chat Completions and Responses have in common.
@@ -16,35 +17,49 @@ export function answerFormat({ request: { schema }, without }: Call) {
   return without.has("json-mode") ? undefined : ({ type: "json_object" } as const);
 }
 
-function hasBreakpoint({ extensions, without, request }: Call): boolean {
-  return extensions && request.shared !== "" && !without.has("cache-breakpoint");
+/** From GPT-5.6 on, each prompt is written to the cache at a surcharge unless the request says where to write. */
+export const chargesForWrites = (model: string) => /gpt-(5\.([6-9]|\d\d)|[6-9])/.test(model);
+
+export function steersCache({ extensions, paysForWrites, without }: Call): boolean {
+  return (extensions || paysForWrites === true) && !without.has("cache-breakpoint");
 }
 
-export function messagesOf<Type extends string>(call: Call, type: Type) {
-  const { system, shared, prompt } = call.request;
+export function messagesOf(
+  call: Call,
+  type: string,
+  answerItems: (answer: Extract<Message, { role: "assistant" }>) => object[],
+): object[] {
+  const { system, messages } = conversationOf(call);
   // JSON mode is refused unless the prompt has the word.
-  const needsWord = answerFormat(call)?.type === "json_object" && !/json/i.test(system);
-  const instructions = paragraphs(system, needsWord ? "Answer in JSON." : "");
+  const needsWord = answerFormat(call)?.type === "json_object" && !/json/i.test(system.text);
+  const instructions = { ...system, text: paragraphs(system.text, needsWord && "Answer in JSON.") };
+  const contentOf = (parts: Part[]) =>
+    steersCache(call) && parts.some(({ isBreakpoint }) => isBreakpoint)
+      ? parts.map(({ text, isBreakpoint }, at) => ({
+          type,
+          text: at > 0 ? `\n\n${text}` : text,
+          ...(isBreakpoint && { prompt_cache_breakpoint: { mode: "explicit" } }),
+        }))
+      : paragraphs(...parts.map(({ text }) => text));
+
   const isMerged = call.without.has("system-role");
-  const start = paragraphs(isMerged ? instructions : "", shared);
-  const content = hasBreakpoint(call)
-    ? [
-        { type, text: start, prompt_cache_breakpoint: { mode: "explicit" as const } },
-        { type, text: `\n\n${prompt}` },
-      ]
-    : paragraphs(start, prompt);
-  const user = { role: "user" as const, content };
-  return isMerged ? [user] : [{ role: "system" as const, content: instructions }, user];
+  const rest = messages.flatMap((message, at) => {
+    if (message.role === "assistant") return answerItems(message);
+    const parts = isMerged && at === 0 ? [instructions, ...message.parts] : message.parts;
+    return { role: "user", content: contentOf(parts) };
+  });
+  return isMerged ? rest : [{ role: "system", content: contentOf([instructions]) }, ...rest];
 }
 
-/** Left to itself, the cache is written up to the end of each prompt, at a surcharge, and never read. */
 export function cacheFields(call: Call) {
-  const { system, shared } = call.request;
-  if (!call.extensions) return undefined;
+  const { system, turns } = call.request;
   return {
-    ...unless(call, "cache-key", {
-      prompt_cache_key: createHash("sha256").update(system).update(shared).digest("hex").slice(0, 32),
-    }),
-    ...unless(call, "cache-breakpoint", { prompt_cache_options: { mode: "explicit" as const } }),
+    // Requests with the same key go to the same machine, and each machine has a cache of its own.
+    ...unless(
+      call,
+      "cache-key",
+      call.extensions && { prompt_cache_key: digest(system, turns[0]?.text).slice(0, 32) },
+    ),
+    ...(steersCache(call) && { prompt_cache_options: { mode: "explicit" } }),
   };
 }

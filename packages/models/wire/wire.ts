@@ -4,6 +4,7 @@ import type { ModelAnswer, ModelRequest, TokenUsage } from "@riffle/engine/ports
 export type Feature =
   | "temperature"
   | "reasoning"
+  | "past-reasoning"
   | "cache-key"
   | "cache-breakpoint"
   | "store"
@@ -22,6 +23,8 @@ export interface Call {
   reasoningEffort?: string | undefined;
   /** Fields that only OpenAI's own API is known to take may be sent. */
   extensions: boolean;
+  /** The server is thought to charge for cache writes, so it gets OpenAI's breakpoints even without `extensions`. */
+  paysForWrites?: boolean | undefined;
   without: ReadonlySet<Feature>;
 }
 

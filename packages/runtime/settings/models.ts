@@ -3,8 +3,8 @@ import * as z from "zod";
 import { commaList, type Environment, parseNamed, type SettingNames } from "./parse.ts";
 
 function prices(text: string) {
-  const [input, output, cachedInput] = commaList(text).map(Number);
-  return { input, output, cachedInput };
+  const [input, output, cachedInput, cacheWrite] = commaList(text).map(Number);
+  return { input, output, cachedInput, cacheWrite };
 }
 
 const MODEL: SettingNames = {

@@ -71,7 +71,7 @@ onBothForges("models and cost", { base: { ...CLEAN, ...GATE }, defects: [LOOP] }
   });
 
   it("stops at the default budget, with no setting, when a model uses far more than foreseen", async () => {
-    const usage = { inputTokens: 100_000, outputTokens: 1000, cachedTokens: 0 };
+    const usage = { inputTokens: 100_000, outputTokens: 1000, cachedTokens: 0, cacheWriteTokens: 0 };
     const { ask } = world.models.main;
     world.models.main.ask = async (request) => ({ ...(await ask(request)), usage });
     const text = (file: number) =>

@@ -1,8 +1,11 @@
 import { crc32 } from "node:zlib";
+import { sign } from "./reasoning.ts";
 import type { ModelCall, ReplyOptions, Usage } from "./script.ts";
 
 interface Answer {
   text: string;
+  thinking: string;
+  signature: string;
   ending: NonNullable<ReplyOptions["ending"]>;
   usage: Usage | null;
 }
@@ -15,7 +18,7 @@ function chat({ model, body }: ModelCall, { text, ending, usage: counted }: Answ
   const usage = counted && {
     prompt_tokens: counted.input,
     completion_tokens: counted.output,
-    prompt_tokens_details: { cached_tokens: counted.cached ?? 0 },
+    prompt_tokens_details: { cached_tokens: counted.cached ?? 0, cache_write_tokens: counted.written },
   };
   const finish_reason = ending === "cut-off" ? "length" : "stop";
   const refusal = ending === "refused" ? "I cannot help with that." : null;
@@ -40,7 +43,7 @@ function chat({ model, body }: ModelCall, { text, ending, usage: counted }: Answ
   };
 }
 
-function responses({ model }: ModelCall, { text, ending, usage }: Answer) {
+function responses({ model }: ModelCall, { text, thinking, signature, ending, usage }: Answer) {
   const status = ending === "cut-off" ? "incomplete" : "completed";
   const part =
     ending === "refused"
@@ -52,13 +55,19 @@ function responses({ model }: ModelCall, { text, ending, usage }: Answer) {
     error: null,
     incomplete_details: ending === "cut-off" ? { reason: "max_output_tokens" } : null,
     output: [
-      { type: "reasoning", content: [{ type: "reasoning_text", text: "Thinking." }] },
-      { type: "message", role: "assistant", content: [part] },
+      {
+        type: "reasoning",
+        id: "rs_1",
+        summary: [],
+        content: [{ type: "reasoning_text", text: thinking }],
+        encrypted_content: signature,
+      },
+      { type: "message", id: "msg_1", role: "assistant", phase: "final_answer", content: [part] },
     ],
     usage: usage && {
       input_tokens: usage.input,
       output_tokens: usage.output,
-      input_tokens_details: { cached_tokens: usage.cached ?? 0 },
+      input_tokens_details: { cached_tokens: usage.cached ?? 0, cache_write_tokens: usage.written },
     },
   };
   const deltas = pieces(text).map((delta) => ({ type: "response.output_text.delta", delta }));
@@ -72,28 +81,41 @@ function responses({ model }: ModelCall, { text, ending, usage }: Answer) {
   };
 }
 
-function messages({ model }: ModelCall, { text, ending, usage: counted }: Answer) {
+function messages({ model }: ModelCall, { text, thinking, signature, ending, usage: counted }: Answer) {
   const stop_reason = { complete: "end_turn", "cut-off": "max_tokens", refused: "refusal" }[ending];
-  const cached = counted?.cached ?? 0;
+  const { cached = 0, written = 0 } = counted ?? {};
   const usage = counted && {
-    input_tokens: counted.input - cached,
+    input_tokens: counted.input - cached - written,
+    cache_creation_input_tokens: written,
     cache_read_input_tokens: cached,
     output_tokens: counted.output,
   };
+  const delta = (index: number, delta: object) => ({ type: "content_block_delta", index, delta });
   const message = { type: "message", role: "assistant", model };
   return {
-    whole: { ...message, content: [{ type: "text", text }], stop_reason, usage },
+    whole: {
+      ...message,
+      content: [
+        { type: "thinking", thinking, signature },
+        { type: "text", text },
+      ],
+      stop_reason,
+      usage,
+    },
     events: [
       {
         type: "message_start",
         message: { ...message, content: [], usage: usage && { ...usage, output_tokens: 1 } },
       },
-      { type: "content_block_start", index: 0, content_block: { type: "text", text: "" } },
-      ...pieces(text).map((piece) => ({
-        type: "content_block_delta",
+      {
+        type: "content_block_start",
         index: 0,
-        delta: { type: "text_delta", text: piece },
-      })),
+        content_block: { type: "thinking", thinking: "", signature: "" },
+      },
+      ...pieces(thinking).map((piece) => delta(0, { type: "thinking_delta", thinking: piece })),
+      delta(0, { type: "signature_delta", signature }),
+      { type: "content_block_start", index: 1, content_block: { type: "text", text: "" } },
+      ...pieces(text).map((piece) => delta(1, { type: "text_delta", text: piece })),
       {
         type: "message_delta",
         delta: { stop_reason },
@@ -119,10 +141,12 @@ function frame(event: Event): Buffer {
 }
 
 export function answerResponse(call: ModelCall, options: ReplyOptions): Response {
-  const { text = "", ending = "complete" } = options;
-  const { usage = { input: Math.ceil(call.text.length / 3), output: Math.ceil(text.length / 3) } } = options;
+  const { text = "", thinking = "Thinking.", ending = "complete" } = options;
+  const { uncached, written, read } = call.bill!;
+  const output = Math.ceil(text.length / 3);
+  const { usage = { input: uncached + written + read, output, cached: read, written } } = options;
   const render = call.protocol === "chat" ? chat : call.protocol === "responses" ? responses : messages;
-  const { whole, events } = render(call, { text, ending, usage });
+  const { whole, events } = render(call, { text, thinking, signature: sign(call, thinking), ending, usage });
   if (!call.stream || options.plain) return Response.json(whole);
 
   const sent: Event[] = options.broken ? events.slice(0, 2) : events;

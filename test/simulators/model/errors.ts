@@ -37,9 +37,18 @@ export function errorResponse(
         "invalid_api_key",
         `Incorrect API key provided: ${key}`,
       ]);
+  return failureResponse(call, [status, code, message], param, retryAfterSeconds);
+}
+
+export function failureResponse(
+  call: ModelCall,
+  [status, code, message]: Failure,
+  param: string | null = null,
+  retryAfterSeconds?: number,
+): Response {
   const body = call.path.startsWith("/model/")
     ? { message }
-    : isAnthropic
+    : call.protocol === "messages"
       ? { type: "error", error: { type: code, message } }
       : { error: { code, message, param } };
   return Response.json(body, {

@@ -1,9 +1,17 @@
+/** One request's input tokens. `billed` counts a write as 1.25 and a read as 0.1. */
+export interface Bill {
+  uncached: number;
+  written: number;
+  read: number;
+  billed: number;
+}
+
 export interface ModelCall {
   protocol: "chat" | "responses" | "messages" | "embeddings";
   /** As sent, such as `/v1/chat/completions` or Bedrock's `/model/<id>/invoke`. */
   path: string;
   model: string;
-  /** The instructions and the user's message, in one. */
+  /** The instructions and every turn's text, in one. */
   text: string;
   /** The name of the answer's schema, where the protocol sends it. */
   schemaName: string | undefined;
@@ -13,18 +21,25 @@ export interface ModelCall {
   headers: Record<string, string>;
   // biome-ignore lint/suspicious/noExplicitAny: tests look at any field of any protocol
   body: any;
+  /** What the input cost under the provider's cache rules. */
+  bill?: Bill;
+  /** Why the server answered 400 without asking the script, as for altered reasoning or a fifth breakpoint. */
+  objection?: string;
 }
 
 export interface Usage {
   input: number;
   output: number;
   cached?: number;
+  written?: number;
 }
 
 export interface ReplyOptions {
   text?: string;
+  /** What the model thinks first. Every protocol but Chat Completions signs it. */
+  thinking?: string;
   ending?: "complete" | "cut-off" | "refused";
-  /** By default a token is three characters. `null` reports none. */
+  /** By default the call's `bill`, where a token is three characters. `null` reports none. */
   usage?: Usage | null;
   /** A wait before the headers. */
   delayMs?: number;
