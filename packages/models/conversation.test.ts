@@ -170,7 +170,7 @@ test.each(["anthropic", "openai"])("requests are billed by %s's rules with no se
 
   const bill = startBilling(rules);
   const reads = ["Find.", "Verify.", "Find."].map(
-    (system) => bill({ ...request, system, turns: [START] }).read,
+    (system) => bill({ ...request, system, turns: [CODE] }).read,
   );
   expect(reads.map(Boolean)).toEqual([false, false, true]);
 });
