@@ -4,13 +4,13 @@ import { knownRepositories } from "@riffle/runtime/records/repositories";
 import { forgeSettings } from "@riffle/runtime/settings/forges";
 import type { Deployment } from "./deployment.ts";
 
-export const REPOSITORY_HELP = "owner/name or group/name, with github: or gitlab: in front if both have it";
+export const REPOSITORY_HELP = `owner/name or group/name, with ${ForgeName.options.join(": or ")}: in front if both have it`;
 
 /** Stored names come first: they still find a repository that was deleted, or that Riffle was removed from. */
 export async function findRepository(deployment: Deployment, text: string): Promise<RepositoryRef> {
-  const [, prefix, path] = /^(?:(github|gitlab):)?([^\s:/]+(?:\/[^\s:/]+)+|\d+)$/.exec(text) ?? [];
-  if (!path) throw new PermanentError(`Name the repository as ${REPOSITORY_HELP}.`);
-  const forge = ForgeName.optional().parse(prefix);
+  const [, prefix, path] = /^(?:(\w+):)?([^\s:/]+(?:\/[^\s:/]+)+|\d+)$/.exec(text) ?? [];
+  const { success, data: forge } = ForgeName.optional().safeParse(prefix);
+  if (!path || !success) throw new PermanentError(`Name the repository as ${REPOSITORY_HELP}.`);
   const known = (await knownRepositories(deployment.store, forge)).filter(
     (ref) => ref.path.toLowerCase() === path.toLowerCase() || ref.id === path,
   );

@@ -1,4 +1,5 @@
-import { commaList, type Environment } from "@riffle/runtime/settings/parse";
+import { commaList } from "@riffle/platforms/settings";
+import type { Environment } from "@riffle/runtime/settings/parse";
 import type { Statement } from "./permissions.ts";
 
 const INVOKE = ["bedrock:InvokeModel", "bedrock:InvokeModelWithResponseStream"];

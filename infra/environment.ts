@@ -1,53 +1,54 @@
-import { forgeSettings } from "@riffle/runtime/settings/forges";
+import type { FunctionName } from "@riffle/platforms/settings";
+import { namesFor, SETTINGS } from "@riffle/runtime/settings/catalog";
+import { forgeSettings, webhookSettings } from "@riffle/runtime/settings/forges";
 import { modelSettings } from "@riffle/runtime/settings/models";
 import { type Environment, parseSettings } from "@riffle/runtime/settings/parse";
-import { ReviewSettings } from "@riffle/runtime/settings/review";
-import { webhookSettings } from "@riffle/runtime/settings/webhooks";
+import { type Resources, ReviewSettings } from "@riffle/runtime/settings/table";
 import { CA_FILE } from "./bundles.ts";
-import type { Queues } from "./queues.ts";
-import type { Secrets } from "./secrets.ts";
-import { FORGE_VARIABLES, type Settings } from "./settings-schema.ts";
+import type { Settings } from "./settings-schema.ts";
 
-/** Each function's environment variables. They resolve only if the functions could start with them. */
-export function functionEnvironments(
-  settings: Settings,
+export type Addresses = Partial<Record<keyof typeof Resources.shape, $util.Output<string>>>;
+export type Secrets = ReturnType<typeof createSecrets>;
+
+/** Each is empty until it is set, so a stage deploys with either forge, or none. */
+export function createSecrets() {
+  const stored = SETTINGS.filter(({ stored, readers }) => stored && readers.length > 0);
+  const all = new Map(stored.map(({ name }) => [name, new sst.Secret(name, "")]));
+  return { all, values: $output(Object.fromEntries([...all].map(([name, { value }]) => [name, value]))) };
+}
+
+const pick = <T>(values: Readonly<Record<string, T>>, names: string[]) =>
+  Object.fromEntries(Object.entries(values).filter(([name, value]) => value && names.includes(name)));
+
+/** A function's variables and linked secrets. They resolve only if the function could start with them. */
+export function functionSettings(
+  reader: FunctionName,
+  { environment, monitoring, privateCa }: Settings,
   secrets: Secrets,
-  bucket: sst.aws.Bucket,
-  queues: Queues,
+  addresses: Addresses,
 ) {
-  const { environment, monitoring, privateCa } = settings;
   const checked = $output({ values: secrets.values, region: aws.getRegionOutput().region }).apply(
-    ({ values, region }) => check({ ...environment, ...values, AWS_REGION: region }),
+    ({ values, region }) => check({ ...environment, ...values }, region),
   );
-  const chosen = (...names: (keyof typeof environment)[]) =>
-    Object.fromEntries(names.flatMap((name) => (environment[name] ? [[name, environment[name]]] : [])));
-  const common = {
-    ...chosen("POWERTOOLS_LOG_LEVEL"),
-    RIFFLE_STAGE: checked.apply(() => $app.stage),
-    POWERTOOLS_METRICS_DISABLED: String(!monitoring.metrics),
-  };
-  const reviewQueue = { RIFFLE_REVIEW_QUEUE_URL: queues.review.jobs.url };
-  const publish = {
-    ...common,
-    ...chosen(...FORGE_VARIABLES),
-    ...(privateCa ? { NODE_EXTRA_CA_CERTS: `/var/task/${CA_FILE}` } : {}),
-    RIFFLE_BUCKET: bucket.name,
-    RIFFLE_PUBLISH_QUEUE_URL: queues.publish.jobs.url,
-  };
   return {
-    ingest: { ...common, ...reviewQueue },
-    review: { ...environment, ...publish, ...reviewQueue },
-    publish,
-    sweep: { ...publish, ...reviewQueue },
+    environment: {
+      ...pick({ ...environment, ...addresses }, namesFor(reader, environment)),
+      RIFFLE_STAGE: checked.apply(() => $app.stage),
+      POWERTOOLS_METRICS_DISABLED: String(!monitoring.metrics),
+      ...(privateCa && reader !== "ingest" ? { NODE_EXTRA_CA_CERTS: `/var/task/${CA_FILE}` } : {}),
+    },
+    link: $util
+      .unsecret(secrets.values.apply((values) => namesFor(reader, values)))
+      .apply((names) => names.flatMap((name) => secrets.all.get(name) ?? [])),
   };
 }
 
 /** A mistake stops the deployment, with the setting's name, while the running functions stay as they are. */
-function check(environment: Environment): void {
-  parseSettings(ReviewSettings, environment);
-  modelSettings(environment);
-  webhookSettings(environment);
-  forgeSettings(environment);
-  // As review and the sweep see them.
-  if (environment.GITLAB_READ_TOKEN) forgeSettings({ ...environment, GITLAB_TOKEN: undefined });
+function check(values: Environment, AWS_REGION: string): void {
+  const ofReview = { ...pick(values, namesFor("review", values)), AWS_REGION };
+  parseSettings(ReviewSettings, ofReview);
+  modelSettings(ofReview);
+  forgeSettings(ofReview);
+  forgeSettings(values);
+  webhookSettings(values);
 }

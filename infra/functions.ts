@@ -1,17 +1,16 @@
 import { join } from "node:path";
+import type { FunctionName } from "@riffle/platforms/settings";
 import { SECOND } from "@riffle/runtime/clock";
 import { JOB_TIME_LIMIT_MS } from "@riffle/runtime/queue/queue";
 import { bedrockPermissions } from "./bedrock.ts";
 import { buildBundles } from "./bundles.ts";
-import { functionEnvironments } from "./environment.ts";
+import { type Addresses, functionSettings, type Secrets } from "./environment.ts";
 import { jobPermissions, keyPermissions, logPermissions, networkPermissions } from "./permissions.ts";
 import type { Queues } from "./queues.ts";
-import type { Secrets } from "./secrets.ts";
 import type { Settings } from "./settings-schema.ts";
 import { MEMORY_MB } from "./sizes.ts";
 
-type Name = "ingest" | "review" | "publish" | "sweep";
-export type Functions = Record<Name, sst.aws.Function>;
+export type Functions = Record<FunctionName, sst.aws.Function>;
 
 export const logGroupName = (name: string) => `/riffle/${$app.stage}/${name}`;
 
@@ -20,13 +19,13 @@ export function createFunctions(
   secrets: Secrets,
   bucket: sst.aws.Bucket,
   queues: Queues,
+  addresses: Addresses,
 ): Functions {
   const { kmsKey, retentionDays, reviewMemory } = settings;
   const bundles = buildBundles(settings);
-  const environments = functionEnvironments(settings, secrets, bucket, queues);
   const permissions = jobPermissions(bucket, queues);
 
-  function create(name: Name, args: Partial<sst.aws.FunctionArgs>): sst.aws.Function {
+  function create(name: FunctionName, args: Partial<sst.aws.FunctionArgs>): sst.aws.Function {
     const title = name.replace(/^./, (letter) => letter.toUpperCase());
     // Ingest calls only SQS, and it is the one function that strangers can reach.
     const vpc = name === "ingest" ? undefined : settings.vpc;
@@ -43,8 +42,7 @@ export function createFunctions(
       memory: `${name === "review" ? reviewMemory : MEMORY_MB[name]} MB`,
       // Under `sst dev`, SST would give the role all of its asset bucket and run the code on a laptop.
       dev: false,
-      environment: environments[name],
-      link: secrets.links[name],
+      ...functionSettings(name, settings, secrets, addresses),
       logging: { logGroup: logs.name },
       vpc: vpc && { privateSubnets: vpc.subnets, securityGroups: vpc.securityGroups },
       permissions: [
@@ -75,4 +73,18 @@ export function createFunctions(
     // It ends before the next one starts, which is also its retry.
     sweep: create("sweep", { timeout: "4 minutes", retries: 0 }),
   };
+}
+
+export function scheduleSweep(sweep: sst.aws.Function): void {
+  const trust = {
+    Effect: "Allow",
+    Action: "sts:AssumeRole",
+    Principal: { Service: "scheduler.amazonaws.com" },
+    Condition: { StringEquals: { "aws:SourceAccount": aws.getCallerIdentityOutput().accountId } },
+  };
+  new sst.aws.CronV2("SweepTimer", {
+    function: sweep.arn,
+    schedule: "rate(5 minutes)",
+    transform: { role: { assumeRolePolicy: $jsonStringify({ Version: "2012-10-17", Statement: [trust] }) } },
+  });
 }

@@ -1,15 +1,12 @@
-import type { Resources } from "@riffle/runtime/settings/resources";
 import { SEALED_SETTINGS, sealSettings, stageParameter } from "@riffle/runtime/settings/sealed";
-import type { Secrets } from "./secrets.ts";
+import type { Addresses, Secrets } from "./environment.ts";
 import type { Settings } from "./settings-schema.ts";
-
-type Addresses = Record<keyof typeof Resources.shape, $util.Output<string>>;
 
 /** Lets `riffle <command> --stage` find the deployment. Reading a secret takes both SSM and the bucket. */
 export async function publishSettings(
   { environment, kmsKey }: Settings,
   secrets: Secrets,
-  resources: Addresses,
+  resources: Required<Omit<Addresses, "RIFFLE_STAGE">>,
 ): Promise<void> {
   // SST first loads this file before it has installed Pulumi's packages.
   const { RandomBytes } = await import("@pulumi/random");

@@ -1,32 +1,11 @@
+import { SETTINGS } from "@riffle/runtime/settings/catalog";
+import { Resources } from "@riffle/runtime/settings/table";
 import * as z from "zod";
 
-/** The settings that every function with a forge client gets. */
-export const FORGE_VARIABLES = ["GITHUB_API_URL", "GITLAB_URL", "GITLAB_NOTES_PER_MINUTE"] as const;
-
-const REVIEW_VARIABLES = [
-  "RIFFLE_MODEL",
-  "RIFFLE_PROVIDER",
-  "OPENAI_BASE_URL",
-  "ANTHROPIC_BASE_URL",
-  "RIFFLE_BEDROCK_REGION",
-  "RIFFLE_BEDROCK_URL",
-  "RIFFLE_VERIFIER_MODEL",
-  "RIFFLE_EMBEDDING_MODEL",
-  "RIFFLE_EMBEDDING_BASE_URL",
-  "RIFFLE_ALLOWED_MODELS",
-  "RIFFLE_PRICES",
-  "RIFFLE_VERIFIER_PRICES",
-  "RIFFLE_TEMPERATURE",
-  "RIFFLE_REASONING_EFFORT",
-  "RIFFLE_MAX_OUTPUT_TOKENS",
-  "RIFFLE_OPENAI_EXTENSIONS",
-  "RIFFLE_REVIEW_TOKENS",
-  "RIFFLE_REPOSITORY_DAILY_TOKENS",
-  "RIFFLE_DAILY_TOKENS",
-  "RIFFLE_OUTSIDERS",
-  "RIFFLE_ALLOW_REDACTION_OFF",
-  "RIFFLE_DEFAULT_CONFIG",
-] as const;
+/** What a function reads, and neither SST's secrets nor the deployment supplies. */
+const VARIABLES = SETTINGS.filter(
+  ({ name, readers, stored }) => readers.length > 0 && !stored && !(name in Resources.shape),
+).map(({ name }) => name);
 
 /** Lambda allows 4,096 bytes, and the deployment adds its own. */
 const MAX_ENVIRONMENT_BYTES = 3000;
@@ -39,10 +18,7 @@ const Days = z.int().positive();
 const Concurrency = z.int().min(2).max(1000);
 
 const Variables = z
-  .partialRecord(
-    z.enum([...FORGE_VARIABLES, ...REVIEW_VARIABLES, "POWERTOOLS_LOG_LEVEL"]),
-    z.union([z.string(), z.number(), z.boolean()]).transform(String),
-  )
+  .partialRecord(z.enum(VARIABLES), z.union([z.string(), z.number(), z.boolean()]).transform(String))
   .refine(
     (variables) => Buffer.byteLength(JSON.stringify(variables)) <= MAX_ENVIRONMENT_BYTES,
     `Lambda leaves room for ${MAX_ENVIRONMENT_BYTES} bytes: shorten RIFFLE_DEFAULT_CONFIG`,

@@ -2,6 +2,7 @@ import { Artifact } from "@riffle/engine/artifact/artifact";
 import { Config } from "@riffle/engine/policy/config";
 import { flatten } from "@riffle/engine/policy/resolve-config";
 import { type SchemaKey, settingKeys } from "@riffle/engine/policy/schema-keys";
+import { SETTINGS } from "@riffle/runtime/settings/catalog";
 import * as z from "zod";
 
 type JsonSchema = SchemaKey["schema"];
@@ -57,6 +58,39 @@ function configurationPage(): string {
   return `${[INTRODUCTION, ...tables].join("\n\n")}\n`;
 }
 
+const SETTINGS_INTRODUCTION = `<!-- Written by \`npm run reference\` from packages/runtime/settings/table.ts and the forges' descriptors. Do not edit. -->
+
+# Settings
+
+These are the operator's settings. A repository's own [configuration](configuration.md) can never set an endpoint or a credential, or raise a budget.
+
+| Where Riffle runs | Where it reads them |
+|---|---|
+| AWS | Only the functions named below are given a setting. One marked *secret* or *stored* is an SST secret of that name; the others go under \`environment\` in \`infra/settings.ts\`. |
+| \`riffle serve\`, other local commands | The environment, then \`settings.json\` in the data folder. \`riffle setup\` writes that file, readable by its owner alone. |
+| A command with \`--stage\` | What the stage was last deployed with, found in the account and region of your AWS profile. The shell's own Riffle settings are not used. |
+
+An empty setting counts as unset. A wrong one stops Riffle at its start, with the setting's name. Lists are separated by commas. One forge is enough. Without \`RIFFLE_MODEL\` no code is sent to any model, whatever keys are set, and only the model-free checks run.`;
+
+function settingsPage(): string {
+  const tables = [...new Set(SETTINGS.map(({ section }) => section))].map((title) => {
+    const rows = SETTINGS.filter(({ section }) => section === title).map((entry) => {
+      const { name, type, stored, fallback, about, readers, replacedBy } = entry;
+      const value = String(type.safeParse(undefined).data ?? "");
+      const mark = stored ? ` *${stored === "secret" ? stored : "stored"}*` : "";
+      const functions = readers.join(", ") + (replacedBy ? `, unless given ${code(replacedBy)}` : "");
+      return `| ${code(name)}${mark} | ${fallback ?? (value && code(value))} | ${about} | ${functions} |`;
+    });
+    return [
+      `## ${title}\n`,
+      "| Setting | Default | Meaning | Functions |",
+      "|---|---|---|---|",
+      ...rows,
+    ].join("\n");
+  });
+  return `${[SETTINGS_INTRODUCTION, ...tables].join("\n\n")}\n`;
+}
+
 /** Editors should accept what Riffle does: a section that is left out or blank, and one item for a list. */
 function configSchema(): JsonSchema {
   const schema = z.toJSONSchema(Config, { io: "input", target: "draft-7" });
@@ -82,6 +116,7 @@ const json = (title: string, schema: JsonSchema) => `${JSON.stringify({ title, .
 export function referenceFiles(): Record<string, string> {
   return {
     "docs/configuration.md": configurationPage(),
+    "docs/settings.md": settingsPage(),
     "schemas/config.schema.json": json("Riffle configuration", configSchema()),
     "schemas/artifact.schema.json": json(
       "Riffle review artifact",

@@ -1,12 +1,12 @@
 import { PermanentError } from "@riffle/engine/errors";
+import { secretSetting, webhookPath } from "@riffle/platforms/delivery";
 import { ForgeName } from "@riffle/platforms/event";
-import { forgeSettings } from "@riffle/runtime/settings/forges";
+import { secretValues } from "@riffle/runtime/settings/catalog";
+import { forgeSettings, webhookSettings } from "@riffle/runtime/settings/forges";
 import { localEnvironment } from "@riffle/runtime/settings/local-file";
 import { localFolders } from "@riffle/runtime/settings/local-folders";
 import { modelSettings } from "@riffle/runtime/settings/models";
 import type { Environment } from "@riffle/runtime/settings/parse";
-import { secretValues } from "@riffle/runtime/settings/secrets";
-import { secretSetting, webhookSettings } from "@riffle/runtime/settings/webhooks";
 import { createLog } from "@riffle/runtime/telemetry/log";
 import { consoleSink } from "@riffle/runtime/telemetry/sinks";
 import type { Command } from "commander";
@@ -44,15 +44,16 @@ async function run({ host, port }: { host: string; port: number }): Promise<void
 
 function describeSetup(environment: Environment): string[] {
   const forges = forgeSettings(environment);
-  const { secrets } = webhookSettings(environment);
+  const webhooks = webhookSettings(environment);
   const stateOf = (forge: ForgeName) => {
-    if (secrets[forge].length === 0) return `refused until ${secretSetting(forge)} is set`;
+    const { secret, previousSecret } = webhooks[forge];
+    if (!secret && !previousSecret) return `refused until ${secretSetting(forge)} is set`;
     return forges[forge]
       ? "ready"
       : `accepted, but reviews fail without credentials: run riffle setup ${forge}`;
   };
   return [
-    ...ForgeName.options.map((forge) => `  POST /webhooks/${forge}: ${stateOf(forge)}`),
+    ...ForgeName.options.map((forge) => `  POST ${webhookPath(forge)}: ${stateOf(forge)}`),
     `  Model: ${modelSettings(environment)?.name ?? "none, so only the model-free checks run (set RIFFLE_MODEL)"}`,
     `  Data: ${localFolders(environment).data}`,
   ];

@@ -1,7 +1,7 @@
 import { DAY } from "@riffle/runtime/clock";
 import { readRecord, updateRecord } from "@riffle/runtime/records/record";
 import { type Environment, parseSettings } from "@riffle/runtime/settings/parse";
-import { ServerSettings } from "@riffle/runtime/settings/server";
+import { ServerSettings } from "@riffle/runtime/settings/table";
 import { expire } from "@riffle/runtime/store/expire";
 import type { Store } from "@riffle/runtime/store/store";
 import * as z from "zod";

@@ -3,7 +3,7 @@ import { PRIORITY, Severity } from "@riffle/engine/artifact/finding";
 import { PermanentError } from "@riffle/engine/errors";
 import { ReviewerRole } from "@riffle/engine/policy/config";
 import { PHASES } from "@riffle/engine/policy/policy";
-import { commaList } from "@riffle/runtime/settings/parse";
+import { commaList } from "@riffle/platforms/settings";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import * as z from "zod";
 import { FORMATS } from "../output/format.ts";

@@ -2,10 +2,10 @@ import type { Artifact } from "@riffle/engine/artifact/artifact";
 import type { Policy } from "@riffle/engine/policy/policy";
 import type { ReviewPorts, ReviewRequest } from "@riffle/engine/review-request";
 import { newRunId } from "@riffle/runtime/records/artifacts";
-import { BudgetSettings } from "@riffle/runtime/settings/budgets";
 import { localEnvironment } from "@riffle/runtime/settings/local-file";
 import { modelSettings } from "@riffle/runtime/settings/models";
 import { parseSettings } from "@riffle/runtime/settings/parse";
+import { BudgetSettings } from "@riffle/runtime/settings/table";
 import { readUserConfig } from "../user-config.ts";
 import type { Selection } from "./options.ts";
 

@@ -1,9 +1,9 @@
 import type { Artifact } from "@riffle/engine/artifact/artifact";
 import { PermanentError } from "@riffle/engine/errors";
 import type { Policy } from "@riffle/engine/policy/policy";
-import { parseChangeUrl } from "@riffle/platforms/change-url";
 import { ForbiddenError, type Forge } from "@riffle/platforms/forge";
 import { createForges } from "@riffle/platforms/forges";
+import { parseChangeUrl } from "@riffle/platforms/urls";
 import { publishNotice } from "@riffle/publish/publish-notice";
 import { publishReview } from "@riffle/publish/publish-review";
 import { reviewForgeChange } from "@riffle/review/forge-review";
@@ -31,10 +31,7 @@ const OUTCOMES = {
 /** The server's own review and publisher, with the local store in place of the bucket. */
 export async function reviewUrl(url: string, invocation: Invocation): Promise<Reviewed> {
   const { environment, budgets, request, ports } = await startSession(invocation);
-  const address = parseChangeUrl(url, {
-    github: { apiUrl: environment.GITHUB_API_URL },
-    gitlab: { url: environment.GITLAB_URL },
-  });
+  const address = parseChangeUrl(url, environment);
   const { number } = address;
   const forges = createForges(forgeSettings(environment));
   const ref = await withRetries(() => forges.find(address.forge, address.path));

@@ -10,10 +10,9 @@ import { createWorker } from "@riffle/runtime/jobs/handler";
 import { PublishMessage } from "@riffle/runtime/jobs/publish-job";
 import { ReviewMessage } from "@riffle/runtime/jobs/review-job";
 import type { Queue, Receiver } from "@riffle/runtime/queue/queue";
-import { forgeSettings, tokenForges } from "@riffle/runtime/settings/forges";
+import { forgeSettings, tokenForges, webhookSettings } from "@riffle/runtime/settings/forges";
 import { type Environment, parseSettings } from "@riffle/runtime/settings/parse";
-import { ServerSettings } from "@riffle/runtime/settings/server";
-import { webhookSettings } from "@riffle/runtime/settings/webhooks";
+import { ServerSettings } from "@riffle/runtime/settings/table";
 import type { Store } from "@riffle/runtime/store/store";
 import type { Log } from "@riffle/runtime/telemetry/log";
 import { createSweep } from "@riffle/sweep/handler";
@@ -45,7 +44,7 @@ export function createPipeline({ environment, log, fetch, modelsFor, ...services
     publish: consumer(publishQueue, publish, RIFFLE_CONCURRENCY, logOf("publish")),
   };
   return {
-    app: createApp({ ...webhookSettings(environment), queue: reviewQueue, log: logOf("ingest") }),
+    app: createApp({ webhooks: webhookSettings(environment), queue: reviewQueue, log: logOf("ingest") }),
     workers: { review, publish },
     consumers,
     sweep: createSweep({ ...shared, tokenForges: tokenForges(environment), log: logOf("sweep") }),

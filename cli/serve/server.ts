@@ -7,7 +7,7 @@ import { type Clock, HOUR, SECOND, systemClock } from "@riffle/runtime/clock";
 import { openDiskQueue, queueFolder } from "@riffle/runtime/queue/disk";
 import { localFolders } from "@riffle/runtime/settings/local-folders";
 import { type Environment, parseSettings } from "@riffle/runtime/settings/parse";
-import { ServerSettings } from "@riffle/runtime/settings/server";
+import { ServerSettings } from "@riffle/runtime/settings/table";
 import { diskStore } from "@riffle/runtime/store/disk";
 import { expire } from "@riffle/runtime/store/expire";
 import type { Log } from "@riffle/runtime/telemetry/log";

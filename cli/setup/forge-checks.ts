@@ -2,10 +2,9 @@ import { attempt, type Diagnosis, fail, warn } from "@riffle/platforms/admin/dia
 import { diagnoseGitHub } from "@riffle/platforms/admin/github-diagnosis";
 import { diagnoseGitLab } from "@riffle/platforms/admin/gitlab-diagnosis";
 import { diagnoseReceiver, webhookUrl } from "@riffle/platforms/admin/receiver";
+import { secretSetting } from "@riffle/platforms/delivery";
 import type { ForgeName } from "@riffle/platforms/event";
-import { ForgeSettings } from "@riffle/platforms/settings";
 import { forgeSettings } from "@riffle/runtime/settings/forges";
-import { secretSetting } from "@riffle/runtime/settings/webhooks";
 import type { Deployment } from "../deployment.ts";
 import { commandFor, restartAdvice } from "./advice.ts";
 
@@ -35,7 +34,7 @@ export function diagnoseForges(deployment: Deployment): Promise<Diagnosis[]> {
   }
 
   return attempt("Forge settings", connect, async () => {
-    const { github, gitlab } = ForgeSettings.parse(forgeSettings(environment));
+    const { github, gitlab } = forgeSettings(environment);
     // Without a stage or a URL this may be a laptop, where local reviews need no forge.
     if (!github && !gitlab) return [(stage || url ? fail : warn)("Forge", "none is connected", connect)];
     const found = await Promise.all([

@@ -4,8 +4,8 @@ import { messageOf, PermanentError } from "@riffle/engine/errors";
 import { convertManifest, openApp } from "@riffle/platforms/admin/github-app";
 import { openToken } from "@riffle/platforms/admin/github-token";
 import { webhookUrl } from "@riffle/platforms/admin/receiver";
-import { DEFAULT_GITHUB_API } from "@riffle/platforms/settings";
-import { commaList } from "@riffle/runtime/settings/parse";
+import { DEFAULT_API } from "@riffle/platforms/github/settings";
+import { commaList } from "@riffle/platforms/settings";
 import { commandFor } from "./advice.ts";
 import { eachHook } from "./each-hook.ts";
 import { withItems } from "./list-setting.ts";
@@ -37,7 +37,7 @@ export async function setUpGitHub(options: Options): Promise<void> {
   // A token that merely lies in the shell, as the GitHub command line's does, is no choice of token mode.
   const hasRepositories = options.repo || target.environment.GITHUB_REPOSITORIES;
   const staysWithToken = GITHUB_TOKEN && hasRepositories && !GITHUB_APP_ID && !options.appId;
-  const apiUrl = forgeAddress(options.apiUrl, target.environment.GITHUB_API_URL || DEFAULT_GITHUB_API, {
+  const apiUrl = forgeAddress(options.apiUrl, target.environment.GITHUB_API_URL || DEFAULT_API, {
     reusesCredentials:
       Boolean(GITHUB_APP_ID || staysWithToken) && !options.tokenStdin && !options.privateKeyFile,
   });

@@ -1,9 +1,9 @@
 import { PermanentError } from "@riffle/engine/errors";
 import { diagnoseTokens } from "@riffle/platforms/admin/gitlab-diagnosis";
 import { openToken, scopesOf } from "@riffle/platforms/admin/gitlab-token";
+import { DEFAULT_URL } from "@riffle/platforms/gitlab/settings";
 import { unless } from "@riffle/platforms/http/failure";
-import { DEFAULT_GITLAB } from "@riffle/platforms/settings";
-import { commaList } from "@riffle/runtime/settings/parse";
+import { commaList } from "@riffle/platforms/settings";
 import { commandFor, printDiagnoses } from "./advice.ts";
 import { eachHook } from "./each-hook.ts";
 import { withItems } from "./list-setting.ts";
@@ -28,7 +28,7 @@ export async function setUpGitLab(options: Options): Promise<void> {
     throw new PermanentError("Name what to connect, with --project <path> or --group <path>.");
   }
   const storedToken = options.tokenStdin ? undefined : environment.GITLAB_TOKEN;
-  const url = forgeAddress(options.gitlabUrl, environment.GITLAB_URL || DEFAULT_GITLAB, {
+  const url = forgeAddress(options.gitlabUrl, environment.GITLAB_URL || DEFAULT_URL, {
     reusesCredentials: Boolean(storedToken || environment.GITLAB_READ_TOKEN),
   });
   if (!storedToken && !options.tokenStdin && !process.stdin.isTTY) {

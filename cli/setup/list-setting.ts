@@ -1,4 +1,4 @@
-import { commaList } from "@riffle/runtime/settings/parse";
+import { commaList } from "@riffle/platforms/settings";
 
 /** A comma-separated setting with these items added. */
 export function withItems(setting: string | undefined, ...items: (string | undefined)[]): string {

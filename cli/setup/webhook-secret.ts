@@ -1,10 +1,10 @@
 import { randomBytes } from "node:crypto";
 import { PermanentError } from "@riffle/engine/errors";
 import { diagnoseReceiver, type Hook, webhookUrl } from "@riffle/platforms/admin/receiver";
+import { secretSetting } from "@riffle/platforms/delivery";
 import type { ForgeName } from "@riffle/platforms/event";
 import { isSigningToken } from "@riffle/platforms/gitlab/webhook";
 import type { Environment } from "@riffle/runtime/settings/parse";
-import { secretSetting } from "@riffle/runtime/settings/webhooks";
 import { commandFor, restartAdvice } from "./advice.ts";
 import type { Target } from "./target.ts";
 

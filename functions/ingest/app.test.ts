@@ -8,8 +8,9 @@ import { createApp } from "./app.ts";
 
 function ingest(overrides = {}) {
   const [queue, log] = [memoryQueue(), memoryLog()];
-  const secrets = { github: ["new", "old"], gitlab: ["new", "old"] };
-  const app = createApp({ secrets, gitlabAccountId: "77", queue, log, ...overrides });
+  const secrets = { secret: "new", previousSecret: "old" };
+  const webhooks = { github: secrets, gitlab: { ...secrets, accountId: "77" } };
+  const app = createApp({ webhooks, queue, log, ...overrides });
   const post = async (forge, body, headers) => {
     const response = await app.request(`/webhooks/${forge}`, { method: "POST", body, headers });
     return { ...(await response.json()), code: response.status };
@@ -79,7 +80,7 @@ describe("authentication", () => {
   });
 
   test("refuses everything while no secret is set", async () => {
-    const { github, gitlab } = ingest({ secrets: { github: [""], gitlab: [] } });
+    const { github, gitlab } = ingest({ webhooks: { github: { secret: "" }, gitlab: {} } });
     expect(await github("pull_request", opened, { secret: "" })).toEqual({
       code: 401,
       error: "GITHUB_WEBHOOK_SECRET is not set",
@@ -94,7 +95,7 @@ describe("authentication", () => {
 
   test("verifies GitLab's signing token, and its freshness", async () => {
     const { post } = ingest({
-      secrets: { github: [], gitlab: [`whsec_${Buffer.alloc(32, 1).toString("base64")}`] },
+      webhooks: { gitlab: { secret: `whsec_${Buffer.alloc(32, 1).toString("base64")}` } },
     });
     const headers = {
       "webhook-id": "msg_1",

@@ -1,11 +1,15 @@
 import { messageOf } from "@riffle/engine/errors";
-import type { Delivery, Normalized, WebhookFormat } from "@riffle/platforms/delivery";
+import {
+  type Delivery,
+  type Normalized,
+  secretSetting,
+  type WebhookSettings,
+  webhookPath,
+} from "@riffle/platforms/delivery";
+import { FORGES } from "@riffle/platforms/descriptors";
 import { ForgeName } from "@riffle/platforms/event";
-import { githubWebhook } from "@riffle/platforms/github/webhook";
-import { gitlabWebhook } from "@riffle/platforms/gitlab/webhook";
 import { sendReviewJob } from "@riffle/runtime/jobs/review-job";
 import type { Queue } from "@riffle/runtime/queue/queue";
-import { secretSetting } from "@riffle/runtime/settings/webhooks";
 import type { Log } from "@riffle/runtime/telemetry/log";
 import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
@@ -13,9 +17,7 @@ import { except } from "hono/combine";
 import * as z from "zod";
 
 export interface IngestDependencies {
-  /** The current secret and, during a rotation, the previous one. A forge with none is refused. */
-  secrets: Record<ForgeName, readonly string[]>;
-  gitlabAccountId?: string | undefined;
+  webhooks: Record<ForgeName, WebhookSettings>;
   queue: Queue;
   log: Log;
 }
@@ -23,12 +25,7 @@ export interface IngestDependencies {
 /** Neither forge sends more. */
 const MAX_WEBHOOK_BYTES = 25 * 1024 * 1024;
 
-export function createApp({ secrets, gitlabAccountId, queue, log }: IngestDependencies): Hono {
-  const formats: Record<ForgeName, WebhookFormat> = {
-    github: githubWebhook,
-    gitlab: gitlabWebhook(gitlabAccountId),
-  };
-
+export function createApp({ webhooks, queue, log }: IngestDependencies): Hono {
   function refuse(c: Context, status: 400 | 401 | 413, error: string) {
     log.warn("webhook refused", { path: c.req.path, status, reason: error });
     log.measure({ RejectedWebhooks: 1 });
@@ -36,19 +33,20 @@ export function createApp({ secrets, gitlabAccountId, queue, log }: IngestDepend
   }
 
   async function receive(c: Context, forge: ForgeName) {
-    const known = secrets[forge].filter(Boolean);
+    const [format, settings] = [FORGES[forge].webhook, webhooks[forge]];
+    const known = [settings.secret, settings.previousSecret].flatMap((secret) => secret || []);
     if (known.length === 0) return refuse(c, 401, `${secretSetting(forge)} is not set`);
     const delivery: Delivery = {
       header: (name) => c.req.header(name),
       body: new Uint8Array(await c.req.arrayBuffer()),
     };
-    if (!known.some((secret) => formats[forge].isAuthentic(delivery, secret))) {
+    if (!known.some((secret) => format.isAuthentic(delivery, secret))) {
       return refuse(c, 401, "the signature or token does not match");
     }
 
     let event: Normalized;
     try {
-      event = formats[forge].normalize(delivery);
+      event = format.normalize(delivery, settings);
     } catch (error) {
       return refuse(c, 400, describeMalformed(error));
     }
@@ -77,7 +75,7 @@ export function createApp({ secrets, gitlabAccountId, queue, log }: IngestDepend
     bodyLimit({ maxSize: MAX_WEBHOOK_BYTES, onError: (c) => refuse(c, 413, "the body is over 25 MiB") }),
   );
   app.get("/health", (c) => c.json({ status: "ok" }));
-  for (const forge of ForgeName.options) app.post(`/webhooks/${forge}`, limit, (c) => receive(c, forge));
+  for (const forge of ForgeName.options) app.post(webhookPath(forge), limit, (c) => receive(c, forge));
   app.onError((error, c) => {
     log.error("webhook failed", { error: messageOf(error) });
     return c.json({ error: "internal error" }, 500);

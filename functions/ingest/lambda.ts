@@ -1,9 +1,9 @@
 import { handle } from "@hono/aws-lambda";
 import { lambdaContext } from "@riffle/runtime/lambda/context";
 import type { Queue } from "@riffle/runtime/queue/queue";
+import { webhookSettings } from "@riffle/runtime/settings/forges";
 import { parseSettings } from "@riffle/runtime/settings/parse";
-import { Resources } from "@riffle/runtime/settings/resources";
-import { webhookSettings } from "@riffle/runtime/settings/webhooks";
+import { Resources } from "@riffle/runtime/settings/table";
 import { createApp } from "./app.ts";
 
 const { environment, log } = lambdaContext("ingest");
@@ -20,4 +20,4 @@ const queue: Queue = {
   },
 };
 
-export const handler = handle(createApp({ ...webhookSettings(environment), queue, log }));
+export const handler = handle(createApp({ webhooks: webhookSettings(environment), queue, log }));

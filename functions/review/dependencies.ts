@@ -4,7 +4,7 @@ import type { ModelOverrides } from "@riffle/models/overrides";
 import type { Forges } from "@riffle/platforms/forge";
 import type { Clock } from "@riffle/runtime/clock";
 import type { Queue } from "@riffle/runtime/queue/queue";
-import type { BudgetSettings } from "@riffle/runtime/settings/budgets";
+import type { BudgetSettings } from "@riffle/runtime/settings/table";
 import type { Store } from "@riffle/runtime/store/store";
 
 export interface ReviewDependencies {

@@ -2,7 +2,7 @@ import type { PolicyLimits } from "@riffle/engine/policy/limits";
 import { createModels } from "@riffle/models/create";
 import { modelSettings } from "@riffle/runtime/settings/models";
 import { type Environment, parseSettings } from "@riffle/runtime/settings/parse";
-import { ReviewSettings } from "@riffle/runtime/settings/review";
+import { ReviewSettings } from "@riffle/runtime/settings/table";
 import type { ReviewDependencies } from "./dependencies.ts";
 
 /** The dependencies that follow from the operator's settings, the same in Lambda and in `riffle serve`. */

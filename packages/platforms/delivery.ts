@@ -1,6 +1,7 @@
 import { createHash, timingSafeEqual } from "node:crypto";
 import * as z from "zod";
-import type { ForgeEvent } from "./event.ts";
+import type { ForgeEvent, ForgeName } from "./event.ts";
+import { named, SECRET, Text } from "./settings.ts";
 
 /** A webhook request, with its body exactly as it arrived. */
 export interface Delivery {
@@ -11,10 +12,32 @@ export interface Delivery {
 /** An event, or the reason why the delivery starts nothing. */
 export type Normalized = ForgeEvent | { ignored: string };
 
+export interface WebhookSettings {
+  /** A forge with neither is refused. */
+  secret?: string | undefined;
+  previousSecret?: string | undefined;
+  /** Riffle's own account, for a forge whose deliveries do not mark it. */
+  accountId?: string | undefined;
+}
+
 export interface WebhookFormat {
+  settings: z.ZodObject & z.ZodType<WebhookSettings>;
   isAuthentic(delivery: Delivery, secret: string): boolean;
+  /** The headers of an authentic delivery of this body that starts nothing. */
+  pingHeaders(body: string, secret: string): Record<string, string>;
   /** Throws when the body is malformed. */
-  normalize(delivery: Delivery): Normalized;
+  normalize(delivery: Delivery, settings: WebhookSettings): Normalized;
+}
+
+export const webhookPath = (forge: ForgeName) => `/webhooks/${forge}`;
+export const secretSetting = (forge: ForgeName) => `${forge.toUpperCase()}_WEBHOOK_SECRET`;
+
+export function webhookSecrets(forge: ForgeName, about: string) {
+  const name = secretSetting(forge);
+  return z.object({
+    secret: named(name, Text, `${about} Without it, the forge's webhooks are refused.`, SECRET),
+    previousSecret: named(`${name}_PREVIOUS`, Text, "Also accepted, while you rotate the secret", SECRET),
+  });
 }
 
 export const CommitId = z.string().regex(/^[0-9a-f]{7,64}$/);

@@ -3,6 +3,11 @@ import * as z from "zod";
 export const ForgeName = z.enum(["github", "gitlab"]);
 export type ForgeName = z.infer<typeof ForgeName>;
 
+export const byForge = <T>(valueFor: (forge: ForgeName) => T): Record<ForgeName, T> => ({
+  github: valueFor("github"),
+  gitlab: valueFor("gitlab"),
+});
+
 /** Names a repository on a configured forge. It holds no host: only settings say where a token goes. */
 export const RepositoryRef = z.object({
   forge: ForgeName,

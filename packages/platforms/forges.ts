@@ -1,30 +1,27 @@
 import { PermanentError } from "@riffle/engine/errors";
-import * as z from "zod";
+import { FORGES, type ForgeSettings } from "./descriptors.ts";
 import type { ForgeName } from "./event.ts";
 import type { ForgeHost, Forges } from "./forge.ts";
 import { connectGitHub } from "./github/host.ts";
 import { connectGitLab } from "./gitlab/host.ts";
-import { ForgeSettings } from "./settings.ts";
-
-const NOT_CONFIGURED = {
-  github: "GitHub is not configured: set GITHUB_APP_ID and GITHUB_PRIVATE_KEY, or GITHUB_TOKEN",
-  gitlab: "GitLab is not configured: set GITLAB_TOKEN",
-};
 
 /** Build this once a process: it keeps App tokens, Riffle's own identity and the pace of posts. */
-export function createForges(settings: ForgeSettings): Forges {
-  const parsed = ForgeSettings.safeParse(settings);
-  if (!parsed.success) throw new PermanentError(z.prettifyError(parsed.error));
-  const { github, gitlab, fetch } = parsed.data;
-  const hosts = {
+export function createForges({
+  github,
+  gitlab,
+  fetch,
+}: ForgeSettings & { fetch?: typeof globalThis.fetch }): Forges {
+  // Not in the descriptors, which would bring both API clients into ingest.
+  const hosts: Record<ForgeName, ForgeHost | undefined> = {
     github: github && connectGitHub(github, fetch),
     gitlab: gitlab && connectGitLab(gitlab, fetch),
   };
 
   function hostOf(forge: ForgeName): ForgeHost {
     const host = hosts[forge];
-    if (!host) throw new PermanentError(NOT_CONFIGURED[forge]);
-    return host;
+    if (host) return host;
+    const { title, credentials } = FORGES[forge];
+    throw new PermanentError(`${title} is not configured: set ${credentials.needs}`);
   }
 
   return {

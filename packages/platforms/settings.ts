@@ -1,57 +1,48 @@
 import * as z from "zod";
 
-export const DEFAULT_GITHUB_API = "https://api.github.com";
-export const DEFAULT_GITLAB = "https://gitlab.com";
+export type FunctionName = "ingest" | "review" | "publish" | "sweep";
 
-const BaseUrl = z.url({ protocol: /^https?$/ }).transform((url) => url.replace(/\/+$/, ""));
-const AccountId = z.string().regex(/^\d+$/, "expected a numeric account id");
-const Secret = z.string().min(1);
+/** What is known of a setting beside its type and default. The runtime's table lists the settings. */
+export interface SettingFacts {
+  /** The environment variable. Without one, the setting's key in its schema. */
+  name?: string;
+  about: string;
+  /** Turns the text into what the type expects. */
+  read?: (text: string) => unknown;
+  /** Both are SST secrets on AWS. A `secret` is masked; a `connection` is no secret, but `riffle setup` stores it. */
+  stored?: "secret" | "connection";
+  /** The functions that are given it, where they differ from those of its section. */
+  readers?: readonly FunctionName[];
+  /** A function that is given that setting, and finds it set, is not given this one. */
+  replacedBy?: string;
+  /** For the reference page: a default that the type does not hold. */
+  fallback?: string;
+}
 
-/** Accounts that Riffle once wrote as. Their comments' markers stay trusted. */
-const formerAccountIds = z.array(AccountId).default([]);
+export const declaredSettings = z.registry<SettingFacts>();
 
-/** Paths on which `riffle setup` has made a hook. */
-const connected = z.array(z.string()).default([]);
+export function setting<T extends z.ZodType>(type: T, about: string, facts?: Partial<SettingFacts>): T {
+  const declared = type.clone();
+  declaredSettings.add(declared, { about, ...facts });
+  return declared;
+}
 
-const GitHubSettings = z
-  .object({
-    apiUrl: BaseUrl.default(DEFAULT_GITHUB_API),
-    appId: Secret.optional(),
-    privateKey: Secret.optional(),
-    token: Secret.optional(),
-    formerAccountIds,
-    /** Under a token. An App's installations say which repositories are connected. */
-    repositories: connected,
-  })
-  .refine(
-    ({ appId, privateKey, token }) => (appId || privateKey ? appId && privateKey : token),
-    "set both GITHUB_APP_ID and GITHUB_PRIVATE_KEY, or GITHUB_TOKEN",
-  );
-export type GitHubSettings = z.output<typeof GitHubSettings>;
+/** A setting whose key in its schema is not its name. */
+export const named = <T extends z.ZodType>(
+  name: string,
+  type: T,
+  about: string,
+  facts?: Partial<SettingFacts>,
+) => setting(type, about, { name, ...facts });
 
-const GitLabSettings = z
-  .object({
-    url: BaseUrl.default(DEFAULT_GITLAB),
-    token: Secret.optional(),
-    /** Used instead of `token` wherever nothing is written. */
-    readToken: Secret.optional(),
-    /** The account behind `token`, for a function that holds only `readToken`. */
-    accountId: AccountId.optional(),
-    formerAccountIds,
-    projects: connected,
-    groups: connected,
-    /** GitLab's limit on new notes: by default 60 on GitLab.com and 300 elsewhere. */
-    notesPerMinute: z.int().positive().optional(),
-  })
-  .refine(
-    ({ token, readToken, accountId }) => token || (readToken && accountId),
-    "set GITLAB_TOKEN, or both GITLAB_READ_TOKEN and GITLAB_ACCOUNT_ID",
-  );
-export type GitLabSettings = z.output<typeof GitLabSettings>;
+export const commaList = (text: string) => text.split(",").flatMap((item) => item.trim() || []);
 
-export const ForgeSettings = z.object({
-  github: GitHubSettings.optional(),
-  gitlab: GitLabSettings.optional(),
-  fetch: z.custom<typeof fetch>((value) => typeof value === "function").optional(),
-});
-export type ForgeSettings = z.input<typeof ForgeSettings>;
+export const SECRET = { stored: "secret" } as const;
+export const CONNECTION = { stored: "connection" } as const;
+export const CONNECTIONS = { ...CONNECTION, read: commaList } as const;
+
+export const Text = z.string().optional();
+export const BaseUrl = z.url({ protocol: /^https?$/ }).transform((url) => url.replace(/\/+$/, ""));
+export const AccountId = z.string().regex(/^\d+$/, "expected a numeric account id");
+export const AccountIds = z.array(AccountId).default([]);
+export const Paths = z.array(z.string()).default([]);

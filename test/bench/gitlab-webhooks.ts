@@ -9,7 +9,7 @@ import { inFolder, needs } from "./support/options.ts";
 
 needs("the captured GitLab webhooks", "data");
 const folder = inFolder("data", "gitlab-webhooks");
-const app = createApp({ secrets: { github: [], gitlab: ["test"] }, queue: memoryQueue(), log: memoryLog() });
+const app = createApp({ webhooks: { gitlab: { secret: "test" } }, queue: memoryQueue(), log: memoryLog() });
 
 const rows = [];
 for (const file of readdirSync(folder).filter((name) => name.endsWith(".json"))) {

@@ -2,8 +2,8 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { rootCertificates } from "node:tls";
+import { SECRET_NAMES } from "@riffle/runtime/settings/catalog";
 import { openSettings } from "@riffle/runtime/settings/sealed";
-import { SECRET_NAMES } from "@riffle/runtime/settings/secrets";
 import { afterAll, describe, expect, it } from "vitest";
 import { ALL_OPTIONS } from "./all-options.ts";
 import { FUNCTIONS, SECRET_MARK, type Stack, synthesize } from "./synthesize.ts";

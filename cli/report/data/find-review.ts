@@ -1,20 +1,21 @@
 import { PermanentError } from "@riffle/engine/errors";
+import { describeChangeUrl } from "@riffle/platforms/urls";
 import { type ArtifactRef, listArtifacts } from "@riffle/runtime/records/artifacts";
 import type { Store } from "@riffle/runtime/store/store";
-import { addressOf, bulkReader, changeKey, type StoredReview } from "./stored.ts";
+import { bulkReader, changeKey, type StoredReview } from "./stored.ts";
 
 function latestOfEach(newestFirst: readonly ArtifactRef[]): ArtifactRef[] {
   return [...new Map(newestFirst.toReversed().map((ref) => [changeKey(ref), ref])).values()];
 }
 
-const placeOf = (url: string | undefined) => JSON.stringify(addressOf(url))?.toLowerCase();
+const placeOf = (url: string | undefined) => JSON.stringify(describeChangeUrl(url))?.toLowerCase();
 
 /** The review with this run id, a change's latest or the latest of all, with the change's other runs. It asks no forge. */
 export async function findReview(
   store: Store,
   name: string | undefined,
 ): Promise<{ review: StoredReview; otherRuns: string[] } | undefined> {
-  const address = addressOf(name);
+  const address = describeChangeUrl(name);
   if (name !== undefined && !address && !/^[\w-]+$/.test(name)) {
     throw new PermanentError(
       "Name a run id, or a URL that ends in /pull/<number> or /-/merge_requests/<number>.",

@@ -1,6 +1,7 @@
 import type { Artifact } from "@riffle/engine/artifact/artifact";
 import { PermanentError } from "@riffle/engine/errors";
-import { type ChangeAddress, parseChangeUrl } from "@riffle/platforms/change-url";
+import { FORGES } from "@riffle/platforms/descriptors";
+import { describeChangeUrl } from "@riffle/platforms/urls";
 import { type ArtifactRef, readArtifact } from "@riffle/runtime/records/artifacts";
 import type { RepositoryId } from "@riffle/runtime/store/keys";
 import type { Store } from "@riffle/runtime/store/store";
@@ -32,21 +33,8 @@ export function bulkReader(store: Store) {
 }
 export type BulkReader = ReturnType<typeof bulkReader>;
 
-/** Any host will do, since nothing is sent to it. */
-export function addressOf(url = ""): (ChangeAddress & { origin: string }) | undefined {
-  if (!/^https?:\/\//i.test(url) || !URL.canParse(url)) return undefined;
-  const { origin } = new URL(url);
-  try {
-    const hosts = { github: { apiUrl: `${origin}/api/v3` }, gitlab: { url: origin } };
-    return { ...parseChangeUrl(url, hosts), origin };
-  } catch (error) {
-    if (!(error instanceof PermanentError)) throw error;
-    return undefined;
-  }
-}
-
 /** `acme/shop#7`, `acme/shop!7`, or a local review's folder and branch. */
 export function changeName({ artifact: { change } }: StoredReview): string {
-  const address = addressOf(change.url);
-  return address ? `${address.path}${address.forge === "gitlab" ? "!" : "#"}${address.number}` : change.id;
+  const address = describeChangeUrl(change.url);
+  return address ? `${address.path}${FORGES[address.forge].words.numberSign}${address.number}` : change.id;
 }

@@ -1,11 +1,12 @@
 import { type Finding, PRIORITY } from "@riffle/engine/artifact/finding";
 import { totalTokens } from "@riffle/engine/artifact/rules";
+import { describeChangeUrl } from "@riffle/platforms/urls";
 import { html } from "hono/html";
 import { printable, printableLine } from "../../output/printable.ts";
 import { textSections } from "../../output/text-sections.ts";
 import { type Entry, overviewOf, sectionsOf } from "../data/detail.ts";
 import { compact, duration, minuteOf, timeOf } from "../data/figures.ts";
-import { addressOf, changeName, type StoredReview } from "../data/stored.ts";
+import { changeName, type StoredReview } from "../data/stored.ts";
 
 /** Models put names in backticks. No other Markdown is given meaning. */
 function prose(text: string) {
@@ -68,7 +69,7 @@ function reviewBlock(review: StoredReview) {
     fold(title, entries.length, html`<dl class="pairs entries">${entries.map(entryItem)}</dl>`),
   );
   return html`<details class="review">${heading(review)}<div>
-<p>${prose(artifact.summary)} ${addressOf(url) && html`<a href="${url}">Open the change</a>`}</p>
+<p>${prose(artifact.summary)} ${describeChangeUrl(url) && html`<a href="${url}">Open the change</a>`}</p>
 ${pairs(overviewOf(artifact))}${artifact.findings.map(findingBlock)}${remarks}${sections}</div></details>`;
 }
 

@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { githubWebUrl } from "../change-url.ts";
 import { createClient } from "../github/client.ts";
 import { connectApp } from "../github/credentials.ts";
+import { webUrl } from "../github/settings.ts";
 import { NumericId, parseAnswer } from "../http/answer.ts";
 import type { Hook } from "./receiver.ts";
 
@@ -45,7 +45,7 @@ export function manifestForm(
     default_events: [...CHANGE_EVENTS, "check_run", "check_suite", "merge_group"],
   };
   return {
-    action: `${githubWebUrl(app.apiUrl)}${owner}/settings/apps/new`,
+    action: `${webUrl(app.apiUrl)}${owner}/settings/apps/new`,
     manifest: JSON.stringify(manifest),
   };
 }

@@ -1,7 +1,7 @@
 import * as z from "zod";
+import type { GitHubSettings } from "../github/settings.ts";
 import { parseAnswer } from "../http/answer.ts";
 import { isRefusal } from "../http/failure.ts";
-import type { GitHubSettings } from "../settings.ts";
 import {
   attempt,
   type Diagnosis,

@@ -1,6 +1,6 @@
 import { DEVELOPER } from "../gitlab/session.ts";
+import type { GitLabSettings } from "../gitlab/settings.ts";
 import { isRefusal } from "../http/failure.ts";
-import type { GitLabSettings } from "../settings.ts";
 import {
   attempt,
   type Diagnosis,

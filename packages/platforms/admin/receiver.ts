@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { messageOf } from "@riffle/engine/errors";
+import { webhookPath } from "../delivery.ts";
+import { FORGES } from "../descriptors.ts";
 import type { ForgeName } from "../event.ts";
-import { signatureOf } from "../github/webhook.ts";
 import { type Diagnosis, fail, ok } from "./diagnosis.ts";
 
 /** Where a forge should send its webhooks, and the secret that it should use. */
@@ -11,16 +12,12 @@ export interface Hook {
 }
 
 export function webhookUrl(riffleUrl: string, forge: ForgeName): string {
-  return `${riffleUrl.replace(/\/+$/, "")}/webhooks/${forge}`;
+  return riffleUrl.replace(/\/+$/, "") + webhookPath(forge);
 }
 
 async function ping(forge: ForgeName, { url, secret }: Hook): Promise<number> {
   const body = JSON.stringify({ object_kind: "ping" });
-  const proof: Record<string, string> =
-    forge === "github"
-      ? { "x-github-event": "ping", "x-hub-signature-256": signatureOf(body, secret) }
-      : { "x-gitlab-token": secret };
-  const headers = { "content-type": "application/json", ...proof };
+  const headers = { "content-type": "application/json", ...FORGES[forge].webhook.pingHeaders(body, secret) };
   const response = await fetch(url, {
     method: "POST",
     body,

@@ -5,7 +5,6 @@ import { ForbiddenError, type ForgeHost } from "../forge.ts";
 import { NumericId, parseAnswer } from "../http/answer.ts";
 import { unless } from "../http/failure.ts";
 import { shareRequests } from "../http/share-requests.ts";
-import type { GitHubSettings } from "../settings.ts";
 import { changeReader } from "./changes.ts";
 import { checkWriter } from "./checks.ts";
 import { createClient, type TokenSource } from "./client.ts";
@@ -18,6 +17,7 @@ import { objectReader } from "./objects.ts";
 import { openRepository } from "./repository.ts";
 import { reviewWriter } from "./reviews.ts";
 import type { Session } from "./session.ts";
+import type { GitHubSettings } from "./settings.ts";
 
 const Listed = z.object({
   id: NumericId,

@@ -1,14 +1,19 @@
 import { createHmac } from "node:crypto";
 import { PermanentError } from "@riffle/engine/errors";
 import { decodeText } from "@riffle/engine/text/lines";
-import { deliveryIdOf, equalInConstantTime, type WebhookFormat } from "../delivery.ts";
+import { deliveryIdOf, equalInConstantTime, type WebhookFormat, webhookSecrets } from "../delivery.ts";
 import { normalizeEvent } from "./events.ts";
 
-export function signatureOf(body: Uint8Array | string, secret: string): string {
+function signatureOf(body: Uint8Array | string, secret: string): string {
   return `sha256=${createHmac("sha256", secret).update(body).digest("hex")}`;
 }
 
-export const githubWebhook: WebhookFormat = {
+export const webhook: WebhookFormat = {
+  settings: webhookSecrets("github", "The secret that signs each delivery."),
+  pingHeaders: (body, secret) => ({
+    "x-github-event": "ping",
+    "x-hub-signature-256": signatureOf(body, secret),
+  }),
   isAuthentic: ({ header, body }, secret) =>
     equalInConstantTime(header("x-hub-signature-256") ?? "", signatureOf(body, secret)),
 

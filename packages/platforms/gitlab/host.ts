@@ -6,7 +6,6 @@ import type { RepositoryRef } from "../event.ts";
 import { ForbiddenError, type ForgeHost } from "../forge.ts";
 import { NumericId, parseAnswer } from "../http/answer.ts";
 import { shareRequests } from "../http/share-requests.ts";
-import { DEFAULT_GITLAB, type GitLabSettings } from "../settings.ts";
 import { changeReader } from "./changes.ts";
 import { createClient } from "./client.ts";
 import { comparer } from "./compare.ts";
@@ -15,6 +14,7 @@ import { discussionReader } from "./discussion.ts";
 import { noteWriter } from "./notes.ts";
 import { openRepository, treeLister } from "./repository.ts";
 import { type Session, User } from "./session.ts";
+import { DEFAULT_URL, type GitLabSettings } from "./settings.ts";
 import { statusWriter } from "./status.ts";
 
 const Project = z
@@ -37,7 +37,7 @@ export function connectGitLab(settings: GitLabSettings, fetch?: typeof globalThi
   const ownId = async () => (!writer && accountId ? accountId : (await account()).id);
   // After a token was replaced by hand, the recorded account is a former one.
   const formerAccountIds = [...settings.formerAccountIds, ...(accountId ? [accountId] : [])];
-  const awaitTurn = generateRateLimiterFn(settings.notesPerMinute ?? (url === DEFAULT_GITLAB ? 60 : 300), 60);
+  const awaitTurn = generateRateLimiterFn(settings.notesPerMinute ?? (url === DEFAULT_URL ? 60 : 300), 60);
 
   return {
     open(project, access) {

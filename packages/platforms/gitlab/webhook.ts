@@ -1,7 +1,14 @@
 import { decodeText } from "@riffle/engine/text/lines";
 import { Webhook } from "standardwebhooks";
-import { type Delivery, deliveryIdOf, equalInConstantTime, type WebhookFormat } from "../delivery.ts";
+import {
+  type Delivery,
+  deliveryIdOf,
+  equalInConstantTime,
+  type WebhookFormat,
+  webhookSecrets,
+} from "../delivery.ts";
 import { normalizeEvent } from "./events.ts";
+import { GitLabSettings } from "./settings.ts";
 
 export function isSigningToken(secret: string): boolean {
   return secret.startsWith("whsec_");
@@ -21,16 +28,18 @@ function isSigned({ header, body }: Delivery, secret: string): boolean {
   }
 }
 
-export function gitlabWebhook(ownAccountId?: string): WebhookFormat {
-  return {
-    isAuthentic: (delivery, secret) =>
-      equalInConstantTime(delivery.header("x-gitlab-token") ?? "", secret) ||
-      (isSigningToken(secret) && isSigned(delivery, secret)),
+export const webhook: WebhookFormat = {
+  settings: webhookSecrets("gitlab", "The hook's secret token or signing token.").extend({
+    accountId: GitLabSettings.shape.accountId,
+  }),
+  pingHeaders: (_body, secret) => ({ "x-gitlab-token": secret }),
+  isAuthentic: (delivery, secret) =>
+    equalInConstantTime(delivery.header("x-gitlab-token") ?? "", secret) ||
+    (isSigningToken(secret) && isSigned(delivery, secret)),
 
-    normalize({ header, body }) {
-      // The two UUID headers will not do: one is new on a resend, and chained events share the other.
-      const deliveryId = deliveryIdOf(header("webhook-id") ?? header("idempotency-key"), body);
-      return normalizeEvent(JSON.parse(decodeText(body)), deliveryId, ownAccountId);
-    },
-  };
-}
+  normalize({ header, body }, { accountId }) {
+    // The two UUID headers will not do: one is new on a resend, and chained events share the other.
+    const deliveryId = deliveryIdOf(header("webhook-id") ?? header("idempotency-key"), body);
+    return normalizeEvent(JSON.parse(decodeText(body)), deliveryId, accountId);
+  },
+};

@@ -4,7 +4,7 @@ import { AmbiguousWriteError } from "../forge.ts";
 import { failureOf, RateLimitError } from "./failure.ts";
 
 export interface Destination {
-  name: "GitHub" | "GitLab";
+  name: string;
   url: string;
   /** The settings that an error message should point to. */
   urlSetting: string;

@@ -1,7 +1,7 @@
 import { Resource } from "sst/resource";
 import * as z from "zod";
+import { secretValues } from "../settings/catalog.ts";
 import type { Environment } from "../settings/parse.ts";
-import { secretValues } from "../settings/secrets.ts";
 import { createLog, type Log } from "../telemetry/log.ts";
 import { cloudWatchSink } from "../telemetry/sinks.ts";
 

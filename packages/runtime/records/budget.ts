@@ -3,7 +3,7 @@ import type { Allowance, Reservation } from "@riffle/engine/ports/allowance";
 import * as z from "zod";
 import { type Clock, DAY } from "../clock.ts";
 import { VISIBILITY_MS } from "../queue/queue.ts";
-import type { BudgetSettings } from "../settings/budgets.ts";
+import type { BudgetSettings } from "../settings/table.ts";
 import { prefixOf, type RepositoryId } from "../store/keys.ts";
 import type { Store } from "../store/store.ts";
 import { type RecordSlot, updateRecord } from "./record.ts";

@@ -1,14 +1,14 @@
-import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import { mkdtempSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
 import { createLog } from "../telemetry/log.ts";
+import { namesFor, SECRET_NAMES, secretValues } from "./catalog.ts";
 import { forgeSettings } from "./forges.ts";
 import { localEnvironment, saveLocalSettings } from "./local-file.ts";
 import { modelSettings } from "./models.ts";
 import { parseSettings } from "./parse.ts";
-import { ReviewSettings } from "./review.ts";
-import { secretValues } from "./secrets.ts";
+import { ReviewSettings } from "./table.ts";
 
 it("needs only one forge, and takes an empty setting for an unset one", () => {
   const { github, gitlab } = forgeSettings({
@@ -66,16 +66,16 @@ it("keeps the operator's secrets out of the log", () => {
   expect(lines).toEqual([{ deliveryId: "d", error: "[secret] has expired" }]);
 });
 
-it("documents every setting", () => {
-  const page = readFileSync(new URL("../../../docs/settings.md", import.meta.url), "utf8");
-  const names = readdirSync(import.meta.dirname)
-    .filter((file) => !file.endsWith(".test.ts"))
-    .flatMap(
-      (file) =>
-        readFileSync(join(import.meta.dirname, file), "utf8").match(
-          /\b(RIFFLE|GITHUB|GITLAB|OPENAI|ANTHROPIC|AWS)_\w+/g,
-        ) ?? [],
+it("gives the writing token only to publish once there is a reading one", () => {
+  const holders = (values) =>
+    ["ingest", "review", "publish", "sweep"].filter((name) =>
+      namesFor(name, values).includes("GITLAB_TOKEN"),
     );
-  expect(names.length).toBeGreaterThan(40);
-  expect(names.filter((name) => !page.includes(`\`${name}\``))).toEqual([]);
+  expect(holders({})).toEqual(["review", "publish", "sweep"]);
+  expect(holders({ GITLAB_READ_TOKEN: "r" })).toEqual(["publish"]);
+});
+
+it("gives ingest the webhook secrets and no other", () => {
+  const secrets = namesFor("ingest", {}).filter((name) => SECRET_NAMES.includes(name));
+  expect(secrets).toEqual(SECRET_NAMES.filter((name) => name.includes("WEBHOOK")));
 });

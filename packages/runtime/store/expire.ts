@@ -1,5 +1,5 @@
 import { DAY } from "../clock.ts";
-import type { ServerSettings } from "../settings/server.ts";
+import type { ServerSettings } from "../settings/table.ts";
 import { EXPIRING_AREAS } from "./keys.ts";
 import type { Store } from "./store.ts";
 

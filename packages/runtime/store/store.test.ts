@@ -8,7 +8,7 @@ import { startLocalAws } from "../../../test/support/local-aws.ts";
 import { memoryStore } from "../../../test/support/memory-store.ts";
 import { DAY } from "../clock.ts";
 import { readRecord, updateRecord } from "../records/record.ts";
-import { ServerSettings } from "../settings/server.ts";
+import { ServerSettings } from "../settings/table.ts";
 import { storeCache } from "./cache.ts";
 import { diskStore } from "./disk.ts";
 import { expire } from "./expire.ts";

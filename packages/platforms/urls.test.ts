@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
-import { parseChangeUrl } from "./change-url.ts";
+import { linesUrl, parseChangeUrl } from "./urls.ts";
 
 const hosted = {
-  github: { apiUrl: "https://git.example/api/v3" },
-  gitlab: { url: "https://lab.example/gitlab/" },
+  GITHUB_API_URL: "https://git.example/api/v3",
+  GITLAB_URL: "https://lab.example/gitlab/",
 };
 
 test.each([
@@ -24,4 +24,23 @@ test.each([
   ["pull/7", /expected a URL/],
 ])("refuses %s", (url, message) => {
   expect(() => parseChangeUrl(url, hosted)).toThrow(message);
+});
+
+test.each([
+  [
+    "github",
+    "https://git.example/a/b/pull/7",
+    "https://git.example/a/b/blob/c0ffee/app/%28x%29/%23%20y.md?plain=1#L3",
+    "-L5",
+  ],
+  [
+    "gitlab",
+    "https://lab.example/lab/a/b/-/merge_requests/7",
+    "https://lab.example/lab/a/b/-/blob/c0ffee/app/%28x%29/%23%20y.md?plain=1#L3",
+    "-5",
+  ],
+])("links to lines on %s, whatever the file's name holds", (forge, change, link, range) => {
+  const place = { commit: "c0ffee", path: "app/(x)/# y.md", line: 3 };
+  expect(linesUrl(forge, change, place)).toBe(link);
+  expect(linesUrl(forge, change, { ...place, endLine: 5 })).toBe(link + range);
 });

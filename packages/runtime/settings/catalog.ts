@@ -1,0 +1,40 @@
+import { FORGES } from "@riffle/platforms/descriptors";
+import type { FunctionName } from "@riffle/platforms/settings";
+import { type Environment, type Shape, settingsIn } from "./parse.ts";
+import { MODEL, MODEL_ACCESS, Resources, ReviewSettings, ServerSettings, SHELL_ONLY } from "./table.ts";
+
+/** `readers` are the functions that are given these settings. The command may read any. */
+function section(title: string, readers: readonly FunctionName[], ...shapes: Shape[]) {
+  return shapes.flatMap(settingsIn).map((entry) => ({ section: title, readers, ...entry }));
+}
+
+const listed = [
+  ...Object.values(FORGES).flatMap(({ title, webhook, settings }) => [
+    ...section(title, ["ingest"], webhook.settings.shape),
+    ...section(title, ["review", "publish", "sweep"], settings.shape),
+  ]),
+  ...section("Model", ["review"], MODEL, ...Object.values(MODEL_ACCESS)),
+  ...section("Budgets and limits on repositories", ["review"], ReviewSettings.shape),
+  ...section("Local data and `riffle serve`", [], ServerSettings.shape),
+  ...section("From the environment only", [], SHELL_ONLY),
+  ...section("Set by a deployment", [], Resources.shape),
+];
+
+/** Every setting, once, in the order of the reference page. */
+export const SETTINGS = [...new Map(listed.map((entry) => [entry.name, entry])).values()];
+
+/** The names of the settings that a function is given, which are the only ones that it can read. */
+export function namesFor(reader: FunctionName, values: Environment): string[] {
+  const read = SETTINGS.filter(({ readers }) => readers.includes(reader));
+  const isSet = (wanted?: string) => read.some(({ name }) => name === wanted && values[name]);
+  return read.filter(({ replacedBy }) => !isSet(replacedBy)).map(({ name }) => name);
+}
+
+export const SECRET_NAMES = SETTINGS.filter(({ stored }) => stored === "secret").map(({ name }) => name);
+
+/** A placeholder such as `x`, which a local model server accepts, would mask every line if it counted. */
+const MIN_SECRET_LENGTH = 8;
+
+export function secretValues(environment: Environment): string[] {
+  return SECRET_NAMES.flatMap((name) => environment[name] ?? []).filter((v) => v.length >= MIN_SECRET_LENGTH);
+}

@@ -1,0 +1,128 @@
+// Each setting is declared once, here or in its forge's descriptor. The parsing, each function's environment and
+// secrets on AWS, and docs/settings.md (`npm run reference`) all follow from the declaration.
+import { ModelSettings } from "@riffle/models/settings";
+import { commaList, named, SECRET, setting, Text } from "@riffle/platforms/settings";
+import * as z from "zod";
+
+const { shape: model } = ModelSettings;
+const Count = z.coerce.number("expected a whole number").int().positive();
+
+function prices(text: string) {
+  const [input, output, cachedInput, cacheWrite] = commaList(text).map(Number);
+  return { input, output, cachedInput, cacheWrite };
+}
+
+export const MODEL = {
+  name: named("RIFFLE_MODEL", model.name, "The model's name"),
+  provider: named(
+    "RIFFLE_PROVIDER",
+    model.provider,
+    "`openai` (Chat Completions), `openai-responses`, `anthropic` or `bedrock`",
+    { fallback: "`openai`, or `anthropic` if only its key is set" },
+  ),
+  verifierName: named("RIFFLE_VERIFIER_MODEL", model.verifierName, "A cheaper model for verification", {
+    fallback: "`RIFFLE_MODEL`",
+  }),
+  embeddingName: named("RIFFLE_EMBEDDING_MODEL", model.embeddingName, "Turns on retrieval by meaning"),
+  embeddingBaseUrl: named(
+    "RIFFLE_EMBEDDING_BASE_URL",
+    model.embeddingBaseUrl,
+    "An OpenAI-compatible server for embeddings",
+    { fallback: "The provider's" },
+  ),
+  embeddingApiKey: named("RIFFLE_EMBEDDING_API_KEY", model.embeddingApiKey, "That server's key", SECRET),
+  allowedNames: named(
+    "RIFFLE_ALLOWED_MODELS",
+    model.allowedNames,
+    "Other models that a repository may choose; `*` for any",
+    { read: commaList },
+  ),
+  prices: named(
+    "RIFFLE_PRICES",
+    model.prices,
+    "Dollars per million tokens, as `input,output[,cache read[,cache write]]`. Reviews then show their cost, if every model that they call has prices. Embeddings are not priced.",
+    { read: prices },
+  ),
+  verifierPrices: named("RIFFLE_VERIFIER_PRICES", model.verifierPrices, "The verifier's", { read: prices }),
+  temperature: named("RIFFLE_TEMPERATURE", model.temperature, "Sent only when set", { read: Number }),
+  reasoningEffort: named("RIFFLE_REASONING_EFFORT", model.reasoningEffort, "Sent only when set"),
+  maxTokens: named("RIFFLE_MAX_OUTPUT_TOKENS", model.maxTokens, "For one answer", { read: Number }),
+  openaiExtensions: named(
+    "RIFFLE_OPENAI_EXTENSIONS",
+    model.openaiExtensions,
+    "`true` also sends OpenAI's cache fields and `store: false` to another host",
+    { read: (text) => z.stringbool().safeParse(text).data ?? text, fallback: "Only for `api.openai.com`" },
+  ),
+};
+
+/** Each provider reads its own key and endpoint, so that no key goes to another provider's host. */
+export const MODEL_ACCESS = {
+  openai: {
+    apiKey: named("OPENAI_API_KEY", model.apiKey, "For both OpenAI providers", SECRET),
+    baseUrl: named("OPENAI_BASE_URL", model.baseUrl, "Another server, which may need no key"),
+  },
+  anthropic: {
+    apiKey: named("ANTHROPIC_API_KEY", model.apiKey, "For `anthropic`", SECRET),
+    baseUrl: named("ANTHROPIC_BASE_URL", model.baseUrl, "Another server, which may need no key"),
+  },
+  bedrock: {
+    region: named("RIFFLE_BEDROCK_REGION", model.region, "For `bedrock`", { fallback: "`AWS_REGION`" }),
+    apiKey: named("AWS_BEARER_TOKEN_BEDROCK", model.apiKey, "In place of the AWS role or profile", SECRET),
+    baseUrl: named("RIFFLE_BEDROCK_URL", model.baseUrl, "A private endpoint"),
+  },
+};
+
+export const BudgetSettings = z.object({
+  RIFFLE_REVIEW_TOKENS: setting(Count.default(500_000), "Input and output tokens for one review"),
+  RIFFLE_REPOSITORY_DAILY_TOKENS: setting(Count.default(10_000_000), "For one repository in a UTC day"),
+  RIFFLE_DAILY_TOKENS: setting(Count.default(30_000_000), "For the deployment in a UTC day"),
+});
+export type BudgetSettings = z.infer<typeof BudgetSettings>;
+
+export const ReviewSettings = BudgetSettings.extend({
+  RIFFLE_OUTSIDERS: setting(
+    z.enum(["wait", "review"]).default("wait"),
+    "`review` also reviews changes by people without write access, unasked",
+  ),
+  RIFFLE_ALLOW_REDACTION_OFF: setting(z.stringbool().default(false), "Lets a repository turn masking off"),
+  RIFFLE_DEFAULT_CONFIG: setting(Text, "Defaults for every repository, as its configuration's YAML or JSON"),
+});
+
+/** What `infra/settings.ts` decides for a deployment, `riffle serve` reads from here. */
+export const ServerSettings = z.object({
+  RIFFLE_CONCURRENCY: setting(Count.default(8), "Jobs at once, on each queue"),
+  RIFFLE_CACHE_DAYS: setting(Count.default(30), "How long a cache entry is kept"),
+  RIFFLE_ARTIFACT_DAYS: setting(Count.default(90), "How long a review and a day's budget are kept"),
+});
+export type ServerSettings = z.infer<typeof ServerSettings>;
+
+/** Read before, or without, the saved settings. */
+export const SHELL_ONLY = {
+  RIFFLE_DATA_DIR: setting(Text, "One folder for data and cache", {
+    fallback: "The user's folders, such as `~/.local/share/riffle` and `~/.cache/riffle`",
+  }),
+  RIFFLE_DISABLE_GLOBAL_CONFIG: setting(
+    Text,
+    "`1` makes local reviews ignore your own configuration file. `RIVER_REVIEW_DISABLE_GLOBAL_CONFIG` does the same.",
+  ),
+  POWERTOOLS_LOG_LEVEL: setting(Text, "`WARN` or `ERROR` logs less", {
+    readers: ["ingest", "review", "publish", "sweep"],
+    fallback: "`INFO`",
+  }),
+};
+
+/** What a deployment creates. */
+export const Resources = z.object({
+  RIFFLE_STAGE: setting(Text, "The `stage` dimension of the metrics", {
+    readers: ["ingest", "review", "publish", "sweep"],
+  }),
+  RIFFLE_URL: setting(
+    z.url(),
+    "Where the forges reach ingest. For `riffle serve`, `riffle setup` stores it.",
+  ),
+  RIFFLE_BUCKET: setting(z.string(), "The bucket", { readers: ["review", "publish", "sweep"] }),
+  RIFFLE_REVIEW_QUEUE_URL: setting(z.url(), "The review queue", { readers: ["ingest", "review", "sweep"] }),
+  RIFFLE_PUBLISH_QUEUE_URL: setting(z.url(), "The other queue", { readers: ["review", "publish", "sweep"] }),
+  RIFFLE_REVIEW_DEAD_LETTER_URL: setting(z.url(), "The review queue's dead letters"),
+  RIFFLE_PUBLISH_DEAD_LETTER_URL: setting(z.url(), "The publish queue's dead letters"),
+});
