@@ -1,18 +1,15 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { PermanentError } from "@riffle/engine/errors";
 import { count } from "@riffle/engine/render/wording";
-import { DAY } from "@riffle/runtime/clock";
 import { localFolders } from "@riffle/runtime/settings/local-folders";
 import type { Command } from "commander";
-import * as z from "zod";
 import { openDeployment, stageOption } from "../deployment.ts";
 import { findRepository, REPOSITORY_HELP } from "../find-repository.ts";
+import { parseSince, SINCE_FORMS } from "../options.ts";
 import { printableLine } from "../output/printable.ts";
 import { buildReport } from "../report/build.ts";
 
-const SINCE_FORMS = "a number of days such as 30d, or a date such as 2030-01-31";
 const MAX_WARNINGS = 5;
 
 export function define(command: Command): void {
@@ -22,12 +19,6 @@ export function define(command: Command): void {
     .option("--since <when>", SINCE_FORMS)
     .addOption(stageOption())
     .action(run);
-}
-
-function parseSince(text: string, now: number): number {
-  if (/^\d{1,4}d$/.test(text)) return now - Number.parseInt(text, 10) * DAY;
-  if (z.iso.date().safeParse(text).success) return Date.parse(text);
-  throw new PermanentError(`--since takes ${SINCE_FORMS}.`);
 }
 
 async function run(options: { out?: string; repository?: string; since?: string; stage?: string }) {

@@ -9,7 +9,7 @@ import { compact, duration, minuteOf, timeOf } from "../data/figures.ts";
 import { changeName, type StoredReview } from "../data/stored.ts";
 
 /** Models put names in backticks. No other Markdown is given meaning. */
-function prose(text: string) {
+export function prose(text: string) {
   return printable(text)
     .split(/`([^`\n]+)`/)
     .map((part, at) => (at % 2 === 1 ? html`<code>${part}</code>` : part));
@@ -20,7 +20,7 @@ function pairs(list: readonly (readonly [string, string | undefined])[]) {
   return html`<dl class="pairs">${items}</dl>`;
 }
 
-function findingBlock(finding: Finding) {
+export function findingBlock(finding: Finding) {
   const { priority, title, path, line, category, state, fingerprint, evidence, replacement } = finding;
   return html`<article class="${priority}"><h4><span class="chip">${priority}</span> ${prose(title)}</h4>
 <p class="quiet">${printable([`${path}:${line}`, category, state, fingerprint].join(" · "))}</p>

@@ -7,6 +7,7 @@ import { compact, duration, money, quantile, sum, whole } from "../data/figures.
 import { type Period, periodsOf } from "../data/periods.ts";
 import { changeKey } from "../data/stored.ts";
 import { type Chart, renderChart } from "./chart.ts";
+import { totalCards } from "./document.ts";
 import { fixedShare, tally } from "./fate-table.ts";
 
 type Reviews = readonly ReviewFacts[];
@@ -39,9 +40,7 @@ export function renderTotals(reviews: Reviews, findings: readonly TrackedFinding
     ["Tokens", compact(tokensIn(reviews)), `${compact(tokensIn(reviews) / reviews.length)} a review`],
     ["Median time", duration(latency(reviews, 0.5)), `95% within ${duration(latency(reviews, 0.95))}`],
   ];
-  return html`<dl class="totals">${totals.map(
-    ([label, value, note]) => html`<div class="card"><dt>${label}</dt><dd><b>${value}</b> ${note}</dd></div>`,
-  )}</dl>`;
+  return totalCards(totals);
 }
 
 function withStatus(name: string, tone: string, ...statuses: ReviewFacts["status"][]) {
