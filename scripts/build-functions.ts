@@ -15,7 +15,8 @@ for (const name of ["ingest", "review", "publish", "sweep"]) {
     entryPoints: [`functions/${name}/lambda.ts`],
     outExtension: { ".js": ".mjs" },
     target: "node24",
-    external: name === "ingest" ? INGEST_EXTERNALS : [],
+    // A forge's descriptor leads to its set-up, which no function runs.
+    external: ["*/admin/setup.ts", ...(name === "ingest" ? INGEST_EXTERNALS : [])],
   });
 }
 await cp(assetPath(""), resolve(folder, "review/assets"), {

@@ -1,50 +1,55 @@
+import { text } from "node:stream/consumers";
+import { PermanentError } from "@riffle/engine/errors";
+import { FORGES } from "@riffle/platforms/descriptors";
+import { ForgeName } from "@riffle/platforms/event";
 import { type Command, Option } from "commander";
 import { stageOption } from "../deployment.ts";
 import { parsePort } from "../options.ts";
-import { setUpGitHub } from "../setup/github.ts";
-import { setUpGitLab } from "../setup/gitlab.ts";
+import { printDiagnoses } from "../setup/advice.ts";
+import { inspectionOf } from "../setup/receiver.ts";
+import { openTarget } from "../setup/target.ts";
+import { connect, type RotationOptions } from "../setup/webhook-secret.ts";
 
-function forgeCommand(parent: Command, name: string, description: string): Command {
-  return parent
-    .command(name)
-    .description(description)
-    .addOption(stageOption())
-    .option("--url <url>", "where the forge reaches riffle serve")
-    .addOption(
-      new Option("--rotate-secret", "change the webhook secret, and go on accepting the old one").conflicts(
-        "dropPreviousSecret",
-      ),
-    )
-    .option("--drop-previous-secret", "stop accepting the old webhook secret");
+const admins = await Promise.all(
+  ForgeName.options.map(async (forge) => ({ forge, ...(await FORGES[forge].loadAdmin()) })),
+);
+
+export function define(parent: Command): void {
+  for (const { forge, summary, flags, setUp } of admins) {
+    const command = parent
+      .command(forge)
+      .description(summary)
+      .addOption(stageOption())
+      .option("--url <url>", "where the forge reaches riffle serve")
+      .addOption(
+        new Option("--rotate-secret", "change the webhook secret, and go on accepting the old one").conflicts(
+          "dropPreviousSecret",
+        ),
+      )
+      .option("--drop-previous-secret", "stop accepting the old webhook secret");
+    for (const [flag, help, ...conflicts] of flags) {
+      const option = new Option(flag, help).conflicts(conflicts);
+      command.addOption(option.long === "--port" ? option.argParser(parsePort).default(0) : option);
+    }
+    command.action(async (options: RotationOptions & { stage?: string; url?: string }) => {
+      const address = command.getOptionValue(new Option(flags[0][0]).attributeName());
+      const target = await openTarget(options.stage, options.url, {
+        [FORGES[forge].address.setting]: address,
+      });
+      const inspection = inspectionOf(forge, target.stage, target.url);
+      const connection = await setUp({ ...target, ...inspection, readToken, print: printDiagnoses }, options);
+      await connect(target, forge, connection, options);
+    });
+  }
 }
 
-export function define(command: Command): void {
-  forgeCommand(command, "github", "create a GitHub App, or connect an existing App or a token")
-    .option("--api-url <url>", "an Enterprise Server's API, as https://HOST/api/v3")
-    .option("--org <login>", "the organization that will own the App; by default, you")
-    .option("--name <name>", "the App's name")
-    .option("--no-resolve", "leave out write access to contents, which resolving threads needs")
-    .option("--port <number>", "the port of the local page that starts the App's creation", parsePort, 0)
-    .option("--app-id <id>", "use an existing App")
-    .option("--private-key-file <file>", "its private key, or a new key for the stored App")
-    .addOption(
-      new Option("--token-stdin", "use a token, read from standard input").conflicts([
-        "appId",
-        "privateKeyFile",
-      ]),
-    )
-    .option("--repo <owner/name...>", "with a token: the repositories to put a hook on")
-    .action(setUpGitHub);
-
-  forgeCommand(command, "gitlab", "check a token, and create or update project and group hooks")
-    .option("--gitlab-url <url>", "a self-managed server, with its path prefix if it has one")
-    .option("--project <path...>", "projects to put a hook on")
-    .option("--group <path...>", "groups to put a hook on")
-    .option("--token-stdin", "read a new token from standard input")
-    .addOption(
-      new Option("--read-token-stdin", "read the review function's read-only token instead").conflicts(
-        "tokenStdin",
-      ),
-    )
-    .action(setUpGitLab);
+/** From a pipe, or typed unseen at a terminal. No flag takes a token, since command lines are public. */
+async function readToken(message: string): Promise<string> {
+  const typed = process.stdin.isTTY
+    ? await (await import("@inquirer/password")).default({ message })
+    : await text(process.stdin);
+  const token = typed.trim();
+  if (!/^[\x21-\x7e]+$/.test(token))
+    throw new PermanentError(`${message}: expected one token on standard input.`);
+  return token;
 }

@@ -1,23 +1,15 @@
 import { attempt, type Diagnosis, fail, warn } from "@riffle/platforms/admin/diagnosis";
-import { diagnoseGitHub } from "@riffle/platforms/admin/github-diagnosis";
-import { diagnoseGitLab } from "@riffle/platforms/admin/gitlab-diagnosis";
-import { diagnoseReceiver, webhookUrl } from "@riffle/platforms/admin/receiver";
 import { secretSetting } from "@riffle/platforms/delivery";
-import type { ForgeName } from "@riffle/platforms/event";
+import { FORGES } from "@riffle/platforms/descriptors";
+import { ForgeName } from "@riffle/platforms/event";
 import { forgeSettings } from "@riffle/runtime/settings/forges";
 import type { Deployment } from "../deployment.ts";
-import { commandFor, restartAdvice } from "./advice.ts";
+import { restartAdvice } from "./advice.ts";
+import { diagnoseReceiver, inspectionOf } from "./receiver.ts";
 
-export function diagnoseForges(deployment: Deployment): Promise<Diagnosis[]> {
-  const { stage, url, environment } = deployment;
-  const setupOf = (forge: string) => commandFor(`setup ${forge}`, stage);
-  const connect = `Run ${setupOf("github")} or ${setupOf("gitlab")}.`;
-
-  const inspect = (forge: ForgeName) => ({
-    hookUrl: url && webhookUrl(url, forge),
-    setup: setupOf(forge),
-    adminToken: process.env[`${forge.toUpperCase()}_ADMIN_TOKEN`],
-  });
+export function diagnoseForges({ stage, url, environment }: Deployment): Promise<Diagnosis[]> {
+  const inspect = (forge: ForgeName) => inspectionOf(forge, stage, url);
+  const connect = `Run ${ForgeName.options.map((forge) => inspect(forge).setup).join(" or ")}.`;
 
   async function diagnoseWebhook(forge: ForgeName): Promise<Diagnosis[]> {
     const { hookUrl, setup } = inspect(forge);
@@ -34,18 +26,15 @@ export function diagnoseForges(deployment: Deployment): Promise<Diagnosis[]> {
   }
 
   return attempt("Forge settings", connect, async () => {
-    const { github, gitlab } = forgeSettings(environment);
+    const settings = forgeSettings(environment);
+    const checks = ForgeName.options.flatMap((forge) => {
+      const configured = settings[forge];
+      if (!configured) return [];
+      const own = FORGES[forge].loadAdmin().then(({ diagnose }) => diagnose(configured, inspect(forge)));
+      return [diagnoseWebhook(forge), own];
+    });
     // Without a stage or a URL this may be a laptop, where local reviews need no forge.
-    if (!github && !gitlab) return [(stage || url ? fail : warn)("Forge", "none is connected", connect)];
-    const found = await Promise.all([
-      ...(github ? [diagnoseWebhook("github"), diagnoseGitHub(github, inspect("github"))] : []),
-      ...(gitlab
-        ? [
-            diagnoseWebhook("gitlab"),
-            attempt("GitLab", `Run ${setupOf("gitlab")}.`, () => diagnoseGitLab(gitlab, inspect("gitlab"))),
-          ]
-        : []),
-    ]);
-    return found.flat();
+    if (checks.length === 0) return [(stage || url ? fail : warn)("Forge", "none is connected", connect)];
+    return (await Promise.all(checks)).flat();
   });
 }

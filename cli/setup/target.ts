@@ -1,28 +1,18 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync } from "node:fs";
 import { PermanentError } from "@riffle/engine/errors";
 import { saveLocalSettings } from "@riffle/runtime/settings/local-file";
 import type { Environment } from "@riffle/runtime/settings/parse";
 import * as z from "zod";
 import { openDeployment } from "../deployment.ts";
-import { deploy, requireSstProject, storeSecret } from "./sst.ts";
 
-export interface TargetOptions {
-  stage?: string;
-  url?: string;
-}
+const SST = "node_modules/.bin/sst";
 
-/** The deployment that is being set up. */
-export interface Target {
-  stage: string | undefined;
-  url: string;
-  environment: Environment;
-  /** An empty value removes a setting. */
-  save(settings: Environment): Promise<void>;
-  /** Deploys, if anything was saved: a function on AWS sees a secret only then. */
-  apply(): Promise<void>;
-}
+export type Target = Awaited<ReturnType<typeof openTarget>>;
 
-/** `host` is the forge's address setting, with the value that a flag gave it. */
-export async function openTarget({ stage, url: given }: TargetOptions, host: Environment): Promise<Target> {
+/** The deployment that is being set up. `host` is the forge's address setting, with the value that a flag gave it. */
+export async function openTarget(stage: string | undefined, given: string | undefined, host: Environment) {
   const environment = { ...(await openDeployment(stage)).environment };
   const url = given ?? environment.RIFFLE_URL;
   if (!url) throw new PermanentError("Give --url, the address at which the forge can reach riffle serve.");
@@ -48,7 +38,7 @@ export async function openTarget({ stage, url: given }: TargetOptions, host: Env
     stage,
     url,
     environment,
-    async save(wanted) {
+    async save(wanted: Environment) {
       const settings = { ...addresses, ...wanted };
       const changed = Object.keys(settings).filter(
         (name) => (settings[name] ?? "") !== (environment[name] ?? ""),
@@ -63,6 +53,7 @@ export async function openTarget({ stage, url: given }: TargetOptions, host: Env
       if (shadowed.length > 0)
         console.log(`Unset ${shadowed.join(", ")} in the shell, which overrides the file.`);
     },
+    /** Deploys, if anything was saved: a function on AWS sees a secret only then. */
     async apply() {
       if (stage && !isDeployed) await deploy(stage);
       isDeployed = true;
@@ -70,15 +61,31 @@ export async function openTarget({ stage, url: given }: TargetOptions, host: Env
   };
 }
 
-/** A stored credential goes only to the host that it was stored for. */
-export function forgeAddress(
-  flag: string | undefined,
-  stored: string,
-  use: { reusesCredentials: boolean },
-): string {
-  const address = flag ?? stored;
-  if (use.reusesCredentials && new URL(address).origin !== new URL(stored).origin) {
-    throw new PermanentError(`The stored credentials belong to ${stored}. Give new ones for ${address}.`);
+function requireSstProject(): void {
+  if (!existsSync("sst.config.ts") || !existsSync(SST)) {
+    throw new PermanentError(
+      "With --stage, run this in the folder that you deployed from, which holds sst.config.ts and node_modules.",
+    );
   }
-  return address.replace(/\/+$/, "");
+}
+
+/** A value travels on standard input, because any user of the machine can read a command line. */
+async function sst(stage: string, words: string[], input = ""): Promise<boolean> {
+  const child = spawn(SST, [...words, "--stage", stage], { stdio: ["pipe", "inherit", "inherit"] });
+  // The exit code tells of a child that ends without reading.
+  child.stdin.on("error", () => {}).end(input);
+  const [code] = await once(child, "close");
+  return code === 0;
+}
+
+async function storeSecret(stage: string, name: string, value: string | undefined): Promise<void> {
+  if (await sst(stage, ["secret", value ? "set" : "remove", name], value)) return;
+  throw new PermanentError(`SST could not store the secret ${name} for stage ${stage}.`);
+}
+
+async function deploy(stage: string): Promise<void> {
+  if (await sst(stage, ["deploy"])) return;
+  throw new PermanentError(
+    `The secrets are stored, but the deployment failed. Run npx sst deploy --stage ${stage} before you run this command again.`,
+  );
 }

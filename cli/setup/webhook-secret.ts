@@ -1,11 +1,11 @@
 import { randomBytes } from "node:crypto";
 import { PermanentError } from "@riffle/engine/errors";
-import { diagnoseReceiver, type Hook, webhookUrl } from "@riffle/platforms/admin/receiver";
+import type { Connection } from "@riffle/platforms/admin/forge-admin";
 import { secretSetting } from "@riffle/platforms/delivery";
+import { FORGES } from "@riffle/platforms/descriptors";
 import type { ForgeName } from "@riffle/platforms/event";
-import { isSigningToken } from "@riffle/platforms/gitlab/webhook";
-import type { Environment } from "@riffle/runtime/settings/parse";
 import { commandFor, restartAdvice } from "./advice.ts";
+import { diagnoseReceiver, inspectionOf } from "./receiver.ts";
 import type { Target } from "./target.ts";
 
 export interface RotationOptions {
@@ -13,33 +13,25 @@ export interface RotationOptions {
   dropPreviousSecret?: boolean;
 }
 
-interface Connection {
-  forge: ForgeName;
-  /** The forge's other settings, saved in the same step. */
-  settings: Environment;
-  setHooks(hook: Hook): Promise<void>;
-}
-
-function newSecret(like = ""): string {
-  return isSigningToken(like)
-    ? `whsec_${randomBytes(32).toString("base64")}`
-    : randomBytes(32).toString("hex");
+function newSecret(forge: ForgeName, replaced = ""): string {
+  return FORGES[forge].webhook.secretLike?.(replaced) ?? randomBytes(32).toString("hex");
 }
 
 /** The forge gets a new secret only after Riffle accepts it, and Riffle forgets the old one only after that. */
 export async function connect(
   target: Target,
-  { forge, settings, setHooks }: Connection,
+  forge: ForgeName,
+  { settings, setHooks }: Connection,
   options: RotationOptions,
 ) {
   const name = secretSetting(forge);
   const previousName = `${name}_PREVIOUS`;
-  const setup = commandFor(`setup ${forge}`, target.stage);
+  const { setup, hookUrl } = inspectionOf(forge, target.stage, target.url);
   const current = target.environment[name] || undefined;
   if (options.rotateSecret && target.environment[previousName]) {
     throw new PermanentError(`A rotation is under way. End it first with ${setup} --drop-previous-secret.`);
   }
-  const secret = options.rotateSecret || !current ? newSecret(current) : current;
+  const secret = options.rotateSecret || !current ? newSecret(forge, current) : current;
   await target.save({
     ...settings,
     ...(options.rotateSecret ? { [previousName]: current } : {}),
@@ -47,7 +39,7 @@ export async function connect(
   });
   await target.apply();
 
-  const hook = { url: webhookUrl(target.url, forge), secret };
+  const hook = { url: hookUrl, secret };
   const restart = restartAdvice(target.stage);
   const receiver = await diagnoseReceiver(forge, hook, restart);
   if (receiver.state !== "ok" && target.environment[previousName]) {

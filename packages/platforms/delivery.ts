@@ -25,12 +25,15 @@ export interface WebhookFormat {
   isAuthentic(delivery: Delivery, secret: string): boolean;
   /** The headers of an authentic delivery of this body that starts nothing. */
   pingHeaders(body: string, secret: string): Record<string, string>;
+  /** For a forge with several kinds of secret: a new one of the same kind as the one that it replaces. */
+  secretLike?(replaced: string): string | undefined;
   /** Throws when the body is malformed. */
   normalize(delivery: Delivery, settings: WebhookSettings): Normalized;
 }
 
 export const webhookPath = (forge: ForgeName) => `/webhooks/${forge}`;
 export const secretSetting = (forge: ForgeName) => `${forge.toUpperCase()}_WEBHOOK_SECRET`;
+export const adminTokenSetting = (forge: ForgeName) => `${forge.toUpperCase()}_ADMIN_TOKEN`;
 
 export function webhookSecrets(forge: ForgeName, about: string) {
   const name = secretSetting(forge);

@@ -1,4 +1,5 @@
 import type * as z from "zod";
+import type { ForgeAdmin } from "./admin/forge-admin.ts";
 import type { WebhookFormat } from "./delivery.ts";
 
 /** All that is particular to a forge, its API client aside. Ingest loads it, so it must stay light. */
@@ -25,6 +26,9 @@ export interface ForgeDescriptor<Settings = object> {
   suggestionFence(lines: number): string;
   /** Riffle sets a check only under a gate, since the check itself can stall or satisfy a merge rule. */
   checkOnlyUnderGate: boolean;
+
+  /** Only the command calls this: the functions' bundles leave `admin/setup.ts` out. */
+  loadAdmin(): Promise<ForgeAdmin<Settings>>;
 }
 
 export interface FileLines {

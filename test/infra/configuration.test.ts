@@ -2,7 +2,7 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { rootCertificates } from "node:tls";
-import { SECRET_NAMES } from "@riffle/runtime/settings/catalog";
+import { SECRET_NAMES as ALL_SECRETS } from "@riffle/runtime/settings/catalog";
 import { openSettings } from "@riffle/runtime/settings/sealed";
 import { afterAll, describe, expect, it } from "vitest";
 import { ALL_OPTIONS } from "./all-options.ts";
@@ -11,6 +11,7 @@ import { FUNCTIONS, SECRET_MARK, type Stack, synthesize } from "./synthesize.ts"
 const folder = mkdtempSync(join(tmpdir(), "riffle-infra-"));
 afterAll(() => rmSync(folder, { recursive: true }));
 
+const SECRET_NAMES = ALL_SECRETS.filter((name) => !name.endsWith("_ADMIN_TOKEN"));
 const privateCa = join(folder, "ca.pem");
 writeFileSync(privateCa, `${rootCertificates[0]}\nanything else, such as a key\n`);
 const secrets = {

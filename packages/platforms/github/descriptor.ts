@@ -20,4 +20,5 @@ export const github: ForgeDescriptor<GitHubSettings> = {
   commentUrl: (changeUrl, id) => `${changeUrl}#discussion_r${id}`,
   suggestionFence: () => "suggestion",
   checkOnlyUnderGate: false,
+  loadAdmin: async () => (await import("./admin/setup.ts")).admin,
 };

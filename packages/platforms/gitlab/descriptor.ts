@@ -20,4 +20,5 @@ export const gitlab: ForgeDescriptor<GitLabSettings> = {
   commentUrl: (changeUrl, id) => `${changeUrl}#note_${id}`,
   suggestionFence: (lines) => `suggestion:-${lines - 1}+0`,
   checkOnlyUnderGate: true,
+  loadAdmin: async () => (await import("./admin/setup.ts")).admin,
 };

@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import { decodeText } from "@riffle/engine/text/lines";
 import { Webhook } from "standardwebhooks";
 import {
@@ -33,6 +34,8 @@ export const webhook: WebhookFormat = {
     accountId: GitLabSettings.shape.accountId,
   }),
   pingHeaders: (_body, secret) => ({ "x-gitlab-token": secret }),
+  secretLike: (replaced) =>
+    isSigningToken(replaced) ? `whsec_${randomBytes(32).toString("base64")}` : undefined,
   isAuthentic: (delivery, secret) =>
     equalInConstantTime(delivery.header("x-gitlab-token") ?? "", secret) ||
     (isSigningToken(secret) && isSigned(delivery, secret)),

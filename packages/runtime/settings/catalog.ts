@@ -1,5 +1,7 @@
+import { adminTokenSetting } from "@riffle/platforms/delivery";
 import { FORGES } from "@riffle/platforms/descriptors";
-import type { FunctionName } from "@riffle/platforms/settings";
+import { ForgeName } from "@riffle/platforms/event";
+import { type FunctionName, SECRET, setting, Text } from "@riffle/platforms/settings";
 import { type Environment, type Shape, settingsIn } from "./parse.ts";
 import { MODEL, MODEL_ACCESS, Resources, ReviewSettings, ServerSettings, SHELL_ONLY } from "./table.ts";
 
@@ -8,11 +10,18 @@ function section(title: string, readers: readonly FunctionName[], ...shapes: Sha
   return shapes.flatMap(settingsIn).map((entry) => ({ section: title, readers, ...entry }));
 }
 
-const listed = [
-  ...Object.values(FORGES).flatMap(({ title, webhook, settings }) => [
+function ofForge(forge: ForgeName) {
+  const { title, webhook, settings } = FORGES[forge];
+  const about = "For `setup` and `doctor`, if Riffle's own token may not manage hooks. It is never stored.";
+  return [
     ...section(title, ["ingest"], webhook.settings.shape),
     ...section(title, ["review", "publish", "sweep"], settings.shape),
-  ]),
+    ...section(title, [], { [adminTokenSetting(forge)]: setting(Text, about, SECRET) }),
+  ];
+}
+
+const listed = [
+  ...ForgeName.options.flatMap(ofForge),
   ...section("Model", ["review"], MODEL, ...Object.values(MODEL_ACCESS)),
   ...section("Budgets and limits on repositories", ["review"], ReviewSettings.shape),
   ...section("Local data and `riffle serve`", [], ServerSettings.shape),

@@ -9,13 +9,13 @@ import {
   Users,
 } from "@gitbeaker/rest";
 import * as z from "zod";
-import { createClient, type GitLabAddress } from "../gitlab/client.ts";
-import { User } from "../gitlab/session.ts";
-import { isSigningToken } from "../gitlab/webhook.ts";
-import { parseAnswer } from "../http/answer.ts";
-import { unless } from "../http/failure.ts";
-import { shareRequests } from "../http/share-requests.ts";
-import type { Hook } from "./receiver.ts";
+import type { Hook } from "../../admin/forge-admin.ts";
+import { parseAnswer } from "../../http/answer.ts";
+import { unless } from "../../http/failure.ts";
+import { shareRequests } from "../../http/share-requests.ts";
+import { createClient, type GitLabAddress } from "../client.ts";
+import { User } from "../session.ts";
+import { isSigningToken } from "../webhook.ts";
 
 /** What a hook is put on. */
 export interface Scope {

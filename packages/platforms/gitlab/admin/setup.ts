@@ -1,17 +1,34 @@
 import { PermanentError } from "@riffle/engine/errors";
-import { diagnoseTokens } from "@riffle/platforms/admin/gitlab-diagnosis";
-import { openToken, scopesOf } from "@riffle/platforms/admin/gitlab-token";
-import { DEFAULT_URL } from "@riffle/platforms/gitlab/settings";
-import { unless } from "@riffle/platforms/http/failure";
-import { commaList } from "@riffle/platforms/settings";
-import { commandFor, printDiagnoses } from "./advice.ts";
-import { eachHook } from "./each-hook.ts";
-import { withItems } from "./list-setting.ts";
-import { forgeAddress, openTarget, type TargetOptions } from "./target.ts";
-import { readToken } from "./token-input.ts";
-import { connect, type RotationOptions } from "./webhook-secret.ts";
+import { attempt } from "../../admin/diagnosis.ts";
+import {
+  type Connection,
+  eachHook,
+  type ForgeAdmin,
+  forgeAddress,
+  type SetupTarget,
+  withItems,
+} from "../../admin/forge-admin.ts";
+import { unless } from "../../http/failure.ts";
+import { commaList } from "../../settings.ts";
+import { DEFAULT_URL, type GitLabSettings } from "../settings.ts";
+import { diagnoseGitLab, diagnoseTokens } from "./diagnosis.ts";
+import { openToken, scopesOf } from "./token.ts";
 
-interface Options extends TargetOptions, RotationOptions {
+export const admin: ForgeAdmin<GitLabSettings, Options> = {
+  summary: "check a token, and create or update project and group hooks",
+  flags: [
+    ["--gitlab-url <url>", "a self-managed server, with its path prefix if it has one"],
+    ["--project <path...>", "projects to put a hook on"],
+    ["--group <path...>", "groups to put a hook on"],
+    ["--token-stdin", "read a new token from standard input"],
+    ["--read-token-stdin", "read the review function's read-only token instead", "tokenStdin"],
+  ],
+  setUp,
+  diagnose: (settings, inspection) =>
+    attempt("GitLab", `Run ${inspection.setup}.`, () => diagnoseGitLab(settings, inspection)),
+};
+
+interface Options {
   gitlabUrl?: string;
   project?: string[];
   group?: string[];
@@ -21,9 +38,8 @@ interface Options extends TargetOptions, RotationOptions {
 
 const HOOK_NEEDS = "a Maintainer's token in GITLAB_ADMIN_TOKEN (for a group: an Owner's, on Premium)";
 
-export async function setUpGitLab(options: Options): Promise<void> {
-  const target = await openTarget(options, { GITLAB_URL: options.gitlabUrl });
-  const { environment } = target;
+async function setUp(target: SetupTarget, options: Options): Promise<Connection> {
+  const { environment, adminToken, readToken } = target;
   if (!options.project && !options.group && !environment.GITLAB_PROJECTS && !environment.GITLAB_GROUPS) {
     throw new PermanentError("Name what to connect, with --project <path> or --group <path>.");
   }
@@ -47,8 +63,8 @@ export async function setUpGitLab(options: Options): Promise<void> {
   const groups = await pathsOf("group", environment.GITLAB_GROUPS, options.group);
 
   const candidate = { url, token, readToken: readOnly, projects, groups, formerAccountIds: [] };
-  const diagnoses = await diagnoseTokens(candidate, commandFor("setup gitlab", target.stage));
-  printDiagnoses(diagnoses);
+  const diagnoses = await diagnoseTokens(candidate, target.setup);
+  target.print(diagnoses);
   if (diagnoses.some(({ state }) => state === "fail")) throw new PermanentError("Nothing was changed.");
 
   // A new project or group token is a new user, and the old one's comments must still count as Riffle's.
@@ -65,12 +81,11 @@ export async function setUpGitLab(options: Options): Promise<void> {
     GITLAB_PROJECTS: projects.join(","),
     GITLAB_GROUPS: groups.join(","),
   };
-  const { GITLAB_ADMIN_TOKEN } = process.env;
-  const admin = GITLAB_ADMIN_TOKEN
-    ? openToken({ url, token: GITLAB_ADMIN_TOKEN, tokenSetting: "GITLAB_ADMIN_TOKEN" })
+  const { setHook } = adminToken
+    ? openToken({ url, token: adminToken, tokenSetting: "GITLAB_ADMIN_TOKEN" })
     : gitlab;
-  const setHooks = eachHook(scopesOf({ projects, groups }), ({ path }) => path, admin.setHook, HOOK_NEEDS);
-  await connect(target, { forge: "gitlab", settings, setHooks }, options);
+  const setHooks = eachHook(scopesOf({ projects, groups }), ({ path }) => path, setHook, HOOK_NEEDS);
+  return { settings, setHooks };
 }
 
 /** For a token that was configured by hand, so that its account was never recorded. */

@@ -1,9 +1,9 @@
 import * as z from "zod";
-import { createClient } from "../github/client.ts";
-import { connectApp } from "../github/credentials.ts";
-import { webUrl } from "../github/settings.ts";
-import { NumericId, parseAnswer } from "../http/answer.ts";
-import type { Hook } from "./receiver.ts";
+import type { Hook } from "../../admin/forge-admin.ts";
+import { NumericId, parseAnswer } from "../../http/answer.ts";
+import { createClient } from "../client.ts";
+import { connectApp } from "../credentials.ts";
+import { webUrl } from "../settings.ts";
 
 export interface AppCredentials {
   apiUrl: string;

@@ -1,18 +1,19 @@
 import { randomUUID } from "node:crypto";
 import { messageOf } from "@riffle/engine/errors";
-import { webhookPath } from "../delivery.ts";
-import { FORGES } from "../descriptors.ts";
-import type { ForgeName } from "../event.ts";
-import { type Diagnosis, fail, ok } from "./diagnosis.ts";
+import { type Diagnosis, fail, ok } from "@riffle/platforms/admin/diagnosis";
+import type { Hook } from "@riffle/platforms/admin/forge-admin";
+import { adminTokenSetting, webhookPath } from "@riffle/platforms/delivery";
+import { FORGES } from "@riffle/platforms/descriptors";
+import type { ForgeName } from "@riffle/platforms/event";
+import { commandFor } from "./advice.ts";
 
-/** Where a forge should send its webhooks, and the secret that it should use. */
-export interface Hook {
-  url: string;
-  secret: string;
-}
-
-export function webhookUrl(riffleUrl: string, forge: ForgeName): string {
-  return riffleUrl.replace(/\/+$/, "") + webhookPath(forge);
+/** How a forge reaches the Riffle at `url`, and how the operator changes that. */
+export function inspectionOf(forge: ForgeName, stage: string | undefined, url = "") {
+  return {
+    hookUrl: url && url.replace(/\/+$/, "") + webhookPath(forge),
+    setup: commandFor(`setup ${forge}`, stage),
+    adminToken: process.env[adminTokenSetting(forge)],
+  };
 }
 
 async function ping(forge: ForgeName, { url, secret }: Hook): Promise<number> {

@@ -1,20 +1,39 @@
 import { randomBytes } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { messageOf, PermanentError } from "@riffle/engine/errors";
-import { convertManifest, openApp } from "@riffle/platforms/admin/github-app";
-import { openToken } from "@riffle/platforms/admin/github-token";
-import { webhookUrl } from "@riffle/platforms/admin/receiver";
-import { DEFAULT_API } from "@riffle/platforms/github/settings";
-import { commaList } from "@riffle/platforms/settings";
-import { commandFor } from "./advice.ts";
-import { eachHook } from "./each-hook.ts";
-import { withItems } from "./list-setting.ts";
+import {
+  type Connection,
+  eachHook,
+  type ForgeAdmin,
+  forgeAddress,
+  type SetupTarget,
+  withItems,
+} from "../../admin/forge-admin.ts";
+import { commaList } from "../../settings.ts";
+import { DEFAULT_API, type GitHubSettings } from "../settings.ts";
+import { convertManifest, openApp } from "./app.ts";
+import { diagnoseGitHub } from "./diagnosis.ts";
 import { awaitManifestCode } from "./manifest-flow.ts";
-import { forgeAddress, openTarget, type Target, type TargetOptions } from "./target.ts";
-import { readToken } from "./token-input.ts";
-import { connect, type RotationOptions } from "./webhook-secret.ts";
+import { openToken } from "./token.ts";
 
-interface Options extends TargetOptions, RotationOptions {
+export const admin: ForgeAdmin<GitHubSettings, Options> = {
+  summary: "create a GitHub App, or connect an existing App or a token",
+  flags: [
+    ["--api-url <url>", "an Enterprise Server's API, as https://HOST/api/v3"],
+    ["--org <login>", "the organization that will own the App; by default, you"],
+    ["--name <name>", "the App's name"],
+    ["--no-resolve", "leave out write access to contents, which resolving threads needs"],
+    ["--port <number>", "the port of the local page that starts the App's creation"],
+    ["--app-id <id>", "use an existing App"],
+    ["--private-key-file <file>", "its private key, or a new key for the stored App"],
+    ["--token-stdin", "use a token, read from standard input", "appId", "privateKeyFile"],
+    ["--repo <owner/name...>", "with a token: the repositories to put a hook on"],
+  ],
+  setUp,
+  diagnose: diagnoseGitHub,
+};
+
+interface Options {
   apiUrl?: string;
   org?: string;
   name?: string;
@@ -31,8 +50,7 @@ Riffle never pushes: it asks for that access for the one call that resolves. Wit
 can only read contents, and Riffle edits a comment to say that it is fixed.
 `;
 
-export async function setUpGitHub(options: Options): Promise<void> {
-  const target = await openTarget(options, { GITHUB_API_URL: options.apiUrl });
+async function setUp(target: SetupTarget, options: Options): Promise<Connection> {
   const { GITHUB_APP_ID, GITHUB_TOKEN } = target.environment;
   // A token that merely lies in the shell, as the GitHub command line's does, is no choice of token mode.
   const hasRepositories = options.repo || target.environment.GITHUB_REPOSITORIES;
@@ -47,14 +65,13 @@ export async function setUpGitHub(options: Options): Promise<void> {
   return useApp(target, apiUrl, options);
 }
 
-async function createApp(target: Target, apiUrl: string, { org, name, resolve, port }: Options) {
+async function createApp(target: SetupTarget, apiUrl: string, { org, name, resolve, port }: Options) {
   console.log(ABOUT_RESOLVING);
-  const hookUrl = webhookUrl(target.url, "github");
   // An App's name must be unique on its server.
   const app = {
     apiUrl,
     org,
-    hookUrl,
+    hookUrl: target.hookUrl,
     resolvesThreads: resolve,
     name: name ?? `Riffle ${randomBytes(3).toString("hex")}`,
   };
@@ -70,7 +87,7 @@ async function createApp(target: Target, apiUrl: string, { org, name, resolve, p
   try {
     await target.save(settings);
   } catch (error) {
-    const again = commandFor(`setup github --app-id ${appId} --private-key-file <file>`, target.stage);
+    const again = `${target.setup} --app-id ${appId} --private-key-file <file>`;
     throw new PermanentError(
       `${messageOf(error)} The App exists: generate a key in its settings, and run ${again}.`,
     );
@@ -78,7 +95,7 @@ async function createApp(target: Target, apiUrl: string, { org, name, resolve, p
   return { appId, privateKey };
 }
 
-async function useApp(target: Target, apiUrl: string, options: Options): Promise<void> {
+async function useApp(target: SetupTarget, apiUrl: string, options: Options): Promise<Connection> {
   const { environment } = target;
   const knownId = options.appId ?? environment.GITHUB_APP_ID;
   const knownKey = options.privateKeyFile
@@ -100,14 +117,14 @@ async function useApp(target: Target, apiUrl: string, options: Options): Promise
     GITHUB_FORMER_ACCOUNT_IDS: withItems(environment.GITHUB_FORMER_ACCOUNT_IDS, accountId),
   };
   console.log(`Install ${app.slug} on the repositories that it should review: ${app.installUrl}`);
-  await connect(target, { forge: "github", settings, setHooks: app.setHook }, options);
+  return { settings, setHooks: app.setHook };
 }
 
-async function useToken(target: Target, apiUrl: string, options: Options): Promise<void> {
+async function useToken(target: SetupTarget, apiUrl: string, options: Options): Promise<Connection> {
   const { environment } = target;
   const repositories = withItems(environment.GITHUB_REPOSITORIES, ...(options.repo ?? []));
   if (!repositories) throw new PermanentError("Name the repositories to connect, with --repo <owner/name>.");
-  const token = (!options.tokenStdin && environment.GITHUB_TOKEN) || (await readToken("GitHub token"));
+  const token = (!options.tokenStdin && environment.GITHUB_TOKEN) || (await target.readToken("GitHub token"));
   const github = openToken(apiUrl, token);
   const { account } = await github.describe();
   for (const path of commaList(repositories)) {
@@ -122,12 +139,12 @@ async function useToken(target: Target, apiUrl: string, options: Options): Promi
     GITHUB_REPOSITORIES: repositories,
     GITHUB_FORMER_ACCOUNT_IDS: withItems(environment.GITHUB_FORMER_ACCOUNT_IDS, account.id),
   };
-  const admin = openToken(apiUrl, process.env.GITHUB_ADMIN_TOKEN || token);
+  const { setHook } = openToken(apiUrl, target.adminToken || token);
   const setHooks = eachHook(
     commaList(repositories),
     String,
-    admin.setHook,
+    setHook,
     "an admin's token in GITHUB_ADMIN_TOKEN",
   );
-  await connect(target, { forge: "github", settings, setHooks }, options);
+  return { settings, setHooks };
 }

@@ -1,6 +1,3 @@
-import { DEVELOPER } from "../gitlab/session.ts";
-import type { GitLabSettings } from "../gitlab/settings.ts";
-import { isRefusal } from "../http/failure.ts";
 import {
   attempt,
   type Diagnosis,
@@ -11,8 +8,11 @@ import {
   type Inspection,
   ok,
   warn,
-} from "./diagnosis.ts";
-import { type GitLabToken, openToken, type Scope, scopesOf } from "./gitlab-token.ts";
+} from "../../admin/diagnosis.ts";
+import { isRefusal } from "../../http/failure.ts";
+import { DEVELOPER } from "../session.ts";
+import type { GitLabSettings } from "../settings.ts";
+import { type GitLabToken, openToken, type Scope, scopesOf } from "./token.ts";
 
 const REPORTER = 20;
 const NEEDS = {

@@ -3,9 +3,9 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { getRequestListener } from "@hono/node-server";
 import { PermanentError } from "@riffle/engine/errors";
-import { manifestForm } from "@riffle/platforms/admin/github-app";
 import { Hono } from "hono";
 import { html } from "hono/html";
+import { manifestForm } from "./app.ts";
 
 /** GitHub allows an hour for the whole flow. */
 const TIME_LIMIT_MS = 3_600_000;

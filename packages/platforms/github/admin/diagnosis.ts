@@ -1,7 +1,4 @@
 import * as z from "zod";
-import type { GitHubSettings } from "../github/settings.ts";
-import { parseAnswer } from "../http/answer.ts";
-import { isRefusal } from "../http/failure.ts";
 import {
   attempt,
   type Diagnosis,
@@ -12,9 +9,12 @@ import {
   type Inspection,
   ok,
   warn,
-} from "./diagnosis.ts";
-import { APP_PERMISSIONS, type AppCredentials, CHANGE_EVENTS, Grants, openApp } from "./github-app.ts";
-import { Deliveries, openToken } from "./github-token.ts";
+} from "../../admin/diagnosis.ts";
+import { parseAnswer } from "../../http/answer.ts";
+import { isRefusal } from "../../http/failure.ts";
+import type { GitHubSettings } from "../settings.ts";
+import { APP_PERMISSIONS, type AppCredentials, CHANGE_EVENTS, Grants, openApp } from "./app.ts";
+import { Deliveries, openToken } from "./token.ts";
 
 const Installations = z.array(
   Grants.extend({

@@ -1,10 +1,10 @@
 import * as z from "zod";
-import { createClient } from "../github/client.ts";
-import { repositoryName } from "../github/credentials.ts";
-import { User } from "../github/session.ts";
-import { parseAnswer } from "../http/answer.ts";
-import { CHANGE_EVENTS } from "./github-app.ts";
-import type { Hook } from "./receiver.ts";
+import type { Hook } from "../../admin/forge-admin.ts";
+import { parseAnswer } from "../../http/answer.ts";
+import { createClient } from "../client.ts";
+import { repositoryName } from "../credentials.ts";
+import { User } from "../session.ts";
+import { CHANGE_EVENTS } from "./app.ts";
 
 const Hooks = z.array(
   z.object({
