@@ -46,6 +46,11 @@ const pieces = [
     "\u0000",
     "\u202e",
     "\u00a0",
+    "\u3000",
+    "在",
+    "。",
+    "é",
+    "ש",
   ],
   ...[
     "/merge",
@@ -118,6 +123,20 @@ it.each([
   ["- one\n- two", "<ul>\n<li>one</li>\n<li>two</li>\n</ul>"],
   ["```js\nif (a < b) run();\n```", "<pre><code>if (a &lt; b) run();\n</code></pre>"],
   ["合計が正しくありません。", "<p>合計が正しくありません。</p>"],
+  [
+    "该方法缺少@Transactional注解，会丢失数据。",
+    "<p>该方法缺少<code>@Transactional</code>注解，会丢失数据。</p>",
+  ],
+  [
+    "詳細はhttps://example.com/aと#12を参照。",
+    "<p>詳細は<code>https://example.com/a</code>と<code>#12</code>を参照。</p>",
+  ],
+  ["@Override가 없습니다", "<p><code>@Override</code>가 없습니다</p>"],
+  ["ต้องใช้@Injectที่นี่", "<p>ต้องใช้<code>@Inject</code>ที่นี่</p>"],
+  ["Нет «@Inject», و@Bean", "<p>Нет «<code>@Inject</code>», و<code>@Bean</code></p>"],
+  ["请问@张三", "<p>请问<code>@</code>张三</p>"],
+  ["Écrire à josé@example.com\u00a0!", "<p>Écrire à <code>josé@example.com</code>\u00a0!</p>"],
+  ["می\u200cشود\u3000👩\u200d💻", "<p>می\u200cشود\u3000👩\u200d💻</p>"],
 ])("keeps %j readable", (text, html) => {
   expect(toHtml(prose(text))).toBe(html);
 });

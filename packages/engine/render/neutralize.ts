@@ -16,6 +16,12 @@ export const UNPRINTABLE = /(?![\t\n])[\p{Cc}\p{Cs}\u2028-\u202e\u2066-\u2069]/g
 /** A forge links these words even when they are escaped, though never in code: mentions, URLs and references. */
 const LINKED_WORD = /@.|:\/\/|www\.|[#!]\d|\bGH-\d/i;
 
+/**
+ * What a link can be made of. Chinese, Japanese and Thai put no space around a word, and Korean, Hebrew and
+ * Arabic join particles to it, so a word also ends where its script does.
+ */
+const WORD = /((?:[!-~\p{Script=Latin}]|[\u0300-\u036f])+)/u;
+
 const MAX_LIST_DEPTH = 3;
 
 const SERIALIZE: Options = {
@@ -32,7 +38,7 @@ export function prose(text: string, maxLength = 2000): string {
 
 /** Untrusted text as one line of Markdown that keeps only inline code. */
 export function phrase(text: string, maxLength = 300): string {
-  const line = printable(text, maxLength).replace(/\s+/g, " ");
+  const line = singleSpaced(printable(text, maxLength));
   return serialize(blocks(parse(line, ["list", "codeFenced"]), 0));
 }
 
@@ -48,6 +54,11 @@ export function fence(value: string, info?: string): string {
 
 function printable(text: string, maxLength: number): string {
   return clip(text, maxLength).replace(UNPRINTABLE, "");
+}
+
+/** A lone no-break or ideographic space is part of the sentence's typography. */
+function singleSpaced(text: string): string {
+  return text.replace(/\s+/g, (space, at) => (at > 0 && /^[\u00a0\u202f\u3000]$/.test(space) ? space : " "));
 }
 
 function parse(text: string, alsoOff: string[] = []): RootContent[] {
@@ -87,8 +98,11 @@ function words(nodes: PhrasingContent[]): PhrasingContent[] {
     const value = "value" in node ? node.value : " ";
     if (node.type === "inlineCode") add("inlineCode", value.replace(/[\t\n]/g, " "));
     else {
-      for (const word of value.replace(/\s+/g, " ").split(/( )/)) {
-        const linked = LINKED_WORD.test(word) && /^([("']*)(.+?)([.,;)"']{0,3})$/.exec(word);
+      const parts = singleSpaced(value).split(WORD);
+      for (const [index, word] of parts.entries()) {
+        // With the next character, since a name in another script may follow an `@`.
+        const isLinked = index % 2 === 1 && LINKED_WORD.test(word + (parts[index + 1]?.[0]?.trim() ?? ""));
+        const linked = isLinked && /^([("']*)(.+?)([.,;)"']{0,3})$/.exec(word);
         add("text", linked ? linked[1] : word);
         if (!linked) continue;
         add("inlineCode", linked[2]);
