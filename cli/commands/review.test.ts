@@ -252,3 +252,29 @@ describe.each(["github", "gitlab"])("a URL on %s", async (forge) => {
     await other.close();
   });
 });
+
+test("--staged finds a secret that only the index holds, and leaves the branch's findings alone", async () => {
+  const repo = gitFolder(START);
+  repo.write({ "fee.js": `use("${SECRET}");\n` });
+  repo.git("add", "fee.js");
+  repo.write(START);
+  const staged = await riffle("review", repo.root, "--staged", "--fail-on=major");
+  expect(staged.code).toBe(2);
+  expect(staged.stdout).not.toContain(SECRET);
+
+  const plain = await riffle("review", repo.root, "--output=json");
+  expect(JSON.parse(plain.stdout)).toMatchObject({ findings: [], earlier: [] });
+  expect(plain.stderr).toContain("what is staged of fee.js differs");
+  await expect(riffle("review", repo.root, "--staged", "--head=main")).rejects.toThrow("cannot be used with");
+  await expect(riffle("review", "-", "--staged")).rejects.toThrow("cannot be used with a patch");
+});
+
+test.runIf(process.platform === "linux")("an untracked file with a Latin-1 name is reviewed", async () => {
+  useModel();
+  const repo = gitFolder({ "a.js": "a\n" });
+  writeFileSync(Buffer.from(join(repo.root, "caf\xe9.js"), "latin1"), BROKEN["fee.js"]);
+  expect(await json(repo.root)).toMatchObject({
+    coverage: [{ path: "caf%E9.js", state: "reviewed" }],
+    verdict: "changes-needed",
+  });
+});

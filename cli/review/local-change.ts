@@ -23,6 +23,8 @@ export interface LocalChange extends LocalData {
   diff: ChangeDiff;
   /** What it was compared with. A patch has none. */
   baseName?: string | undefined;
+  /** Files whose staged content is no part of a review of the work tree. */
+  stagedApart?: string[] | undefined;
   policy: Policy;
 }
 
@@ -53,7 +55,8 @@ async function openBranch(path: string, range: Selection) {
   const { root, repository, location } = checkout;
   const { baseName, ...diff } = await checkout.diff(range);
   const workTree = location.root ? await checkout.workTree() : diff.head;
-  return { ...data, root, repository, diff, baseName, workTree };
+  const stagedApart = range.staged || range.head !== undefined ? [] : await checkout.stagedApart();
+  return { ...data, root, repository, diff, baseName, stagedApart, workTree };
 }
 
 async function openPatch(path: string, file: string) {

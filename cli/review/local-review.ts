@@ -23,9 +23,9 @@ export async function reviewLocally(path: string, invocation: Invocation): Promi
   const { root, store, repo, cache, repository, diff, policy } = change;
   invocation.approve?.({ ...diff, policy });
 
-  // A patch belongs to no branch, so it has no earlier findings and leaves none.
-  const isPatch = invocation.diff !== undefined;
-  const name = isPatch ? `patch ${diff.head.slice(0, 12)}` : (diff.branch ?? invocation.head ?? "HEAD");
+  // A patch belongs to no branch and the index is only a part of one: they have no earlier findings, and leave none.
+  const oneOff = invocation.staged ? "staged" : invocation.diff !== undefined && "patch";
+  const name = oneOff ? `${oneOff} ${diff.head.slice(0, 12)}` : (diff.branch ?? invocation.head ?? "HEAD");
   const number = `${name
     .replace(/[^\w-]/g, "-")
     .replace(/^-/, "_")
@@ -40,12 +40,13 @@ export async function reviewLocally(path: string, invocation: Invocation): Promi
     { ...session.ports, repository, cache, models, allowance },
   );
   await saveArtifact(store, { repository: repo, number }, artifact);
-  if (!invocation.dryRun && !isPatch) await updateRecord(store, slot, (last) => remember(artifact, last));
+  if (!invocation.dryRun && !oneOff) await updateRecord(store, slot, (last) => remember(artifact, last));
 
-  const summarizes = models?.embedder && !isPatch && artifact.status === "complete";
+  const summarizes = models?.embedder && !oneOff && artifact.status === "complete";
   return {
     artifact,
     policy,
+    stagedApart: change.stagedApart,
     async afterwards() {
       await tidy(store, session.environment);
       return summarizes ? summarize(change, models, allowance) : undefined;

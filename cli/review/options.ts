@@ -12,6 +12,7 @@ import { FORMATS } from "../output/format.ts";
 export const Selection = z.object({
   base: z.string().optional().describe("The branch or commit to compare with; found if absent"),
   head: z.string().optional().describe("A commit to review in place of the work tree"),
+  staged: z.boolean().optional().describe("Review the index in place of the work tree"),
   diff: z.string().optional(),
   reviewers: z.union([z.literal("auto"), z.array(ReviewerRole)]).optional(),
   phase: z.enum(PHASES).optional(),
@@ -60,12 +61,19 @@ export function addRangeOptions(command: Command): Command {
   return command
     .option("--base <ref>", "the branch or commit to compare with (default: the default branch)")
     .option("--head <ref>", "review this commit and not the work tree")
+    .addOption(new Option("--staged", "review what the next commit would record").conflicts("head"))
     .option("--reviewers <roles>", `auto, or some of ${ReviewerRole.options.join(", ")}`, reviewers);
 }
 
 export function addSelectionOptions(command: Command): Command {
   return addRangeOptions(command)
-    .addOption(new Option("--diff <file>", "review a patch; - is standard input").conflicts(["base", "head"]))
+    .addOption(
+      new Option("--diff <file>", "review a patch; - is standard input").conflicts([
+        "base",
+        "head",
+        "staged",
+      ]),
+    )
     .addOption(new Option("--phase <phase>", "use the skills of this phase").choices(PHASES))
     .option("--skill-set <name>", "use the skills of this set")
     .option("--context <names>", "the inputs that skills may rely on", collect)
@@ -96,8 +104,10 @@ export function isUrl(target: string): boolean {
 }
 
 export function checkTarget(target: string, options: ReviewOptions): void {
-  const local = (["base", "head", "diff"] as const).find((name) => options[name] !== undefined);
+  const local = (["base", "head", "staged", "diff"] as const).find((name) => options[name] !== undefined);
   if (isUrl(target) && local) throw new PermanentError(`--${local} cannot be used with a URL`);
+  if (options.staged && options.diff !== undefined)
+    throw new PermanentError("--staged cannot be used with a patch");
   const remote = (["post", "automatic"] as const).find((name) => options[name]);
   if (!isUrl(target) && remote)
     throw new PermanentError(`--${remote} needs the URL of a pull or merge request`);

@@ -5,6 +5,7 @@ import type { Severity } from "@riffle/engine/artifact/finding";
 import { isUnfinished } from "@riffle/engine/artifact/rules";
 import { blockingFindings, concludeReview } from "@riffle/engine/lifecycle/conclusion";
 import type { ModelRequest } from "@riffle/engine/ports/model";
+import { clip } from "@riffle/engine/text/lines";
 import { createColors } from "picocolors";
 import { EXIT } from "../exit-codes.ts";
 import { formatArtifact } from "../output/format.ts";
@@ -40,7 +41,7 @@ export async function runReview(target: string, options: ReviewOptions, approve?
     tell(error.message);
   });
   if (!reviewed) return;
-  const { artifact, afterwards } = reviewed;
+  const { artifact, afterwards, stagedApart = [] } = reviewed;
   // The review is printed first, so that no later failure loses what was paid for.
   process.stdout.write(await formatArtifact(artifact, options.output, colorsFor(process.stdout)));
   for (const { format, file } of options.save) {
@@ -49,6 +50,10 @@ export async function runReview(target: string, options: ReviewOptions, approve?
   }
   const remark = await afterwards();
   if (remark) tell(remark);
+  if (stagedApart.length > 0) {
+    const files = clip(stagedApart.join(", "), 200);
+    tell(`what is staged of ${files} differs from the work tree that was reviewed. --staged reviews it`);
+  }
   checkPolicy(artifact.policy);
   process.exitCode = exitCodeOf(artifact, options.failOn);
   if (process.exitCode === EXIT.done) for (const caveat of caveatsOf(artifact, options)) tell(caveat);

@@ -21,6 +21,8 @@ export interface Invocation extends Selection, Pick<ReviewPorts, "onStage" | "on
 export interface Reviewed {
   artifact: Artifact;
   policy: Policy;
+  /** Files whose staged content the review did not see. */
+  stagedApart?: string[] | undefined;
   /** Work that the result need not wait for. Resolves to a line for the user, if there is anything to say. */
   afterwards(): Promise<string | undefined>;
 }

@@ -1,9 +1,19 @@
-import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync } from "node:fs";
+import {
+  chmodSync,
+  copyFileSync,
+  existsSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { loadChange } from "@riffle/engine/change/load";
 import { MAX_FILE_BYTES } from "@riffle/engine/ports/repository";
 import { decodeText } from "@riffle/engine/text/lines";
-import { afterAll, expect, test } from "vitest";
+import { afterAll, expect, onTestFinished, test, vi } from "vitest";
 import { gitFolder, removeScratchFolders, scratchFolder } from "../../../test/support/git-folder.ts";
 import { openCheckout } from "./checkout.ts";
 import { diffCommits } from "./diff.ts";
@@ -178,3 +188,106 @@ test("reads a clone that lacks a blob", async () => {
   expect((await repository.read("f".repeat(40), ["a/small"])).size).toBe(0);
   expect(await repository.differingPaths("f".repeat(40), diff.head)).toBeUndefined();
 });
+
+test("a clone of one branch has no base, unless that branch is main", async () => {
+  const repo = gitFolder({ a: "1\n" });
+  repo.git("checkout", "-qb", "work");
+  repo.commit({ a: "2\n" });
+  repo.git("branch", "develop");
+  repo.git("tag", "v1");
+  const clone = (...options) => {
+    const folder = scratchFolder();
+    repo.git("clone", "-q", "--single-branch", ...options, repo.root, folder);
+    return folder;
+  };
+  const fetched = gitFolder();
+  fetched.git("remote", "add", "origin", repo.root);
+  fetched.git("fetch", "-q", "origin", "work");
+  fetched.git("checkout", "-q", "work");
+
+  const baseless = [clone(), clone("--bare"), clone("-b", "develop"), clone("-b", "v1"), fetched.root];
+  for (const folder of baseless) await expect(diffOf(folder)).rejects.toThrow(/cannot tell.*--base/);
+  expect(outline(await diffOf(clone("-b", "main")))).toEqual([]);
+  expect(outline(await diffOf(baseless[0], { base: "HEAD~1" }))).toEqual(["modified text a"]);
+  expect(outline(await diffOf(baseless[0], { staged: true }))).toEqual([]);
+});
+
+test("the staged change is the index against the last commit, whatever the work tree holds", async () => {
+  const repo = gitFolder();
+  repo.write({ a: "1\n" });
+  repo.git("add", "a");
+  expect(outline(await diffOf(repo.root, { staged: true }))).toEqual(["added text a"]);
+  repo.commit({});
+  repo.git("checkout", "-qb", "work");
+  repo.commit({ committed: "c\n" });
+  repo.write({ a: "2\n", promised: "p\n" });
+  repo.git("add", "a");
+  repo.git("add", "--intent-to-add", "promised");
+  repo.write({ a: "1\n", untracked: "u\n" });
+  const untouched = contents(repo.root);
+
+  const checkout = await open(repo.root);
+  expect((await checkout.diff({ staged: true })).files).toMatchObject([{ patch: "@@ -1 +1 @@\n-1\n+2\n" }]);
+  expect(outline(await checkout.diff({ staged: true, base: "main" }))).toEqual([
+    "modified text a",
+    "added text committed",
+  ]);
+  expect(await checkout.stagedApart()).toEqual(["a"]);
+  expect(contents(repo.root)).toEqual(untouched);
+});
+
+test("reads the index that a commit gives its hook, if it is this repository's", async () => {
+  const [repo, other] = [gitFolder({ a: "1\n" }), gitFolder({ b: "1\n" })];
+  repo.write({ a: "2\n" });
+  repo.git("add", "a");
+  const given = join(repo.root, ".git/next-index-1.lock");
+  copyFileSync(join(repo.root, ".git/index"), given);
+  repo.git("reset", "-q");
+  vi.stubEnv("GIT_INDEX_FILE", given);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  expect(outline(await diffOf(repo.root, { staged: true }))).toEqual(["modified text a"]);
+  expect(outline(await diffOf(other.root, { staged: true }))).toEqual([]);
+});
+
+test("during a merge of main, only the branch's own work is the change", async () => {
+  const repo = gitFolder({ both: numbered, clash: "1\n" });
+  repo.git("checkout", "-qb", "work");
+  repo.commit({ mine: "m\n", both: `first\n${numbered}`, clash: "2\n" }, "Mine");
+  repo.git("checkout", "-q", "main");
+  repo.commit({ theirs: "t\n", both: `${numbered}last\n`, clash: "3\n" }, "Theirs");
+  repo.git("checkout", "-q", "work");
+  expect(() => repo.git("merge", "main")).toThrow();
+  await expect(diffOf(repo.root, { staged: true })).rejects.toThrow("clash has an unresolved conflict");
+  const unresolved = await diffOf(repo.root);
+  repo.git("add", "clash");
+
+  for (const diff of [
+    unresolved,
+    await diffOf(repo.root, { base: "main" }),
+    await diffOf(repo.root, { staged: true }),
+  ]) {
+    expect(outline(diff)).toEqual(["modified text both", "modified text clash", "added text mine"]);
+    expect(diff.files[0].patch).not.toContain("last");
+    expect(diff.commitMessages).toEqual(["Mine"]);
+  }
+});
+
+// Other systems refuse such names.
+test.runIf(process.platform === "linux")(
+  "reads files whose names are not UTF-8, and keeps them apart",
+  async () => {
+    const repo = gitFolder({ "é.js": "0\n" });
+    const write = (name, text) => writeFileSync(Buffer.from(join(repo.root, name), "latin1"), text);
+    const texts = async (range?) => {
+      const checkout = await open(repo.root);
+      const { files } = await loadChange(await checkout.diff(range), checkout.repository);
+      return files.map(({ path, newLines }) => `${path} ${newLines}`);
+    };
+    write("caf\xe8.js", "1\n");
+    write("caf\xe9.js", "2\n");
+    expect(await texts()).toEqual(["caf%E8.js 1", "caf%E9.js 2"]);
+    repo.commit({ "é.js": "é\n" });
+    write("caf\xe9.js", "3\n");
+    expect(await texts({ base: "HEAD~1" })).toEqual(["caf%E8.js 1", "caf%E9.js 3", "é.js é"]);
+  },
+);

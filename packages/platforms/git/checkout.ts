@@ -1,13 +1,17 @@
+import { existsSync } from "node:fs";
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
 import type { ChangeDiff } from "@riffle/engine/change/change";
+import { PermanentError } from "@riffle/engine/errors";
 import type { Repository } from "@riffle/engine/ports/repository";
 import { findBase } from "./base.ts";
-import { emptyCommit } from "./commits.ts";
+import { emptyCommit, treeOf, writeCommit } from "./commits.ts";
 import { describeCommits, diffTrees, mergeBase } from "./diff.ts";
 import { type Location, locate, resolveCommit } from "./location.ts";
-import { type Git, tryGit } from "./process.ts";
+import { type Git, splitFields, tryGit } from "./process.ts";
 import { repositoryOn } from "./repository.ts";
 import { sealedGit } from "./sealed.ts";
-import { type Snapshot, type SnapshotOptions, snapshotWorkTree } from "./snapshot.ts";
+import { type Snapshot, type SnapshotOptions, snapshotIndex, snapshotWorkTree } from "./snapshot.ts";
 
 export interface Checkout {
   /** The top of the work tree, or a bare repository's folder. */
@@ -20,13 +24,17 @@ export interface Checkout {
   repository: Repository;
   /** Committed, staged and untracked work, and what `readIgnored` names, as one commit id. Taken once. */
   workTree(): Promise<string>;
-  /** From the merge base to `head`, or to the work tree. `baseName` says what it was compared with. */
+  /** Files with staged content that the work tree no longer has. */
+  stagedApart(): Promise<string[]>;
+  /** From the merge base to `head`, the index or the work tree. `baseName` says what it was compared with. */
   diff(range?: CommitRange): Promise<ChangeDiff & { baseName: string }>;
 }
 
 interface CommitRange {
   base?: string | undefined;
   head?: string | undefined;
+  /** The index, compared with the last commit unless there is a `base`. */
+  staged?: boolean | undefined;
 }
 
 /** `snapshotFolder` names the folder that keeps uncommitted work between runs. */
@@ -42,24 +50,37 @@ export async function openCheckout(
     tryGit(location.git, ["symbolic-ref", "--quiet", "HEAD"]).then(localBranch),
     tryGit(location.git, ["rev-parse", "--verify", "--quiet", "HEAD^{commit}"]),
   ]);
-  const lastCommit = last?.trim() ?? (await emptyCommit(git));
+  const merged = await commitsBeingMerged(location);
+  const committed = last?.trim() ?? (await emptyCommit(git));
+  // The work tree already holds what is being merged in, so the work starts where the finished merge would.
+  const lastCommit =
+    merged.length > 0
+      ? await writeCommit(git, await treeOf(git, committed), committed, ...merged)
+      : committed;
 
   let taken: Promise<Snapshot> | undefined;
   function snapshot() {
     taken ??= location.root
       ? snapshotWorkTree({ ...location, root }, git, lastCommit, options)
-      : Promise.resolve({ commit: lastCommit, withIgnored: lastCommit, withheld: [] });
+      : Promise.resolve({ commit: lastCommit, withIgnored: lastCommit, withheld: [], stagedApart: [] });
     return taken;
   }
 
   async function forkOf(tip: string, tipBranch: string | undefined, range: CommitRange) {
     if (!last && range.base === undefined && range.head === undefined) return { fork: tip, name: "nothing" };
+    if (range.staged && range.base === undefined && merged.length === 0) return { fork: tip, name: "HEAD" };
     const base =
       range.base === undefined
         ? await findBase(location, tipBranch)
         : { name: range.base, commits: [await resolveCommit(location, range.base)] };
     if (!base) return { fork: tip, name: range.head ?? "HEAD" };
     return { fork: await mergeBase(location, git, tip, base), name: base.name };
+  }
+
+  async function contentOf(tip: string, range: CommitRange): Promise<Pick<Snapshot, "commit" | "withheld">> {
+    if (!range.staged) return range.head === undefined ? snapshot() : { commit: tip, withheld: [] };
+    if (!location.root) throw new PermanentError("a bare repository has nothing staged");
+    return { commit: await snapshotIndex(location, git, tip), withheld: [] };
   }
 
   async function diff(range: CommitRange = {}) {
@@ -69,7 +90,7 @@ export async function openCheckout(
         : await Promise.all([resolveCommit(location, range.head), branchNamed(location, range.head)]);
     const [{ fork, name }, { commit, withheld }] = await Promise.all([
       forkOf(tip, tipBranch, range),
-      range.head === undefined ? snapshot() : { commit: tip, withheld: [] },
+      contentOf(tip, range),
     ]);
     const [shown, words] = await Promise.all([diffTrees(git, fork, commit), describeCommits(git, fork, tip)]);
     const files = [...new Map([...shown, ...withheld].map((file) => [file.path, file])).values()];
@@ -77,7 +98,14 @@ export async function openCheckout(
   }
 
   const workTree = async () => (await snapshot()).withIgnored;
-  return { root, branch, location, git, repository: repositoryOn(() => git), workTree, diff };
+  const stagedApart = async () => (await snapshot()).stagedApart;
+  return { root, branch, location, git, repository: repositoryOn(() => git), workTree, stagedApart, diff };
+}
+
+async function commitsBeingMerged(location: Location): Promise<string[]> {
+  const file = join(location.gitDir, "MERGE_HEAD");
+  const ids = existsSync(file) ? splitFields(await readFile(file, "utf8"), "\n") : [];
+  return Promise.all(ids.map((id) => resolveCommit(location, id)));
 }
 
 async function branchNamed({ git }: Location, ref: string): Promise<string | undefined> {

@@ -3,6 +3,7 @@ import { PermanentError } from "@riffle/engine/errors";
 import { MAX_FILE_BYTES } from "@riffle/engine/ports/repository";
 import { kindOfModes } from "../objects/trees.ts";
 import { type Location, locate, resolveCommit } from "./location.ts";
+import { bytesOf, readable } from "./names.ts";
 import { type Git, runGit, splitFields, tryGit } from "./process.ts";
 import { sealedGit } from "./sealed.ts";
 
@@ -49,11 +50,16 @@ export async function diffTrees(git: Git, base: string, head: string): Promise<F
   const command = ["-c", `core.bigFileThreshold=${MAX_FILE_BYTES}`, "diff-tree", "-r", "-z", "--raw"];
   // Patches and similarity need every blob. In a clone that lacks one, the engine rebuilds what it can.
   const output =
-    (await tryGit(git, [...command, "--patch", "--find-renames", base, head])) ??
-    (await runGit(git, [...command, "--find-renames=100%", base, head]));
+    (await tryGit(git, [...command, "--patch", "--find-renames", base, head], "latin1")) ??
+    (await runGit(git, [...command, "--find-renames=100%", base, head], "", "latin1"));
   const split = output.indexOf("\0\0");
-  const fields = splitFields(split < 0 ? output : output.slice(0, split), "\0").values();
-  const patches = split < 0 ? [] : output.slice(split + 2).split(/(?<=\n)(?=diff --git )/);
+  const fields = splitFields(readable(split < 0 ? output : output.slice(0, split)), "\0").values();
+  const patches =
+    split < 0
+      ? []
+      : bytesOf(output.slice(split + 2))
+          .toString()
+          .split(/(?<=\n)(?=diff --git )/);
   const sections = patches.values();
 
   const files: FileDiff[] = [];

@@ -39,16 +39,25 @@ export function startGit(git: Git, args: readonly string[], input: Input = "") {
   return { output, finished, stop: () => child.kill() };
 }
 
-export async function runGit(git: Git, args: readonly string[], input?: Input): Promise<string> {
+export async function runGit(
+  git: Git,
+  args: readonly string[],
+  input?: Input,
+  encoding: BufferEncoding = "utf8",
+): Promise<string> {
   const { output, finished } = startGit(git, args, input);
   const [bytes] = await Promise.all([buffer(output), finished]);
-  return bytes.toString();
+  return bytes.toString(encoding);
 }
 
 /** For questions that git answers with "no" by failing. */
-export async function tryGit(git: Git, args: readonly string[]): Promise<string | undefined> {
+export async function tryGit(
+  git: Git,
+  args: readonly string[],
+  encoding?: BufferEncoding,
+): Promise<string | undefined> {
   try {
-    return await runGit(git, args);
+    return await runGit(git, args, "", encoding);
   } catch (error) {
     if (error instanceof GitRefusal) return undefined;
     throw error;

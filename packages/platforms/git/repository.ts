@@ -2,7 +2,8 @@ import { MAX_FILE_BYTES, type Repository, type TreeEntry } from "@riffle/engine/
 import { entryKind } from "../objects/trees.ts";
 import { readBlobs } from "./blobs.ts";
 import { locate } from "./location.ts";
-import { type Git, isObjectId, runGit, splitFields, tryGit } from "./process.ts";
+import { rawFields, readable } from "./names.ts";
+import { type Git, isObjectId, splitFields, tryGit } from "./process.ts";
 import { sealedGit } from "./sealed.ts";
 
 const REMEMBERED_TREES = 6;
@@ -51,8 +52,8 @@ export function repositoryOn(open: () => Git | Promise<Git>): Repository {
     },
     async differingPaths(from, to) {
       if (!isObjectId(from) || !isObjectId(to)) return undefined;
-      const output = await tryGit(await open(), ["diff-tree", "-r", "-z", "--name-only", from, to]);
-      return output === undefined ? undefined : splitFields(output, "\0");
+      const output = await tryGit(await open(), ["diff-tree", "-r", "-z", "--name-only", from, to], "latin1");
+      return output === undefined ? undefined : splitFields(readable(output), "\0");
     },
     async ancestors(commit, limit) {
       if (!isObjectId(commit)) return [];
@@ -70,9 +71,11 @@ function isReadable(entry: TreeEntry): entry is TreeEntry & { size: number } {
 }
 
 async function listTree(git: Git, commit: string): Promise<Map<string, TreeEntry>> {
-  const output = isObjectId(commit) ? await tryGit(git, ["ls-tree", "-r", "-t", "-l", "-z", commit]) : "";
+  const output = isObjectId(commit)
+    ? await tryGit(git, ["ls-tree", "-r", "-t", "-l", "-z", commit], "latin1")
+    : "";
   const entries = new Map<string, TreeEntry>();
-  for (const record of splitFields(output ?? "", "\0")) {
+  for (const record of splitFields(readable(output ?? ""), "\0")) {
     const tab = record.indexOf("\t");
     const [mode = "", , id = "", bytes] = record.slice(0, tab).split(/ +/);
     const path = record.slice(tab + 1);
@@ -87,7 +90,7 @@ async function touchedPaths(git: Git, commits: readonly string[]): Promise<Map<s
   const touched = new Map<string, string[]>();
   if (commits.length === 0) return touched;
   const args = ["diff-tree", "--stdin", "--always", "--root", "-r", "-z", "--raw"];
-  const fields = splitFields(await runGit(git, args, `${commits.join("\n")}\n`), "\0").values();
+  const fields = (await rawFields(git, args, `${commits.join("\n")}\n`)).map(readable).values();
   let paths: string[] = [];
   for (const field of fields) {
     if (field.startsWith(":")) paths.push(fields.next().value ?? "");

@@ -1,10 +1,12 @@
 import { existsSync } from "node:fs";
-import { cp, lstat, readdir, rm } from "node:fs/promises";
-import { join } from "node:path";
+import { cp, lstat, readdir, realpath, rm } from "node:fs/promises";
+import { dirname, join, resolve } from "node:path";
 import type { FileDiff } from "@riffle/engine/change/change";
+import { PermanentError } from "@riffle/engine/errors";
 import { MAX_FILE_BYTES } from "@riffle/engine/ports/repository";
-import { writeCommit } from "./commits.ts";
+import { commitOnTop } from "./commits.ts";
 import type { Location } from "./location.ts";
+import { bytesOf, rawFields, readable } from "./names.ts";
 import { type Git, runGit, splitFields, tryGit } from "./process.ts";
 import { blankGitDir } from "./sealed.ts";
 
@@ -28,6 +30,25 @@ export interface Snapshot {
   withIgnored: string;
   /** Changed files whose contents stay out of it. */
   withheld: FileDiff[];
+  /** Files with staged content that the work tree no longer has. */
+  stagedApart: string[];
+}
+
+/** The index on top of the last commit: what `git commit` would record now. */
+export async function snapshotIndex(location: Location, sealed: Git, head: string): Promise<string> {
+  const gitDir = blankGitDir(location.objectFormat);
+  const git = { ...sealed, env: { ...sealed.env, GIT_DIR: gitDir } };
+  try {
+    await copyIndex(location, gitDir);
+    const [unmerged] = await rawFields(git, ["ls-files", "-z", "--unmerged"]);
+    if (unmerged) {
+      const path = readable(unmerged.slice(unmerged.indexOf("\t") + 1));
+      throw new PermanentError(`${path} has an unresolved conflict: stage it, or review without --staged`);
+    }
+    return await commitOnTop(sealed, (await runGit(git, ["write-tree", "--missing-ok"])).trim(), head);
+  } finally {
+    await rm(gitDir, { recursive: true, force: true });
+  }
 }
 
 export async function snapshotWorkTree(
@@ -39,14 +60,10 @@ export async function snapshotWorkTree(
   const { root } = location;
   const gitDir = blankGitDir(location.objectFormat);
   const git = { cwd: root, env: { ...sealed.env, GIT_DIR: gitDir, GIT_WORK_TREE: root } };
-  const [settings, headTree] = await Promise.all([
-    carriedSettings(location),
-    runGit(sealed, ["rev-parse", `${head}^{tree}`]),
-    copyIndex(location, gitDir),
-  ]);
+  const [settings] = await Promise.all([carriedSettings(location), copyIndex(location, gitDir)]);
 
   async function list(...options: string[]) {
-    const listing = await runGit(git, [
+    const listing = await rawFields(git, [
       ...settings,
       "ls-files",
       "-z",
@@ -54,8 +71,9 @@ export async function snapshotWorkTree(
       "--exclude-standard",
       ...options,
     ]);
-    const entries = splitFields(listing, "\0").map((record) => ({
-      path: record.slice(2),
+    const entries = listing.map((record) => ({
+      raw: record.slice(2),
+      path: readable(record.slice(2)),
       untracked: record.startsWith("?"),
     }));
     // An untracked repository inside this one is listed as a folder.
@@ -64,34 +82,42 @@ export async function snapshotWorkTree(
     );
   }
 
-  async function commitWith(entries: readonly { path: string }[]): Promise<string> {
+  async function commitWith(entries: readonly { raw: string }[]): Promise<string> {
     // Tracked paths, which are listed last, go first, so that a folder can take a removed file's name.
     const input = entries
-      .map(({ path }) => `${path}\0`)
+      .map(({ raw }) => `${raw}\0`)
       .reverse()
       .join("");
     if (input)
       await runGit(
         git,
         [...settings, "update-index", "--add", "--remove", "--replace", "-z", "--stdin"],
-        input,
+        bytesOf(input),
       );
-    const tree = await runGit(git, ["write-tree", "--missing-ok"]);
-    return tree === headTree ? head : writeCommit(sealed, tree.trim(), head);
+    return commitOnTop(sealed, (await runGit(git, ["write-tree", "--missing-ok"])).trim(), head);
   }
 
   try {
-    const [changed, ignored] = await Promise.all([
+    const [changed, staged, ignored] = await Promise.all([
       list("--modified", "--others"),
+      rawFields(git, [
+        "diff-index",
+        "--cached",
+        "-z",
+        "--name-only",
+        "--diff-filter=AMT",
+        "--ita-invisible-in-index",
+        head,
+      ]).then((paths) => new Set(paths)),
       readIgnored.length > 0 ? list("--others", "--ignored", "--", ...readIgnored) : [],
     ]);
     const hidden = await unfitPaths(
       git,
-      changed.map(({ path }) => path),
+      changed.map(({ raw }) => raw),
     );
-    const commit = await commitWith(changed.filter(({ path }) => !hidden.has(path)));
+    const commit = await commitWith(changed.filter(({ raw }) => !hidden.has(raw)));
     const withheld = changed
-      .filter(({ path }) => hidden.has(path))
+      .filter(({ raw }) => hidden.has(raw))
       .map(
         ({ path, untracked }): FileDiff => ({
           path,
@@ -100,7 +126,9 @@ export async function snapshotWorkTree(
           kind: "binary",
         }),
       );
-    return { commit, withIgnored: ignored.length > 0 ? await commitWith(ignored) : commit, withheld };
+    const stagedApart = changed.filter(({ raw }) => staged.has(raw)).map(({ path }) => path);
+    const withIgnored = ignored.length > 0 ? await commitWith(ignored) : commit;
+    return { commit, withIgnored, withheld, stagedApart };
   } finally {
     await rm(gitDir, { recursive: true, force: true });
   }
@@ -119,21 +147,34 @@ async function carriedSettings({ git }: Location): Promise<string[]> {
 
 /** The index spares hashing unchanged files. Its time tells git which entries are too fresh to trust. */
 async function copyIndex({ gitDir, commonDir }: Location, target: string): Promise<void> {
-  const indexes = (await readdir(gitDir)).filter((name) => /^(index$|sharedindex\.)/.test(name));
+  const shared = (await readdir(gitDir)).filter((name) => name.startsWith("sharedindex."));
   const copies = [
-    ...indexes.map((name) => ({ from: gitDir, name })),
-    ...["info/exclude", "info/attributes"].map((name) => ({ from: commonDir, name })),
-  ].filter(({ from, name }) => existsSync(join(from, name)));
+    { from: await indexFile(gitDir), name: "index" },
+    ...shared.map((name) => ({ from: join(gitDir, name), name })),
+    ...["info/exclude", "info/attributes"].map((name) => ({ from: join(commonDir, name), name })),
+  ].filter(({ from }) => existsSync(from));
   for (const { from, name } of copies) {
-    await cp(join(from, name), join(target, name), { preserveTimestamps: true, dereference: true });
+    await cp(from, join(target, name), { preserveTimestamps: true, dereference: true });
   }
 }
 
+/** `git commit -a` and `git commit FILE` give their hooks another index. A hook may review another repository. */
+async function indexFile(gitDir: string): Promise<string> {
+  const named = process.env.GIT_INDEX_FILE;
+  const isOurs = named && existsSync(named) && (await realpath(dirname(named))) === (await realpath(gitDir));
+  return isOurs ? resolve(named) : join(gitDir, "index");
+}
+
+/** Takes and gives raw names. */
 async function unfitPaths(git: Git, paths: string[]): Promise<Set<string>> {
   if (paths.length === 0) return new Set();
   const [attributes, entries] = await Promise.all([
-    runGit(git, ["check-attr", "-z", "--stdin", "filter"], `${paths.join("\0")}\0`),
-    Promise.all(paths.map((path) => lstat(join(git.cwd, path)).catch(() => undefined))),
+    runGit(git, ["check-attr", "-z", "--stdin", "filter"], bytesOf(`${paths.join("\0")}\0`)),
+    Promise.all(
+      paths.map((path) =>
+        lstat(Buffer.concat([Buffer.from(`${git.cwd}/`), bytesOf(path)])).catch(() => undefined),
+      ),
+    ),
   ]);
   const fields = attributes.split("\0");
   return new Set(
