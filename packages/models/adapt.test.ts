@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { reply } from "../../test/simulators/model.ts";
 import { bedrock, failing, KEY, models, request, sent, server } from "../../test/support/model-trial.ts";
 
@@ -65,6 +65,19 @@ test.each([
 ])("a server that counts %i of our %i tokens: %s", async (input, inputTokens, ending) => {
   server.script = () => reply({ text: "{}", usage: { input, output: 1 } });
   expect((await models().main.ask({ ...request, inputTokens })).ending).toBe(ending);
+});
+
+describe.each(["openai", "openai-responses"])("with %s, a model's thoughts", (provider) => {
+  const draft = 'Hm. {"findings":[]}';
+  test.each([
+    ["are the answer when there is no other", { text: "", thinking: draft }, draft],
+    ["are read from plain JSON too", { text: "\n", thinking: draft, plain: true }, draft],
+    ["never replace an answer", { text: "{}", thinking: draft }, "{}"],
+    ["are no answer when they go on after a draft", { text: "", thinking: `${draft}\nBut wait` }, ""],
+  ])("%s", async (_, options, text) => {
+    server.script = () => reply(options);
+    expect((await models({ provider }).main.ask(request)).text).toBe(text);
+  });
 });
 
 test("a bare answer with no usage still counts", async () => {

@@ -16,6 +16,14 @@ export function parseAs<T>(schema: z.ZodType<T>, value: unknown): T {
 export const embeddedError = (error: unknown) =>
   Object.assign(new Error("the answer held an error"), { error });
 
+/**
+ * A server whose parser misses the end of a model's thoughts files the answer under them, and sends no text.
+ * Thoughts that do not end in an object stopped short of an answer, whatever drafts they hold.
+ */
+export function textOrThoughts(text: string, thoughts: string): string {
+  return !text.trim() && /\}\s*(```)?$/.test(thoughts.trimEnd()) ? thoughts : text;
+}
+
 type ReadEvents = (response: Response, controller: AbortController) => AsyncIterable<unknown>;
 
 /**

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { brokenOff, parseAs } from "./body.ts";
+import { brokenOff, parseAs, textOrThoughts } from "./body.ts";
 import { answerFormat, cacheFields, messagesOf } from "./openai-prompt.ts";
 import { type Call, type Reply, unless } from "./wire.ts";
 
@@ -32,7 +32,14 @@ export function chatBody(call: Call) {
 const Parts = z
   .array(z.object({ text: z.string().optional() }))
   .transform((parts) => parts.map(({ text }) => text ?? "").join(""));
-const Message = z.object({ content: z.union([z.string(), Parts]).nullish(), refusal: z.string().nullish() });
+/** Some gateways put an object under these names. */
+const Thoughts = z.string().catch("");
+const Message = z.object({
+  content: z.union([z.string(), Parts]).nullish(),
+  refusal: z.string().nullish(),
+  reasoning_content: Thoughts,
+  reasoning: Thoughts,
+});
 const Choice = z.object({
   message: Message.nullish(),
   delta: Message.nullish(),
@@ -68,8 +75,11 @@ function replyOf(chunks: z.infer<typeof Chunk>[]): Reply {
   const isRefused =
     choices.length === 0 || reason.startsWith("content_filter") || messages.some(({ refusal }) => refusal);
   return {
-    text: messages.map(({ content }) => content ?? "").join(""),
-    ending: isRefused ? "refused" : reason.endsWith("length") ? "cut-off" : "complete",
+    text: textOrThoughts(
+      messages.map(({ content }) => content ?? "").join(""),
+      messages.map((message) => message.reasoning_content || message.reasoning).join(""),
+    ),
+    ending: isRefused ? "refused" : /length$|max_tokens/i.test(reason) ? "cut-off" : "complete",
     usage: usageOf(chunks.findLast(({ usage }) => usage)?.usage),
   };
 }

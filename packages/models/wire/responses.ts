@@ -1,6 +1,6 @@
 import { Reasoning } from "@riffle/engine/ports/model";
 import * as z from "zod";
-import { brokenOff, embeddedError, parseAs } from "./body.ts";
+import { brokenOff, embeddedError, parseAs, textOrThoughts } from "./body.ts";
 import { answerFormat, cacheFields, messagesOf } from "./openai-prompt.ts";
 import { type Call, type Reply, unless } from "./wire.ts";
 
@@ -63,6 +63,7 @@ const Result = z.object({
     .nullish(),
 });
 
+const textOf = (parts: z.infer<typeof Part>[]) => parts.map(({ text }) => text ?? "").join("");
 const isAnswer = ({ type, phase }: Item) => type === "message" && phase !== "commentary";
 
 function reasoningOf(output: Item[]): Reply["reasoning"] {
@@ -78,10 +79,11 @@ export function readResult(json: unknown): Reply {
   if (error) throw embeddedError(error);
   if (status && status !== "completed" && status !== "incomplete") throw brokenOff();
   const parts = output.filter(isAnswer).flatMap(({ content }) => content ?? []);
+  const thoughts = output.flatMap(({ type, content }) => (type === "reasoning" && content) || []);
   const isRefused =
     incomplete_details?.reason === "content_filter" || parts.some(({ type }) => type === "refusal");
   return {
-    text: parts.map(({ text }) => text ?? "").join(""),
+    text: textOrThoughts(textOf(parts), textOf(thoughts)),
     reasoning: reasoningOf(output),
     ending: isRefused ? "refused" : status === "incomplete" ? "cut-off" : "complete",
     usage: usage

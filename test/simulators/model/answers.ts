@@ -14,7 +14,7 @@ type Event = { type?: string } & Record<string, unknown>;
 
 const pieces = (text: string) => text.match(/[\s\S]{1,64}/gu) ?? [];
 
-function chat({ model, body }: ModelCall, { text, ending, usage: counted }: Answer) {
+function chat({ model, body }: ModelCall, { text, thinking, ending, usage: counted }: Answer) {
   const usage = counted && {
     prompt_tokens: counted.input,
     completion_tokens: counted.output,
@@ -30,12 +30,22 @@ function chat({ model, body }: ModelCall, { text, ending, usage: counted }: Answ
     whole: {
       model,
       choices: [
-        { index: 0, message: { role: "assistant", content: refusal ? null : text, refusal }, finish_reason },
+        {
+          index: 0,
+          message: {
+            role: "assistant",
+            content: refusal ? null : text,
+            reasoning_content: thinking,
+            refusal,
+          },
+          finish_reason,
+        },
       ],
       usage,
     },
     events: [
       chunk({ role: "assistant", refusal }),
+      ...pieces(thinking).map((reasoning_content) => chunk({ reasoning_content })),
       ...pieces(text).map((content) => chunk({ content })),
       chunk({}, finish_reason),
       ...(body.stream_options?.include_usage ? [{ model, choices: [], usage }] : []),
