@@ -158,6 +158,29 @@ describe.each([
       ]);
     });
 
+    test("every page from the configured host, when a proxy lets the server's own address into the links", async () => {
+      const many = Object.fromEntries(Array.from({ length: 321 }, (_, at) => [`src/${at}.txt`, `${at}\n`]));
+      const { repository, change } = await scene(undefined, many);
+      let rewritten = 0;
+      async function throughProxy(url, init) {
+        expect(new URL(url).origin).toBe(new URL(sim.url).origin);
+        const { body, status, headers } = await sim.fetch(url, init);
+        const link = headers.get("link")?.replace(/<[^?]*/g, "<http://127.0.0.1:2/inner/repositories/7/list");
+        if (link) rewritten++;
+        return new Response(body, {
+          status,
+          headers: { ...Object.fromEntries(headers), ...(link && { link }) },
+        });
+      }
+      const forge = createForges({ ...forgeSettings(sim.env), fetch: throughProxy }).open(
+        repository.ref,
+        "read",
+      );
+      expect((await forge.readDiff(change)).files).toHaveLength(321);
+      expect(await forge.repository.list(change.head, "src", "children")).toHaveLength(321);
+      expect(rewritten).toBeGreaterThan(2);
+    });
+
     test("exact bytes, whatever GraphQL does to them", async () => {
       const files = {
         "latin.txt": Buffer.from("café\n", "latin1"),

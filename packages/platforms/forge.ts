@@ -78,6 +78,16 @@ export interface Check extends Conclusion {
   number?: number | undefined;
 }
 
+/** Whether a check can block a merge. `reason` is plain text that says what to do, and quotes nothing of the change. */
+export type Enforcement = { inForce: true } | { inForce: false; reason: string };
+
+export function refusingUnenforced(write: (check: Check) => Promise<Enforcement>): Forge["setCheck"] {
+  return async (check) => {
+    const enforcement = await write(check);
+    if (!enforcement.inForce) throw new ForbiddenError(enforcement.reason);
+  };
+}
+
 /** A commit status knows no neutral or skipped state: both pass. */
 export function statusOfCheck({ state }: Check): "running" | "failure" | "success" {
   return state === "running" || state === "failure" ? state : "success";

@@ -59,6 +59,38 @@ test("a GitHub token knows its comments without /user, and gates with a status",
   expect(pull.checks()).toMatchObject([{ state: "failure" }]);
 });
 
+test("an App knows its comments by its account's id, and asks for that once", async () => {
+  const { sim, repository, pull, number } = await scene("github", { hideAppViewer: true });
+  const forges = createForges({ ...forgeSettings(sim.env), fetch: sim.fetch });
+  await forges.open(repository.ref, "write").postComment(number, "ours");
+  pull.comment("another bot's", { by: "dependency-bot" });
+  for (const _ of [1, 2]) {
+    expect((await forges.open(repository.ref, "read").readDiscussion(number)).comments).toMatchObject([
+      { own: true, editable: true },
+      { own: false, editable: false },
+    ]);
+  }
+  expect(sim.requests.filter(({ path }) => path === "/app")).toHaveLength(1);
+});
+
+test("so does a bot's token, as a workflow has", async () => {
+  const { sim, pull, open, number } = await scene("github", { hideAppViewer: true });
+  const env = { GITHUB_APP_ID: "", GITHUB_PRIVATE_KEY: "", GITHUB_TOKEN: sim.issueToken() };
+  await open(env).postComment(number, "ours");
+  pull.comment("another bot's", { by: "dependency-bot" });
+  expect((await open(env).readDiscussion(number)).comments.map(({ editable }) => editable)).toEqual([
+    true,
+    false,
+  ]);
+});
+
+test("a failed look-up of the App's account is not taken for 'none of these is ours'", async () => {
+  const { sim, open, number } = await scene("github", { hideAppViewer: true });
+  await open().postComment(number, "ours");
+  sim.faults.add({ on: /GET \/users\//, status: "rate-limit", retryAfterSeconds: 600 });
+  await expect(open().readDiscussion(number)).rejects.toThrow(/rate limit/);
+});
+
 test.each([
   ["github", "GITHUB_FORMER_ACCOUNT_IDS"],
   ["gitlab", "GITLAB_FORMER_ACCOUNT_IDS"],

@@ -53,6 +53,10 @@ export interface Switches {
   oldServer: boolean;
   /** GitHub: `resolvedBy` is null when the App resolved a thread. */
   hideAppResolver: boolean;
+  /** GitHub: `viewerDidAuthor` is false under an installation's token, which its documentation leaves open. */
+  hideAppViewer: boolean;
+  /** GitLab: the merge check "Pipelines must succeed". On here by default, and off in a new GitLab project. */
+  pipelinesMustSucceed: boolean;
   /** GitHub sends form-encoded webhooks; GitLab signs them with a `whsec_` token. Read at the start. */
   webhookStyle: "plain" | "form" | "signed";
   /** A larger patch is left out. The defaults are 500 KB on GitHub and 20 KB on GitLab. */
@@ -139,6 +143,23 @@ export interface OpenOptions extends Actor {
   labels?: string[];
   /** The branch lives in the author's fork, which Riffle's credentials cannot read. */
   fork?: boolean;
+  /** GitLab: Riffle's role in that fork, for a token that covers both projects. */
+  roleInFork?: Role;
+}
+
+export interface PipelineOptions extends Actor {
+  /** The default is `merge-request`. `merged-results` runs on a temporary merge commit. */
+  kind?: "branch" | "merge-request" | "merged-results";
+  /** A fork's merge request pipeline runs in the fork, unless a member starts it in the target project. */
+  inTarget?: boolean;
+}
+
+export interface SimulatedPipeline {
+  /** Ends the project's own jobs, by default with success. */
+  finish(jobs?: "success" | "failed"): void;
+  /** In GitLab's words, commit statuses included. */
+  state(): string;
+  checks(): CheckView[];
 }
 
 export interface SimulatedChange {
@@ -172,6 +193,10 @@ export interface SimulatedChange {
   rerunCheck(options?: Actor): void;
   /** GitHub: joins the merge queue, and returns the queue's commit. */
   enqueue(options?: Actor): string;
+  /** GitLab: starts a pipeline for the head, as a push or Run pipeline does. No pipeline starts by itself. */
+  runPipeline(options?: PipelineOptions): SimulatedPipeline;
+  /** GitLab: what the merge check says. */
+  mayMerge(): boolean;
 
   // People talk. The actor is `maintainer` unless named; for the actions above it is the author.
   comment(body: string, options?: Actor): CommentView;

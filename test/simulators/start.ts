@@ -91,6 +91,8 @@ function createWorld(forge: ForgeName, origin: string, options: SimulatorOptions
     resolveOnPush: options.resolveOnPush ?? false,
     oldServer: options.oldServer ?? false,
     hideAppResolver: options.hideAppResolver ?? false,
+    hideAppViewer: options.hideAppViewer ?? false,
+    pipelinesMustSucceed: options.pipelinesMustSucceed ?? true,
     webhookStyle: options.webhookStyle ?? "plain",
     maxPatchBytes: options.maxPatchBytes ?? (isGithub ? 500_000 : 20_000),
     maxFiles: options.maxFiles ?? (isGithub ? 3000 : 1000),

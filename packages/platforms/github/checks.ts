@@ -1,6 +1,13 @@
 import { clip } from "@riffle/engine/text/lines";
 import * as z from "zod";
-import { CHECK_NAME, type Check, ForbiddenError, type Forge, statusOfCheck } from "../forge.ts";
+import {
+  CHECK_NAME,
+  type Check,
+  type Enforcement,
+  ForbiddenError,
+  RefusedError,
+  statusOfCheck,
+} from "../forge.ts";
 import { NumericId, parseAnswer } from "../http/answer.ts";
 import { shareRequests } from "../http/share-requests.ts";
 import type { Session } from "./session.ts";
@@ -9,7 +16,7 @@ const MAX_SUMMARY_BYTES = 65_000;
 const Run = z.object({ id: NumericId, status: z.string(), external_id: z.string().nullish() });
 const Runs = z.object({ check_runs: z.array(Run) });
 
-export function checkWriter({ name, client, appId }: Session): Forge["setCheck"] {
+export function checkWriter({ name, client, appId }: Session) {
   const runs = new Map<string, Promise<z.infer<typeof Run> | undefined>>();
 
   const findRun = shareRequests(async (ref: string) => {
@@ -59,13 +66,28 @@ export function checkWriter({ name, client, appId }: Session): Forge["setCheck"]
     await client("check").repos.createCommitStatus({ ...name, ...status });
   }
 
-  return async (check) => {
+  async function write(check: Check) {
     try {
       await setRun(check);
     } catch (error) {
       if (appId || !(error instanceof ForbiddenError)) throw error;
       // Only Apps may create check runs. A status has no neutral state, so only a gate gets one.
       if (check.gate) await setStatus(check);
+    }
+  }
+
+  const fix = appId
+    ? 'Give the App the "Checks: write" permission, and have an owner accept it on the installation.'
+    : 'Let the token write commit statuses, or give the workflow "checks: write".';
+
+  return async (check: Check): Promise<Enforcement> => {
+    try {
+      await write(check);
+      return { inForce: true };
+    } catch (error) {
+      if (!(error instanceof RefusedError)) throw error;
+      const advice = error.status === 422 ? "A new commit gets a new check." : fix;
+      return { inForce: false, reason: `GitHub refused Riffle's check (${error.status}). ${advice}` };
     }
   };
 }

@@ -35,7 +35,9 @@ export function createClient({ apiUrl, appId, fetch }: GitHubAddress, token?: To
     async function attempt(renew: boolean) {
       if (token) options.headers.authorization = `Bearer ${await token(renew)}`;
       try {
-        return await request(options);
+        const response = await request(options);
+        response.headers.link &&= keepAddress(response.headers.link, response.url);
+        return response;
       } catch (error) {
         // Octokit wraps whatever the transport throws.
         throw error instanceof Error && error.cause ? error.cause : error;
@@ -48,4 +50,10 @@ export function createClient({ apiUrl, appId, fetch }: GitHubAddress, token?: To
     });
   });
   return octokit;
+}
+
+/** Behind a proxy, a `Link` header names the server's inner address. Only its query is needed to turn the page. */
+function keepAddress(link: string, requested: string): string {
+  const address = requested.replace(/\?.*/, "");
+  return link.replace(/<[^?>]*(?=\?)/g, () => `<${address}`);
 }

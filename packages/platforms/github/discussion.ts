@@ -4,17 +4,17 @@ import { type Actor, type CommentNode, queryDiscussion } from "./discussion-quer
 import { GHOST, type Session } from "./session.ts";
 
 export function discussionReader(session: Session): Pick<ForgeReader, "readDiscussion" | "readReactions"> {
-  // `viewerDidAuthor` works for an App, a personal token and an Actions token, which may not ask `/user`.
-  function toComment(node: CommentNode): Comment {
+  function commentOf(node: CommentNode, ownId: string | undefined): Comment {
     const author = toAccount(node.author);
+    const editable = node.viewerDidAuthor || author.id === ownId;
     const count = (content: string) =>
       node.reactionGroups?.find((group) => group.content === content)?.reactors.totalCount ?? 0;
     return {
       id: node.fullDatabaseId,
       body: node.body,
       author,
-      own: node.viewerDidAuthor || session.formerAccountIds.includes(author.id),
-      editable: node.viewerDidAuthor,
+      own: editable || session.formerAccountIds.includes(author.id),
+      editable,
       createdAt: node.createdAt,
       url: node.url,
       reactions: { up: count("THUMBS_UP"), down: count("THUMBS_DOWN") },
@@ -23,6 +23,12 @@ export function discussionReader(session: Session): Pick<ForgeReader, "readDiscu
 
   async function readDiscussion(number: number): Promise<Discussion> {
     const nodes = await queryDiscussion(session, number);
+    // GitHub does not promise `viewerDidAuthor` for an App's or a workflow's token, so a bot's id is compared too.
+    const mayBeOwn = [...nodes.comments, ...nodes.threads.flatMap((thread) => thread.comments.nodes)].some(
+      (node) => !node.viewerDidAuthor && toAccount(node.author).isBot,
+    );
+    const ownId = mayBeOwn ? await session.ownId() : undefined;
+    const toComment = (node: CommentNode) => commentOf(node, ownId);
     const comments = nodes.comments.map(toComment);
     const threads = nodes.threads.map(({ id, isResolved, resolvedBy, comments }) => ({
       id,

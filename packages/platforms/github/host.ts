@@ -1,7 +1,7 @@
 import type { Octokit } from "@octokit/rest";
 import * as z from "zod";
 import type { RepositoryRef } from "../event.ts";
-import { ForbiddenError, type ForgeHost } from "../forge.ts";
+import { ForbiddenError, type ForgeHost, refusingUnenforced } from "../forge.ts";
 import { NumericId, parseAnswer } from "../http/answer.ts";
 import { unless } from "../http/failure.ts";
 import { shareRequests } from "../http/share-requests.ts";
@@ -14,6 +14,7 @@ import { connectApp, type Purpose, repositoryName } from "./credentials.ts";
 import { diffReader } from "./diff.ts";
 import { discussionReader } from "./discussion.ts";
 import { objectReader } from "./objects.ts";
+import { readOwnId } from "./own-account.ts";
 import { openRepository } from "./repository.ts";
 import { reviewWriter } from "./reviews.ts";
 import type { Session } from "./session.ts";
@@ -34,13 +35,15 @@ export function connectGitHub(settings: GitHubSettings, fetch?: typeof globalThi
   const address = { ...settings, fetch };
   const app = appId && privateKey ? connectApp(address, appId, privateKey) : undefined;
   const plainToken: TokenSource = async () => token;
+  const ownIds = new Map<string, Promise<string | undefined>>();
 
   function openSession(ref: RepositoryRef, access: "read" | "write"): Session {
     const installation = shareRequests(async () => ref.installationId ?? app?.installationOf(ref.path));
     const clients = new Map<Purpose, Octokit>();
-    return {
+    const session: Session = {
       name: repositoryName(ref.path),
       appId,
+      ownId: shareRequests(() => readOwnId(session.client("read"), app?.client), ownIds),
       formerAccountIds,
       client(purpose) {
         if (access === "read" && purpose !== "read") throw new ForbiddenError("this job may only read");
@@ -53,6 +56,7 @@ export function connectGitHub(settings: GitHubSettings, fetch?: typeof globalThi
         return client;
       },
     };
+    return session;
   }
 
   async function find(path: string): Promise<RepositoryRef> {
@@ -77,7 +81,7 @@ export function connectGitHub(settings: GitHubSettings, fetch?: typeof globalThi
         ...discussionReader(session),
         ...commentWriter(session),
         postThreads: reviewWriter(session),
-        setCheck: checkWriter(session),
+        setCheck: refusingUnenforced(checkWriter(session)),
       };
     },
 

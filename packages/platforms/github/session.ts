@@ -10,6 +10,8 @@ export interface Session {
   client(purpose: Purpose): Octokit;
   /** Absent under a token. */
   appId: string | undefined;
+  /** The id of the account that Riffle writes as, if GitHub tells. It is asked once a process. */
+  ownId(): Promise<string | undefined>;
   formerAccountIds: readonly string[];
 }
 

@@ -3,7 +3,7 @@ import { Projects, Users } from "@gitbeaker/rest";
 import { PermanentError } from "@riffle/engine/errors";
 import * as z from "zod";
 import type { RepositoryRef } from "../event.ts";
-import { ForbiddenError, type ForgeHost } from "../forge.ts";
+import { ForbiddenError, type ForgeHost, refusingUnenforced } from "../forge.ts";
 import { NumericId, parseAnswer } from "../http/answer.ts";
 import { shareRequests } from "../http/share-requests.ts";
 import { changeReader } from "./changes.ts";
@@ -63,7 +63,7 @@ export function connectGitLab(settings: GitLabSettings, fetch?: typeof globalThi
         readDiff: diffReader(session, changes, list, compare),
         ...discussionReader(session),
         ...noteWriter(session, changes),
-        setCheck: statusWriter(session),
+        setCheck: refusingUnenforced(statusWriter(session, changes)),
       };
     },
 

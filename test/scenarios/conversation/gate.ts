@@ -24,7 +24,7 @@ onBothForges("the gate", { base: { ...CLEAN, ...GATE }, defects: [LOOP] }, (worl
   });
 
   it.each([
-    ["is held", () => {}, { by: "outsider", fork: true }],
+    ["is held", () => {}, { by: "outsider", fork: true, roleInFork: "writer" }],
     ["waits for the model", () => failWith(new RetryableError("Slow down")), {}],
     ["is inconclusive", () => failWith(new PermanentError("Wrong key")), {}],
     ["failed", () => world.sim.faults.add({ on: /compare|diffs|files/, status: 403, times: 50 }), {}],

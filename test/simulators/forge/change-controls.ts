@@ -3,6 +3,7 @@ import { patchLines } from "../git/lines.ts";
 import type { Actor, SimulatedChange, SimulatedRepository } from "../simulator.ts";
 import { userNamed } from "./accounts.ts";
 import { diffOf, latest, merge, mergeCommit, newVersion, update } from "./changes.ts";
+import { mayMerge, runPipeline } from "./pipelines.ts";
 import { pushChange } from "./pushes.ts";
 import type { Change, ChangeAction, World } from "./state.ts";
 import {
@@ -118,6 +119,8 @@ export function controlChange(
       world.announce({ type: "queue", change, commit, by: person(actor) });
       return commit;
     },
+    runPipeline: (options) => runPipeline(world, change, author(options), options),
+    mayMerge: () => mayMerge(world, change),
 
     comment: (body, actor) =>
       commentView(world, startThread(world, change, { author: person(actor), body }).notes[0]!),

@@ -29,6 +29,7 @@ export function createRepository(world: World, options: RepositoryOptions = {}):
     roles: new Map(),
     changes: new Map(),
     checks: [],
+    pipelines: [],
     activeAt: world.now(),
   };
   if (world.repositories.has(repository.path))
@@ -105,7 +106,11 @@ function open(world: World, repository: Repository, head: string, options: OpenO
     number,
     repository,
     fork: options.fork
-      ? { id: world.nextId(), path: `${author.login}/${repository.path.split("/").at(-1)}` }
+      ? {
+          id: world.nextId(),
+          path: `${author.login}/${repository.path.split("/").at(-1)}`,
+          role: options.roleInFork ?? "outsider",
+        }
       : undefined,
     author,
     title: options.title ?? "Update the shop",

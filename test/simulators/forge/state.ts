@@ -54,6 +54,8 @@ export interface Repository {
   roles: Map<User, Role>;
   changes: Map<number, Change>;
   checks: Check[];
+  /** Oldest first, with those of its forks. */
+  pipelines: Pipeline[];
   activeAt: number;
 }
 
@@ -69,7 +71,8 @@ export interface Change {
   id: number;
   number: number;
   repository: Repository;
-  fork?: { id: number; path: string };
+  /** `role` is that of Riffle's account. */
+  fork?: { id: number; path: string; role: Role };
   author: User;
   title: string;
   description: string;
@@ -157,7 +160,24 @@ export interface Check {
   text?: string;
   externalId?: string;
   url?: string;
+  pipeline?: Pipeline;
   at: number;
+}
+
+export interface Pipeline {
+  id: number;
+  projectId: number;
+  source: "push" | "merge_request_event" | "external";
+  /** The commit that it runs on, which for merged results is a merge of `sourceSha`. */
+  sha: string;
+  sourceSha: string;
+  /** `branch`, or for a merge request pipeline one of the change's refs. */
+  ref: string;
+  branch: string;
+  change?: Change;
+  /** The state of the project's own jobs. An external pipeline has none. */
+  jobs?: "pending" | "running" | "success" | "failed";
+  updatedAt: number;
 }
 
 export interface Hook {
@@ -201,6 +221,7 @@ export type Happening =
   | (On & { type: "reaction"; thread: Thread; note: Note })
   | (On & { type: "review"; review: Review })
   | (On & { type: "queue"; commit: string })
+  | { type: "pipeline"; repository: Repository; pipeline: Pipeline; by: User }
   | {
       type: "check";
       action: "created" | "completed" | "rerequested";

@@ -1,6 +1,6 @@
 import { textAt } from "../git/commits.ts";
 import type { CheckView, CommentView, ThreadView } from "../simulator.ts";
-import type { Change, Note, Repository, Thread, World } from "./state.ts";
+import type { Change, Check, Note, Repository, Thread, World } from "./state.ts";
 import { anchoredFile, isOutdated, resolutionOf } from "./threads.ts";
 
 export function commentView(world: World, { id, author, body, edits }: Note): CommentView {
@@ -36,10 +36,10 @@ const STATES: Record<string, string> = {
   canceled: "cancelled",
 };
 
+export function checkView({ name, commit, status, conclusion, title, summary }: Check): CheckView {
+  return { name, commit, state: conclusion ?? STATES[status] ?? status, title, summary };
+}
+
 export function checkViews(repository: Repository, commit: string): CheckView[] {
-  return repository.checks
-    .filter((check) => check.commit === commit)
-    .map(({ name, status, conclusion, title, summary }) => {
-      return { name, commit, state: conclusion ?? STATES[status] ?? status, title, summary };
-    });
+  return repository.checks.filter((check) => check.commit === commit).map(checkView);
 }

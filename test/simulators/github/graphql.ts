@@ -66,7 +66,7 @@ function root(world: World, token: Token) {
       createdAt: time(createdAt),
       updatedAt: time(updatedAt),
       author: actor(author),
-      viewerDidAuthor: author === token.user,
+      viewerDidAuthor: author === token.user && !(author.bot && world.switches.hideAppViewer),
       reactionGroups: [group("THUMBS_UP", "+1"), group("THUMBS_DOWN", "-1")],
     };
   }

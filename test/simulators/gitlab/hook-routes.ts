@@ -17,6 +17,7 @@ export function hookRoutes(world: World, ownerOf: (c: Call) => string) {
     push_events: true,
     merge_requests_events: false,
     note_events: false,
+    pipeline_events: false,
     alert_status: "executable",
     disabled_until: null,
     ...settings,

@@ -1,6 +1,7 @@
 import { Hono } from "hono";
 import { diffOf, resolveCommit, shown } from "../forge/changes.ts";
 import { type Call, type Env, iso, page, refuse } from "../forge/http.ts";
+import { headPipeline, pipelinesOf } from "../forge/pipelines.ts";
 import type { Change, World } from "../forge/state.ts";
 import { history, readCommits } from "../git/commits.ts";
 import { rawDiff } from "../git/diff.ts";
@@ -10,6 +11,7 @@ import {
   diffRefs,
   diffShape,
   notFound,
+  pipelineShape,
   requestFields,
   requestUrl,
   stateOf,
@@ -76,9 +78,21 @@ export function requestRoutes(world: World) {
           diff_refs: diffRefs(shown(change)),
           changes_count: length > maxFiles ? `${maxFiles}+` : String(length),
         };
-    const answer = { ...shape(change), ...diff };
+    const pipeline = headPipeline(change);
+    const answer = {
+      ...shape(change),
+      ...diff,
+      head_pipeline: pipeline ? pipelineShape(change.repository, pipeline) : null,
+    };
     change.staleReads--;
     return c.json(answer);
+  });
+
+  routes.get("/merge_requests/:iid/pipelines", (c) => {
+    const { change, repository } = c.var;
+    const seesFork = repository.public || change.fork?.role !== "outsider";
+    const visible = pipelinesOf(change).filter(({ projectId }) => seesFork || projectId === repository.id);
+    return c.json(page(c, visible, 20, true).map((pipeline) => pipelineShape(repository, pipeline)));
   });
 
   routes.get("/merge_requests/:iid/diffs", (c) => {

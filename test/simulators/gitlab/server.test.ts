@@ -107,6 +107,23 @@ test("each note has its own resolver, and a reply to a resolved thread is its au
   expect(await resolvers()).toEqual([undefined, undefined]);
 });
 
+test("a status that names no pipeline misses the merge check of merged results and of a fork", async () => {
+  const change = open();
+  const post = async (sha, fields = {}) =>
+    (await api("POST", `${PROJECT}/statuses/${sha}`, { state: "failed", ...fields })).status;
+  change.runPipeline({ kind: "merged-results" }).finish();
+  const { id, sha } = (await api("GET", REQUEST)).body.head_pipeline;
+  expect([await post(change.head), await post(change.head, { pipeline_id: id })]).toEqual([201, 404]);
+  expect(change.mayMerge()).toBe(true);
+  await post(sha, { pipeline_id: id });
+  expect(change.mayMerge()).toBe(false);
+
+  const fork = change.repository.open({ files: { "b.ts": "b\n" }, fork: true });
+  fork.runPipeline().finish();
+  expect([await post(fork.head), await post(fork.head, { ref: "other" })]).toEqual([404, 201]);
+  expect(fork.mayMerge()).toBe(true);
+});
+
 test("a read-only token cannot write, and a rotated one is another user", async () => {
   open();
   const reader = caller(gitlab, gitlab.issueToken({ readOnly: true }));

@@ -12,6 +12,7 @@ import { noteRoutes } from "./note-routes.ts";
 import { projectRoutes } from "./project-routes.ts";
 import { requestRoutes } from "./request-routes.ts";
 import { account, forbidden, notFound, projectShape } from "./shapes.ts";
+import { statusRoutes } from "./status-routes.ts";
 import { announce } from "./webhooks.ts";
 
 const PROJECT = "/v4/projects/:project";
@@ -49,6 +50,7 @@ export function createGitlab(world: World): Dialect {
   });
 
   api.route("/v4/groups/:group", groupRoutes(world));
+  api.route(PROJECT, statusRoutes(world));
 
   api.use(`${PROJECT}/*`, (c, next) => {
     const repository = findRepository(world, c.req.param("project"));

@@ -1,5 +1,6 @@
 import { iso, refuse } from "../forge/http.ts";
-import type { Anchor, Change, Repository, Thread, Version, World } from "../forge/state.ts";
+import { stateOfPipeline } from "../forge/pipelines.ts";
+import type { Anchor, Change, Pipeline, Repository, Thread, Version, World } from "../forge/state.ts";
 import type { Located } from "../forge/threads.ts";
 import type { Commit } from "../git/commits.ts";
 import { type FileDiff, withHeader } from "../git/diff.ts";
@@ -54,6 +55,12 @@ export function requestFields(change: Change) {
     created_at: iso(change.createdAt),
     updated_at: iso(change.updatedAt),
   };
+}
+
+export function pipelineShape(repository: Repository, pipeline: Pipeline) {
+  const { id, projectId, sha, ref, source, updatedAt } = pipeline;
+  const status = stateOfPipeline(repository, pipeline);
+  return { id, project_id: projectId, sha, ref, source, status, updated_at: iso(updatedAt) };
 }
 
 export const diffRefs = ({ base, start, head }: Version) => ({

@@ -3,7 +3,15 @@ import { latest } from "../forge/changes.ts";
 import { iso } from "../forge/http.ts";
 import type { Change, Happening, World } from "../forge/state.ts";
 import { type Located, resolutionOf } from "../forge/threads.ts";
-import { account, noteType, positionShape, projectShape, requestFields, requestUrl } from "./shapes.ts";
+import {
+  account,
+  noteType,
+  pipelineShape,
+  positionShape,
+  projectShape,
+  requestFields,
+  requestUrl,
+} from "./shapes.ts";
 
 const ACTIONS: Record<string, string> = {
   opened: "open",
@@ -16,6 +24,7 @@ const EVENTS: Record<string, string> = {
   note: "Note Hook",
   emoji: "Emoji Hook",
   push: "Push Hook",
+  pipeline: "Pipeline Hook",
 };
 
 export const emojiName = (kind: string) => ({ "+1": "thumbsup", "-1": "thumbsdown" })[kind] ?? kind;
@@ -74,7 +83,7 @@ function requestEvent(world: World, change: Change, action: string, before = cha
 
 type Payload = {
   object_kind: string;
-  object_attributes?: { action: string } & Record<string, unknown>;
+  object_attributes?: { action?: string } & Record<string, unknown>;
 } & Record<string, unknown>;
 
 function describe(world: World, event: Happening): Payload | undefined {
@@ -114,6 +123,15 @@ function describe(world: World, event: Happening): Payload | undefined {
         object_attributes,
         note: noteAttributes(world, event),
         merge_request: attributes(world, event.change),
+      };
+    }
+    case "pipeline": {
+      const { change, branch } = event.pipeline;
+      const { id, sha, source, status } = pipelineShape(event.repository, event.pipeline);
+      return {
+        object_kind: "pipeline",
+        object_attributes: { id, sha, source, status, ref: branch, tag: false },
+        merge_request: change ? requestFields(change) : null,
       };
     }
     case "push": {
