@@ -7,6 +7,7 @@ import type { Simulator, Switches } from "../../test/simulators/simulator.ts";
 import { startSimulator } from "../../test/simulators/start.ts";
 import { AmbiguousWriteError, ForbiddenError } from "./forge.ts";
 import { createForges } from "./forges.ts";
+import { gitRepository } from "./git/repository.ts";
 
 const numbered = (count, word = "line") =>
   Array.from({ length: count }, (_, at) => `${word} ${at + 1}\n`).join("");
@@ -249,6 +250,34 @@ describe.each([
       expect(await files.differingPaths("f".repeat(40), tip)).toBeUndefined();
       expect(await files.ancestors(tip, 5)).toEqual([tip, base]);
       expect((await files.touchedPaths([tip])).get(tip).sort()).toEqual([AWKWARD, "moved.txt"]);
+    });
+
+    test("the commits that touched a file, as git gives them", async () => {
+      const odd = ":(top)app/[id]*.ts";
+      const { repository, forge } = await scene({ [odd]: "1\n", "app/i.ts": "1\n" });
+      const start = repository.tip();
+      const second = repository.push({ [odd]: "2\n" }, { message: "Second  one\n\nWhy" });
+      const tip = repository.push({ "app/i.ts": "2\n" });
+      repository.push({ [odd]: "3\n" });
+      for (const files of [forge.repository, gitRepository(repository.gitDirectory())]) {
+        expect(await files.commitsTouching(tip, odd, 5)).toEqual([
+          { id: second, date: "2023-11-14T22:15:20.000Z", message: "Second  one\n\nWhy" },
+          { id: start, date: "2023-11-14T22:14:20.000Z", message: "Start" },
+        ]);
+        sim.requests.length = 0;
+        expect(await files.commitsTouching(tip, odd, 1)).toMatchObject([{ id: second }]);
+        expect(count("read")).toBeLessThanOrEqual(1);
+        expect(await files.commitsTouching(tip, "absent", 5)).toEqual([]);
+        expect(await files.commitsTouching("f".repeat(40), odd, 5)).toEqual([]);
+      }
+    });
+
+    test.each([true, false])("a repository's default commit, and that public is %s", async (isPublic) => {
+      const repository = sim.createRepository({ public: isPublic, defaultBranch: "trunk" });
+      const tip = repository.push({ "b.txt": "b\n" });
+      const forge = connect().open(repository.ref, "read");
+      expect([await forge.readDefaultCommit(), await forge.isPublic()]).toEqual([tip, isPublic]);
+      expect(count("read")).toBe(2);
     });
 
     test("each account's role, asked for once", async () => {

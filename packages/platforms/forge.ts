@@ -44,6 +44,10 @@ export interface ForgeReader {
   readDiff(change: ForgeChange): Promise<ChangeDiff>;
   /** The default branch when no name is given. */
   readBranch(name?: string): Promise<Branch>;
+  /** The default branch's tip, in one request. `PermanentError` if the repository is empty. */
+  readDefaultCommit(): Promise<string>;
+  /** Anyone can read the repository, without signing in. */
+  isPublic(): Promise<boolean>;
   readDiscussion(number: number): Promise<Discussion>;
   readReactions(number: number, comment: Comment): Promise<{ up: number; down: number }>;
   /** Asks the forge for the account's real permission, once a job. */

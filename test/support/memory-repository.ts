@@ -11,10 +11,13 @@ const sha1 = (...parts: (string | Uint8Array)[]) =>
 export class MemoryRepository implements Repository {
   historyDepth = 50;
   calls: string[] = [];
-  #commits = new Map<string, { parent?: string; tree: Map<string, { id: string; bytes: Uint8Array }> }>();
+  #commits = new Map<
+    string,
+    { parent?: string; message: string; tree: Map<string, { id: string; bytes: Uint8Array }> }
+  >();
 
   /** Applies the files (`null` removes one) on top of `parent` and returns the new commit's id. */
-  commit(files: Files, parent?: string): string {
+  commit(files: Files, parent?: string, message = "Update"): string {
     const tree = new Map(parent ? this.#tree(parent) : []);
     for (const [path, content] of Object.entries(files)) {
       if (content === null) tree.delete(path);
@@ -24,7 +27,7 @@ export class MemoryRepository implements Repository {
       }
     }
     const id = sha1(parent ?? "", [...tree].map(([path, blob]) => path + blob.id).join());
-    this.#commits.set(id, { parent, tree });
+    this.#commits.set(id, { parent, message, tree });
     return id;
   }
 
@@ -88,6 +91,16 @@ export class MemoryRepository implements Repository {
   async touchedPaths(commits: readonly string[]) {
     this.calls.push("touchedPaths");
     return new Map(commits.map((id) => [id, this.#differing(this.#commits.get(id)?.parent ?? "", id)]));
+  }
+
+  async commitsTouching(commit: string, path: string, limit: number) {
+    this.calls.push("commitsTouching");
+    const found = [];
+    for (let id = commit, at = this.#commits.get(id); at; id = at.parent ?? "", at = this.#commits.get(id)) {
+      if (at.tree.get(path)?.id !== this.#tree(at.parent ?? "").get(path)?.id)
+        found.push({ id, date: "2024-01-01T00:00:00.000Z", message: at.message });
+    }
+    return found.slice(0, limit);
   }
 
   #tree(commit: string) {

@@ -12,6 +12,13 @@ export interface RepositoryFile {
   bytes: Uint8Array;
 }
 
+export interface CommitSummary {
+  id: string;
+  /** When it was committed, in ISO 8601. */
+  date: string;
+  message: string;
+}
+
 /** Read access to one repository. A `commit` is an immutable id, never a branch name. */
 export interface Repository {
   /** Entries directly in `folder` ("" is the root), or all below it. An absent folder has none. */
@@ -29,6 +36,8 @@ export interface Repository {
   ancestors(commit: string, limit: number): Promise<string[]>;
   /** The paths that each commit touched. One request a commit on a forge, so callers cache the answer. */
   touchedPaths(commits: readonly string[]): Promise<Map<string, string[]>>;
+  /** The newest of `commit` and its ancestors that touched this file, at most 100. One request on a forge. */
+  commitsTouching(commit: string, path: string, limit: number): Promise<CommitSummary[]>;
   /** How many commits of history one read may cover at a reasonable cost. */
   historyDepth: number;
 }

@@ -60,6 +60,22 @@ export function repositoryOn(open: () => Git | Promise<Git>): Repository {
       const output = await tryGit(await open(), ["rev-list", "--no-merges", `--max-count=${limit}`, commit]);
       return splitFields(output ?? "", "\n");
     },
+    async commitsTouching(commit, path, limit) {
+      if (!isObjectId(commit)) return [];
+      const log = [
+        "log",
+        "-z",
+        "--no-show-signature",
+        "--no-follow",
+        "--format=%H %ct %B",
+        `--max-count=${limit}`,
+      ];
+      const output = await tryGit(await open(), ["--literal-pathspecs", ...log, commit, "--", path]);
+      return splitFields(output ?? "", "\0").map((record) => {
+        const [id = "", seconds, ...words] = record.split(" ");
+        return { id, date: new Date(Number(seconds) * 1000).toISOString(), message: words.join(" ").trim() };
+      });
+    },
     async touchedPaths(commits) {
       return touchedPaths(await open(), commits.filter(isObjectId));
     },

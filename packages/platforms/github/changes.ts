@@ -5,7 +5,7 @@ import { unless } from "../http/failure.ts";
 import { shareRequests } from "../http/share-requests.ts";
 import { GHOST, type Session, User } from "./session.ts";
 
-const Repository = z.object({ id: NumericId, default_branch: z.string() });
+const Repository = z.object({ id: NumericId, default_branch: z.string(), private: z.boolean() });
 const PullRequest = z.object({
   number: z.int(),
   html_url: z.string(),
@@ -40,7 +40,11 @@ export interface ChangeReader extends ChangeReads {
 
 export function changeReader({ name, client }: Session): ChangeReader {
   const branches = new Map<string, Promise<Branch>>();
-  let defaultBranch: string | undefined;
+  let described: z.infer<typeof Repository> | undefined;
+  const readRepository = shareRequests(async () =>
+    parseAnswer(Repository, (await client("read").repos.get(name)).data),
+  );
+  const describe = async () => described ?? readRepository();
 
   const readPull = async (pull_number: number) =>
     parseAnswer(PullRequest, (await client("read").pulls.get({ ...name, pull_number })).data);
@@ -69,15 +73,16 @@ export function changeReader({ name, client }: Session): ChangeReader {
   return {
     async readChange(number) {
       const pull = await readPull(number);
-      defaultBranch = pull.base.repo.default_branch;
+      described = pull.base.repo;
       branches.clear();
       return toChange(pull);
     },
-    async readBranch(branch) {
-      if (branch !== undefined) return readNamedBranch(branch);
-      defaultBranch ??= parseAnswer(Repository, (await client("read").repos.get(name)).data).default_branch;
-      return readNamedBranch(defaultBranch);
+    readBranch: async (branch) => readNamedBranch(branch ?? (await describe()).default_branch),
+    async readDefaultCommit() {
+      const { data } = await client("read").repos.listCommits({ ...name, per_page: 1 });
+      return parseAnswer(z.tuple([z.object({ sha: z.string() })]), data)[0].sha;
     },
+    isPublic: async () => !(await describe()).private,
     // `base.sha` can be stale while a pull request is open. Once it is merged, the branch holds the change itself.
     targetOf: async ({ state, number, targetBranch }) =>
       state === "open" ? (await readNamedBranch(targetBranch)).commit : (await readPull(number)).base.sha,

@@ -4,14 +4,20 @@ import * as z from "zod";
 import { parseAnswer } from "../http/answer.ts";
 import { unless } from "../http/failure.ts";
 import { exactReader } from "../objects/blobs.ts";
-import { COMMITS_PER_PAGE, forgeHistory } from "../objects/history.ts";
+import { type CommitQuery, forgeHistory } from "../objects/history.ts";
 import { compareTrees } from "../objects/trees.ts";
 import { type Compare, type ListedFile, ListedFiles } from "./compare.ts";
 import type { ObjectReader } from "./objects.ts";
 import type { Session } from "./session.ts";
 
 const Blob = z.object({ content: z.string() });
-const Commits = z.array(z.object({ sha: z.string(), parents: z.array(z.unknown()) }));
+const Commits = z.array(
+  z.object({
+    sha: z.string(),
+    parents: z.array(z.unknown()),
+    commit: z.object({ message: z.string(), committer: z.object({ date: z.string() }) }),
+  }),
+);
 const Commit = z.object({ files: ListedFiles.default([]) });
 
 export function openRepository(
@@ -24,10 +30,21 @@ export function openRepository(
     return Buffer.from(parseAnswer(Blob, data).content, "base64");
   }
 
-  async function readCommits(sha: string, page: number) {
-    const request = client("read").repos.listCommits({ ...name, sha, page, per_page: COMMITS_PER_PAGE });
+  async function readCommits(sha: string, { page, size, path }: CommitQuery) {
+    const request = client("read").repos.listCommits({
+      ...name,
+      sha,
+      page,
+      per_page: size,
+      ...(path && { path }),
+    });
     const commits = parseAnswer(Commits, (await unless([404, 422], request))?.data ?? []);
-    return commits.map(({ sha, parents }) => ({ id: sha, parents: parents.length }));
+    return commits.map(({ sha, parents, commit }) => ({
+      id: sha,
+      parents: parents.length,
+      date: commit.committer.date,
+      message: commit.message,
+    }));
   }
 
   async function readTouchedPaths(ref: string) {

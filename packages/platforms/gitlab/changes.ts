@@ -8,7 +8,7 @@ import {
   Projects,
   Users,
 } from "@gitbeaker/rest";
-import { RetryableError } from "@riffle/engine/errors";
+import { PermanentError, RetryableError } from "@riffle/engine/errors";
 import * as z from "zod";
 import type { Branch, ChangeReads, ForgeChange, Role } from "../forge.ts";
 import { NumericId, parseAnswer } from "../http/answer.ts";
@@ -43,6 +43,11 @@ const BranchAnswer = z.object({
   protected: z.boolean(),
   default: z.boolean().optional(),
 });
+const Project = z.object({
+  default_branch: z.string().nullish(),
+  visibility: z.string().optional(),
+  only_allow_merge_if_pipeline_succeeds: z.boolean().nullish(),
+});
 const Member = z.object({ access_level: z.int(), state: z.string().default("active") });
 const LabelEvents = z.array(
   z.object({
@@ -64,6 +69,8 @@ interface DiffVersion {
 export interface ChangeReader extends ChangeReads {
   /** The diff that GitLab holds for `change.head`. It builds one a moment after each push. */
   versionOf(change: ForgeChange): Promise<DiffVersion>;
+  /** The merge check "Pipelines must succeed" is on. */
+  heedsPipelines(): Promise<boolean>;
 }
 
 export function changeReader({ project, reader: { options } }: Session): ChangeReader {
@@ -71,6 +78,14 @@ export function changeReader({ project, reader: { options } }: Session): ChangeR
   const versions = new Map<string, DiffVersion>();
   const branches = new Map<string, Promise<Branch>>();
   let defaultBranch: string | undefined;
+
+  const readProject = shareRequests(async () =>
+    parseAnswer(Project, await new Projects(options).show(project.id)),
+  );
+
+  function noCommits(): never {
+    throw new PermanentError(`${project.path} has no commits`);
+  }
 
   async function readChange(number: number) {
     const request = parseAnswer(MergeRequest, await requests.show(project.id, number));
@@ -111,10 +126,15 @@ export function changeReader({ project, reader: { options } }: Session): ChangeR
     },
     async readBranch(name) {
       if (name !== undefined) return readNamedBranch(name);
-      const Project = z.object({ default_branch: z.string() });
-      defaultBranch ??= parseAnswer(Project, await new Projects(options).show(project.id)).default_branch;
+      defaultBranch ??= (await readProject()).default_branch ?? noCommits();
       return readNamedBranch(defaultBranch);
     },
+    async readDefaultCommit() {
+      const listed = await new Commits(options).all(project.id, { page: 1, perPage: 1 });
+      return parseAnswer(z.array(z.object({ id: z.string() })), listed)[0]?.id ?? noCommits();
+    },
+    isPublic: async () => (await readProject()).visibility === "public",
+    heedsPipelines: async () => (await readProject()).only_allow_merge_if_pipeline_succeeds !== false,
     roleOf: ({ id }) => readRole(id),
     canWrite: async ({ id }) => (await readRole(id)) !== "outsider",
     async isBot({ id, isBot }) {

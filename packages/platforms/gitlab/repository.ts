@@ -7,14 +7,21 @@ import { parseAnswer } from "../http/answer.ts";
 import { unless } from "../http/failure.ts";
 import { shareRequests } from "../http/share-requests.ts";
 import { PARALLEL_READS } from "../objects/blobs.ts";
-import { COMMITS_PER_PAGE, forgeHistory } from "../objects/history.ts";
+import { type CommitQuery, forgeHistory } from "../objects/history.ts";
 import { gitEntry, type ListTree } from "../objects/trees.ts";
 import { blobReader } from "./blobs.ts";
 import { type Compare, Diffs } from "./compare.ts";
 import type { Session } from "./session.ts";
 
 const Entries = z.array(z.object({ id: z.string(), path: z.string(), mode: z.string() }));
-const CommitList = z.array(z.object({ id: z.string(), parent_ids: z.array(z.string()) }));
+const CommitList = z.array(
+  z.object({
+    id: z.string(),
+    parent_ids: z.array(z.string()),
+    committed_date: z.string(),
+    message: z.string(),
+  }),
+);
 
 export function treeLister({ project, reader }: Session): ListTree {
   const repositories = new Repositories(reader.options);
@@ -31,10 +38,15 @@ export function openRepository(session: Session, list: ListTree, compare: Compar
   const { project, reader } = session;
   const commits = new Commits(reader.options);
 
-  async function readCommits(refName: string, page: number) {
-    const request = commits.all(project.id, { refName, page, perPage: COMMITS_PER_PAGE });
+  async function readCommits(refName: string, { page, size, path }: CommitQuery) {
+    const request = commits.all(project.id, { refName, page, perPage: size, ...(path && { path }) });
     const listed = parseAnswer(CommitList, (await unless([404], request)) ?? []);
-    return listed.map(({ id, parent_ids }) => ({ id, parents: parent_ids.length }));
+    return listed.map(({ id, parent_ids, committed_date, message }) => ({
+      id,
+      parents: parent_ids.length,
+      date: committed_date,
+      message,
+    }));
   }
 
   const readTouchedPaths = async (commit: string) =>

@@ -1,17 +1,10 @@
-import { Commits, Projects } from "@gitbeaker/rest";
+import { Commits } from "@gitbeaker/rest";
 import { clip } from "@riffle/engine/text/lines";
 import * as z from "zod";
-import {
-  CHECK_NAME,
-  type Check,
-  type Enforcement,
-  type ForgeReader,
-  RefusedError,
-  statusOfCheck,
-} from "../forge.ts";
+import { CHECK_NAME, type Check, type Enforcement, RefusedError, statusOfCheck } from "../forge.ts";
 import { parseAnswer } from "../http/answer.ts";
 import { isRefusal } from "../http/failure.ts";
-import { shareRequests } from "../http/share-requests.ts";
+import type { ChangeReader } from "./changes.ts";
 import { type Place, placeFinder } from "./pipelines.ts";
 import type { Session } from "./session.ts";
 
@@ -19,7 +12,6 @@ const STATES = { running: "running", failure: "failed", success: "success" } as 
 const Statuses = z.array(
   z.object({ status: z.string(), description: z.string().nullish(), pipeline_id: z.int().nullish() }),
 );
-export const MergeRules = z.object({ only_allow_merge_if_pipeline_succeeds: z.boolean().nullish() });
 
 /** What can keep a status from blocking a merge, and what to do about it. */
 export const GATE_FIXES = {
@@ -29,12 +21,9 @@ export const GATE_FIXES = {
 };
 
 /** A commit status joins a pipeline or creates one, and so can stall or satisfy a merge rule: only a gate gets it. */
-export function statusWriter(session: Session, { listChangesAt }: Pick<ForgeReader, "listChangesAt">) {
+export function statusWriter(session: Session, { listChangesAt, heedsPipelines }: ChangeReader) {
   const { project, reader, writer } = session;
   const placesOf = placeFinder(session);
-  const readRules = shareRequests(async () =>
-    parseAnswer(MergeRules, await new Projects(reader.options).show(project.id)),
-  );
 
   async function readStatus({ projectId, sha, at }: Place) {
     if (!("pipelineId" in at)) return undefined;
@@ -87,7 +76,7 @@ export function statusWriter(session: Session, { listChangesAt }: Pick<ForgeRead
     // A check belongs to the commit, and each merge request at that commit may have a pipeline of its own.
     for (const other of await listChangesAt(head))
       if (other.number !== number) await writeFor(other.number, check);
-    const isIgnored = (await readRules()).only_allow_merge_if_pipeline_succeeds === false;
+    const isIgnored = !(await heedsPipelines());
     const ignored = isIgnored && `This project merges whatever a pipeline's result. ${GATE_FIXES.mergeCheck}`;
     return enforcement([refused, ignored].filter(Boolean).join(" "));
   };

@@ -39,7 +39,8 @@ export async function failureOf(
     return new RateLimitError(`${forge.name}'s rate limit was reached at ${call}`, { retryAfterMs });
   }
   if (status >= 500 || status === 408) return new (isWrite ? AmbiguousWriteError : RetryableError)(message);
-  if (status === 409) return new RetryableError(message);
+  // A read conflicts with nothing: GitHub's 409 to one says that the repository is empty.
+  if (status === 409 && isWrite) return new RetryableError(message);
   if (status === 403) return new ForbiddenError(`${message}. Check the permissions of ${forge.tokenSetting}`);
   if (status === 401)
     return new RefusedError(`${message}. Check ${forge.tokenSetting}: it may have expired`, 401);

@@ -1,26 +1,40 @@
-import type { Repository } from "@riffle/engine/ports/repository";
+import type { CommitSummary, Repository } from "@riffle/engine/ports/repository";
 import pLimit from "p-limit";
 import { PARALLEL_READS } from "./blobs.ts";
 
-export const COMMITS_PER_PAGE = 100;
+const COMMITS_PER_PAGE = 100;
 
 /** Each commit costs a request against the forge's hourly limit, once. */
 const HISTORY_DEPTH = 50;
 
+export interface CommitQuery {
+  page: number;
+  size: number;
+  path?: string;
+}
+
 export function forgeHistory(
-  readPage: (commit: string, page: number) => Promise<{ id: string; parents: number }[]>,
+  readPage: (commit: string, query: CommitQuery) => Promise<(CommitSummary & { parents: number })[]>,
   readPaths: (commit: string) => Promise<string[]>,
-): Pick<Repository, "ancestors" | "touchedPaths" | "historyDepth"> {
+): Pick<Repository, "ancestors" | "touchedPaths" | "commitsTouching" | "historyDepth"> {
   return {
     historyDepth: HISTORY_DEPTH,
     async ancestors(commit, limit) {
       const ids: string[] = [];
       for (let page = 1; ids.length < limit; page++) {
-        const commits = await readPage(commit, page);
+        const commits = await readPage(commit, { page, size: COMMITS_PER_PAGE });
         ids.push(...commits.filter(({ parents }) => parents < 2).map(({ id }) => id));
         if (commits.length < COMMITS_PER_PAGE) break;
       }
       return ids.slice(0, limit);
+    },
+    async commitsTouching(commit, path, limit) {
+      const commits = await readPage(commit, { page: 1, size: Math.min(limit, COMMITS_PER_PAGE), path });
+      return commits.map(({ id, date, message }) => ({
+        id,
+        date: new Date(date).toISOString(),
+        message: message.trim(),
+      }));
     },
     async touchedPaths(commits) {
       const read = async (commit: string) => [commit, await readPaths(commit)] as const;

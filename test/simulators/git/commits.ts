@@ -89,6 +89,16 @@ export function history(objects: Objects, head: string, except?: string): string
   });
 }
 
+/** The part of `head`'s history that changed a path, or all of it when none is given. */
+export function historyOf(objects: Objects, head: string, path: string | undefined): string[] {
+  if (!path) return history(objects, head);
+  const idAt = (commit: string | undefined) => commit && entryAt(objects, commit, path)?.id;
+  return history(objects, head).filter((id) => {
+    const [first, ...others] = readCommit(objects, id).parents;
+    return [first, ...others].every((parent) => idAt(parent) !== idAt(id));
+  });
+}
+
 export function readCommits(objects: Objects, ids: string[]): Commit[] {
   objects.load(ids);
   return ids.map((id) => readCommit(objects, id));

@@ -3,7 +3,7 @@ import { issueToken } from "../forge/accounts.ts";
 import { diffOf, resolveCommit } from "../forge/changes.ts";
 import { type Call, type Env, page, refuse } from "../forge/http.ts";
 import type { World } from "../forge/state.ts";
-import { history, mergeBase, readCommit, readCommits } from "../git/commits.ts";
+import { history, historyOf, mergeBase, readCommit, readCommits } from "../git/commits.ts";
 import { children, descendants } from "../git/trees.ts";
 import { need } from "./access.ts";
 import { commitShape, fileShape, notFound } from "./shapes.ts";
@@ -41,7 +41,16 @@ export function codeRoutes(world: World) {
   });
 
   routes.get("/commits", reads, (c) =>
-    c.json(commits(c, page(c, history(c.var.repository.objects, commitOf(c, c.req.query("sha"))), 30))),
+    c.json(
+      commits(
+        c,
+        page(
+          c,
+          historyOf(c.var.repository.objects, commitOf(c, c.req.query("sha")), c.req.query("path")),
+          30,
+        ),
+      ),
+    ),
   );
   routes.get("/commits/:ref", reads, (c) => {
     const { repository } = c.var;

@@ -2,7 +2,7 @@ import { Hono } from "hono";
 import { diffOf, resolveCommit } from "../forge/changes.ts";
 import { type Call, type Env, page, refuse } from "../forge/http.ts";
 import type { World } from "../forge/state.ts";
-import { entryAt, history, mergeBase, readCommit, readCommits } from "../git/commits.ts";
+import { entryAt, history, historyOf, mergeBase, readCommit, readCommits } from "../git/commits.ts";
 import { archive } from "../git/diff.ts";
 import { below, children, descendants, type Entry } from "../git/trees.ts";
 import { commitShape, diffShape, notFound } from "./shapes.ts";
@@ -57,7 +57,12 @@ export function codeRoutes(world: World) {
 
   routes.get("/commits", (c) => {
     const head = resolveCommit(c.var.repository, c.req.query("ref_name") ?? "HEAD");
-    return c.json(commits(c, page(c, head ? history(c.var.repository.objects, head) : [], 20, true)));
+    return c.json(
+      commits(
+        c,
+        page(c, head ? historyOf(c.var.repository.objects, head, c.req.query("path")) : [], 20, true),
+      ),
+    );
   });
   routes.get("/commits/:ref", (c) => c.json(commits(c, [commitOf(c, c.req.param("ref"))])[0]));
   routes.get("/commits/:ref/diff", (c) => {
