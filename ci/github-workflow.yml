@@ -1,10 +1,10 @@
 name: Riffle
 
-# `pull_request_target` runs this file as the base branch has it. Never add a checkout of the change to this job.
 on:
-  pull_request_target:
+  # GitHub blocks `pull_request_target` on public repositories by default, so it is not used here.
+  pull_request:
     types: [opened, synchronize, reopened, ready_for_review]
-  # A member asks for a review here, of a draft or of an outsider's change.
+  # A member asks for a review here, of a draft or of a change from a fork.
   workflow_dispatch:
     inputs:
       number:
@@ -25,8 +25,9 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 20
     steps:
-      - uses: your-org/riffle@v0.1.0
+      - uses: your-org/riffle@v0.2.0
         with:
           url: ${{ github.server_url }}/${{ github.repository }}/pull/${{ github.event.pull_request.number || inputs.number }}
-          model: ${{ vars.RIFFLE_MODEL }}
+          # A fork's or Dependabot's run gets no secrets, and so only the model-free checks.
+          model: ${{ github.secret_source == 'Actions' && vars.RIFFLE_MODEL || '' }}
           api-key: ${{ secrets.OPENAI_API_KEY }}

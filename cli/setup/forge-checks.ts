@@ -5,6 +5,7 @@ import { ForgeName } from "@riffle/platforms/event";
 import { forgeSettings } from "@riffle/runtime/settings/forges";
 import type { Deployment } from "../deployment.ts";
 import { restartAdvice } from "./advice.ts";
+import { findGated } from "./gated.ts";
 import { diagnoseReceiver, inspectionOf } from "./receiver.ts";
 
 export function diagnoseForges({ stage, url, environment }: Deployment): Promise<Diagnosis[]> {
@@ -30,7 +31,9 @@ export function diagnoseForges({ stage, url, environment }: Deployment): Promise
     const checks = ForgeName.options.flatMap((forge) => {
       const configured = settings[forge];
       if (!configured) return [];
-      const own = FORGES[forge].loadAdmin().then(({ diagnose }) => diagnose(configured, inspect(forge)));
+      const own = FORGES[forge]
+        .loadAdmin()
+        .then(({ diagnose }) => diagnose(configured, inspect(forge), () => findGated(environment, forge)));
       return [diagnoseWebhook(forge), own];
     });
     // Without a stage or a URL this may be a laptop, where local reviews need no forge.

@@ -10,6 +10,7 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { listen } from "../../test/simulators/listen.ts";
 import { startModelServer } from "../../test/simulators/model.ts";
 import { startSimulator } from "../../test/simulators/start.ts";
+import { caller } from "../../test/support/forge-calls.ts";
 import { memoryLog } from "../../test/support/memory-log.ts";
 import { memoryQueue } from "../../test/support/memory-queue.ts";
 import { memoryStore } from "../../test/support/memory-store.ts";
@@ -228,6 +229,36 @@ describe("GitLab", () => {
     expect(output).toMatch(/warn +GITLAB_TOKEN: expires on .*\n +Fix: .*--token-stdin/);
     expect(output).toMatch(/ok +Model m/);
     expect([code, model.calls.length]).toEqual([0, 1]);
+  });
+
+  test("doctor says where a gate is not in force, and what to do", async () => {
+    const { sim, repository, riffle, connect, restart, url } = await gitlabScene();
+    await riffle(connect, sim.env.GITLAB_TOKEN);
+    await restart();
+    sim.switches.pipelinesMustSucceed = false;
+    expect((await riffle("doctor")).output).not.toContain("in force");
+
+    repository.push({ ".riffle.yml": "gate:\n  failOn: major\n" });
+    repository.protect("develop");
+    repository.open({ files: { "b.ts": "two\n" }, fork: true, branch: "main" });
+    const admin = caller(sim, process.env.GITLAB_ADMIN_TOKEN);
+    const hooks = `/projects/${repository.ref.id}/hooks`;
+    const [hook] = (await admin("GET", hooks)).body;
+    await admin("PUT", `${hooks}/${hook.id}`, { url: `${url}/webhooks/gitlab`, pipeline_events: false });
+    const { code, output } = await riffle("doctor");
+    expect(code).toBe(1);
+    expect(output).toMatch(/fail +Gate of .*not in force.*\n +Fix: .*Pipelines must succeed/i);
+    expect(output).toMatch(/warn +Gate of .*protected branches develop\n +Fix: .*Allowed to merge/);
+    expect(output).toMatch(/warn +Gate of .*fork.*!1\n +Fix: .*Run pipeline/);
+    expect(output).toMatch(/no pipeline events.*\n +Fix: Run riffle setup gitlab/);
+
+    sim.switches.pipelinesMustSucceed = true;
+    repository.setRole("riffle", "maintainer");
+    repository.change(1).close();
+    await riffle("setup gitlab");
+    const mended = (await riffle("doctor")).output;
+    expect(mended).toMatch(/ok +Gate of/);
+    expect(mended).not.toContain("not in force");
   });
 
   test("a stage gets SST secrets on standard input, and is deployed before the hook is made", async () => {

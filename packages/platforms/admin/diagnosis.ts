@@ -1,4 +1,5 @@
 import { messageOf } from "@riffle/engine/errors";
+import type { RepositoryRef } from "../event.ts";
 
 export interface Diagnosis {
   state: "ok" | "warn" | "fail";
@@ -78,6 +79,12 @@ export interface Inspection {
   setup: string;
   /** An operator's token, for hooks that Riffle's own may not see. */
   adminToken: string | undefined;
+}
+
+export interface GatedRepositories {
+  gated: RepositoryRef[];
+  /** How many connected repositories were not looked at. */
+  unread: number;
 }
 
 export function hiddenHook(subject: string, adminSetting: string): Diagnosis {

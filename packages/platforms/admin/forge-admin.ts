@@ -1,7 +1,7 @@
 import { PermanentError } from "@riffle/engine/errors";
 import { isRefusal } from "../http/failure.ts";
 import { commaList } from "../settings.ts";
-import type { Diagnosis, Inspection } from "./diagnosis.ts";
+import type { Diagnosis, GatedRepositories, Inspection } from "./diagnosis.ts";
 
 type Settings = Readonly<Record<string, string | undefined>>;
 
@@ -12,7 +12,11 @@ export interface ForgeAdmin<Configured = object, Options = object> {
   flags: [address: Flag, ...others: Flag[]];
   /** Finds and checks the credentials. The command then saves them with a webhook secret, and sets the hooks. */
   setUp(target: SetupTarget, options: Options): Promise<Connection>;
-  diagnose(settings: Configured, inspection: Inspection): Promise<Diagnosis[]>;
+  diagnose(
+    settings: Configured,
+    inspection: Inspection,
+    findGated: () => Promise<GatedRepositories>,
+  ): Promise<Diagnosis[]>;
 }
 type Flag = [flag: string, help: string, ...conflicts: string[]];
 

@@ -17,7 +17,7 @@ import { shareRequests } from "../http/share-requests.ts";
 import { DEVELOPER, MAINTAINER, type Session, User } from "./session.ts";
 
 const Sha = z.string().nullish();
-const MergeRequest = z.object({
+export const MergeRequest = z.object({
   iid: z.int(),
   web_url: z.string(),
   state: z.string(),
@@ -35,7 +35,7 @@ const MergeRequest = z.object({
   changes_count: z.string().nullish(),
   diff_refs: z.object({ base_sha: Sha, start_sha: Sha, head_sha: Sha }).nullish(),
 });
-type MergeRequest = z.infer<typeof MergeRequest>;
+export type MergeRequest = z.infer<typeof MergeRequest>;
 
 const BranchAnswer = z.object({
   name: z.string(),
@@ -43,7 +43,7 @@ const BranchAnswer = z.object({
   protected: z.boolean(),
   default: z.boolean().optional(),
 });
-const Project = z.object({
+export const Project = z.object({
   default_branch: z.string().nullish(),
   visibility: z.string().optional(),
   only_allow_merge_if_pipeline_succeeds: z.boolean().nullish(),

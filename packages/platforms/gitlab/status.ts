@@ -16,7 +16,7 @@ const Statuses = z.array(
 /** What can keep a status from blocking a merge, and what to do about it. */
 export const GATE_FIXES = {
   mergeCheck: 'A Maintainer can turn on "Pipelines must succeed" under Settings > Merge requests.',
-  fork: "A member can start a pipeline in this project, with Run pipeline on the merge request's Pipelines tab.",
+  fork: "A member who has read the change can start its pipeline in this project, with Run pipeline on the merge request's Pipelines tab.",
   role: 'Give Riffle\'s account the Developer role, and add it to "Allowed to merge" if the source branch is protected.',
 };
 

@@ -3,7 +3,7 @@ import { latest, mergeCommit, shown } from "./changes.ts";
 import type { Change, Pipeline, Repository, World } from "./state.ts";
 import { checkView } from "./views.ts";
 
-export const sourceProject = (change: Change) => (change.fork ?? change.repository).id;
+const sourceProject = (change: Change) => (change.fork ?? change.repository).id;
 
 /** A later status of the same name marks the earlier ones as retried, and they no longer count. */
 export function statusesIn(repository: Repository, pipeline: Pipeline) {

@@ -3,6 +3,7 @@ import type { Hook } from "../../admin/forge-admin.ts";
 import { NumericId, parseAnswer } from "../../http/answer.ts";
 import { createClient } from "../client.ts";
 import { connectApp } from "../credentials.ts";
+import { botIdOf } from "../own-account.ts";
 import { webUrl } from "../settings.ts";
 
 export interface AppCredentials {
@@ -81,9 +82,7 @@ export async function openApp(credentials: AppCredentials) {
       const { data } = await client.apps.listInstallations({ per_page: 1 });
       const [installation] = parseAnswer(z.array(z.object({ id: z.int() })), data);
       const token = installation && tokenFor(installation.id, "list");
-      const request = createClient(credentials, token).users.getByUsername({ username: `${app.slug}[bot]` });
-      const answer = await request.catch(() => undefined);
-      return answer && parseAnswer(z.object({ id: NumericId }), answer.data).id;
+      return botIdOf(app.slug, createClient(credentials, token));
     },
   };
 }

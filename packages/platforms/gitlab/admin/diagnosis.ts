@@ -4,14 +4,17 @@ import {
   diagnoseDeliveries,
   diagnoseExpiry,
   fail,
+  type GatedRepositories,
   hiddenHook,
   type Inspection,
   ok,
   warn,
 } from "../../admin/diagnosis.ts";
+import type { RepositoryRef } from "../../event.ts";
 import { isRefusal } from "../../http/failure.ts";
 import { DEVELOPER } from "../session.ts";
 import type { GitLabSettings } from "../settings.ts";
+import { diagnoseGate } from "./gate.ts";
 import { type GitLabToken, openToken, type Scope, scopesOf } from "./token.ts";
 
 const REPORTER = 20;
@@ -57,7 +60,11 @@ export async function diagnoseTokens(settings: GitLabSettings, setup: string): P
   ).flat();
 }
 
-export async function diagnoseGitLab(settings: GitLabSettings, inspection: Inspection): Promise<Diagnosis[]> {
+export async function diagnoseGitLab(
+  settings: GitLabSettings,
+  inspection: Inspection,
+  findGated: () => Promise<GatedRepositories>,
+): Promise<Diagnosis[]> {
   const { url, token, accountId, formerAccountIds } = settings;
   const { setup, adminToken, hookUrl } = inspection;
   const found = await diagnoseTokens(settings, setup);
@@ -77,10 +84,23 @@ export async function diagnoseGitLab(settings: GitLabSettings, inspection: Inspe
   if (scopes.length === 0)
     found.push(warn("GitLab hook", "no project or group is recorded", `Run ${setup} --project <path>.`));
   const admin = adminToken ? openToken({ url, token: adminToken, tokenSetting: "GITLAB_ADMIN_TOKEN" }) : own;
+  let gated: RepositoryRef[] = [];
+  const gates = await attempt("Gates", "Run doctor again once that is mended.", async () => {
+    const search = await findGated();
+    gated = search.gated;
+    const unread = warn(
+      "Gates",
+      `not checked in ${search.unread} more projects`,
+      "Where a gate is not in force, each review's summary says so.",
+    );
+    const each = await Promise.all(gated.map((project) => diagnoseGate(own, project)));
+    return [...each.flat(), ...(search.unread > 0 ? [unread] : [])];
+  });
+  const hasGate = (scope: Scope) => gated.some(({ path }) => `${path}/`.startsWith(`${scope.path}/`));
   const hooks = hookUrl
-    ? await Promise.all(scopes.map((scope) => diagnoseHook(admin, scope, hookUrl, setup)))
+    ? await Promise.all(scopes.map((scope) => diagnoseHook(admin, scope, hookUrl, setup, hasGate(scope))))
     : [];
-  return [...found, ...hooks.flat()];
+  return [...found, ...hooks.flat(), ...gates];
 }
 
 async function diagnoseHook(
@@ -88,6 +108,7 @@ async function diagnoseHook(
   scope: Scope,
   url: string,
   setup: string,
+  hasGate: boolean,
 ): Promise<Diagnosis[]> {
   const subject = `GitLab hook on ${scope.path}`;
   try {
@@ -104,6 +125,15 @@ async function diagnoseHook(
             "GitLab has disabled it after failures",
             "Fix the cause, then press Test under Settings > Webhooks.",
           ),
+      ...(hasGate && !hook.pipeline_events
+        ? [
+            fail(
+              subject,
+              "sends no pipeline events, so the gate is not in force on a new or re-run pipeline",
+              `Run ${setup}.`,
+            ),
+          ]
+        : []),
       ...(statuses ? [diagnoseDeliveries(`GitLab deliveries of ${scope.path}`, statuses, setup)] : []),
     ];
   } catch (error) {

@@ -24,8 +24,8 @@ export const admin: ForgeAdmin<GitLabSettings, Options> = {
     ["--read-token-stdin", "read the review function's read-only token instead", "tokenStdin"],
   ],
   setUp,
-  diagnose: (settings, inspection) =>
-    attempt("GitLab", `Run ${inspection.setup}.`, () => diagnoseGitLab(settings, inspection)),
+  diagnose: (settings, inspection, findGated) =>
+    attempt("GitLab", `Run ${inspection.setup}.`, () => diagnoseGitLab(settings, inspection, findGated)),
 };
 
 interface Options {

@@ -45,6 +45,7 @@ const Hooks = z.array(
     url: z.string(),
     merge_requests_events: z.boolean(),
     note_events: z.boolean(),
+    pipeline_events: z.boolean(),
     alert_status: z.string().default("executable"),
   }),
 );
@@ -62,6 +63,7 @@ export function openToken(address: GitLabAddress) {
     parseAnswer(Hooks, await hooksOf(scope).all(scope.path)).find((hook) => hook.url === url);
 
   return {
+    options,
     account,
     findHook,
     describe: async () => parseAnswer(Token, await new PersonalAccessTokens(options).show()),
@@ -83,7 +85,13 @@ export function openToken(address: GitLabAddress) {
 
     async setHook(scope: Scope, { url, secret }: Hook) {
       const proof = isSigningToken(secret) ? { signingToken: secret, token: "" } : { token: secret };
-      const fields = { ...proof, mergeRequestsEvents: true, noteEvents: true, pushEvents: true };
+      const fields = {
+        ...proof,
+        mergeRequestsEvents: true,
+        noteEvents: true,
+        pushEvents: true,
+        pipelineEvents: true,
+      };
       const hook = await findHook(scope, url);
       const hooks = hooksOf(scope);
       await (hook ? hooks.edit(scope.path, hook.id, url, fields) : hooks.add(scope.path, url, fields));
