@@ -1,0 +1,142 @@
+/** A commit message's pointer to an earlier change. */
+export type Reference =
+  | { kind: "commit"; id: string; repository: string | undefined }
+  | { kind: "request"; number: string; repository: string | undefined }
+  | { kind: "title"; title: string };
+
+export interface Blame {
+  reference: Reference;
+  /** `closes`: "Fixes #12" blames 12 only if it is a merged change, and mostly it is an issue. */
+  how: "blames" | "reverts" | "closes";
+  /** The part of the message that says so. */
+  words: string;
+}
+
+/** `!12` is a merge request on GitLab, where `#12` can only be an issue. */
+const REFERENCE = new RegExp(
+  [
+    String.raw`https?://[^\s/]+/(?<site>\S+?)(?:/-)?/(?:(?<page>pull|issues|pull-requests|merge_requests)/(?<linked>\d+)|commits?/(?<linkedId>[0-9a-f]{7,64}))[\w/#=?-]*`,
+    String.raw`(?<![\w/&.-])(?<repo>[\w.-]+/[\w.-]+)?(?<sign>[#!]|gh-|(?:PR|MR|pull request) ?)(?<number>\d+)\b`,
+    String.raw`(?<![\w/#.=-])(?:(?<idRepo>[\w.-]+/[\w.-]+)@)?(?<id>[0-9a-f]{7,64})(?![\w/-])`,
+    "https?://\\S+",
+  ].join("|"),
+  "gi",
+);
+
+const pattern = (...parts: string[]) => new RegExp(parts.join(""), "i");
+const anyOf = (words: string) => `(?:${words.trim().split(/\s+/).join("|").replaceAll("_", "[ -]?")})`;
+
+const HARM = anyOf(`regress(?:ions?(?!_tests?)|ed|es) broken? breakages? introduced caused culprit bisect\\w*
+  fallout oversight mistake\\w* accident\\w* inadvertent\\w* unintend\\w* unintention\\w* erroneous\\w* incorrectly wrongly
+  missed overlooked forgot\\w* lost botched bugs? crash\\w* leaks? typos? side_effects? stopped_working
+  start(?:ed|s)_(?:to_)?(?:fail|happen|crash)\\w* no_longer fail(?:s|ed|ing|ures?)`);
+const LINK = anyOf("in by from since with of after during via at due_to when to(?<=bisect\\w*_to)");
+/** What stands between "regression from" and the reference itself. */
+const NAMING = `(?:[\\s:(\\[]|\\b${anyOf(`the a my our this that recent previous earlier last commits? prs? mrs? pull_requests?
+  merge_requests? changes? changeset rev(?:ision)? issue ticket (?:fix|patch|changes?|work|refactor\\w*|merge)_(?:for|in|of|from)`)}\\b)*$`;
+const SOME_WORDS = String.raw`(?:[\s,:-]+[^\s,:]+){0,10}?[\s,:(-]+`;
+
+const BLAMED_BEFORE = pattern(`\\b${HARM}\\b(?:${SOME_WORDS}${LINK}\\b|(?: is| was)?)`, NAMING);
+const BLAMED_AFTER = pattern(
+  String.raw`^[)\]]?,?(?: \([^)]*\)+| "[^"]*")?(?:,? (?:which|that|this|we|I|it|has|had|have|also|seems to|appears to|\w+ly))* `,
+  anyOf(`introduc(?:ed|es) broken? breaks regress\\w+ caus(?:ed|es) forgot missed overlooked accidentally
+    inadvertently unintentionally mistakenly incorrectly wrongly erroneously failed_to did_not didn't
+    (?:is|was)_(?:the_culprit|wrong|incorrect|incomplete|buggy|broken) (?:had|has|contained)_an?_(?:bug|typo|mistake)`),
+  "\\b",
+);
+const REVERTED = pattern(
+  `\\b${anyOf("revert(?:s|ed|ing)? back(?:s|ed)?_out undo(?:es)? roll(?:s|ed)?_back")}(?: (?:\\w+ ){0,3}(?:of|from|in))?`,
+  NAMING,
+);
+const FIXED = pattern("\\bfix(?:es|ed|[ -]?up)?(?: for| to| of)?", NAMING);
+/** These name the report or the cure, not the cause. */
+const INNOCENT = pattern(
+  `\\b${anyOf(`see(?:_also)? refs? references? clos(?:es?|ed) resolv(?:es?|ed) fix(?:es|ed)? related(?:_to)? similar_to same_as like
+    part_of as_in cherry_pick\\w*_(?:of|from) pr_url
+    (?:reported|described|discussed|discussion|mentioned|found|noted|noticed|seen|shown|spotted|discovered|tracked|raised|suggested|fixed|resolved|addressed|reverted|comments?|tests?)_(?:in|by|at|on|for|from)`)}`,
+  NAMING,
+);
+
+/** Mere provenance, which is blame only in a message that mends something. */
+const TRACED_BEFORE = pattern(
+  `(?:\\b${anyOf("added changed removed moved made dropped refactor\\w* changes?")} ${LINK}|\\b(?:since|after|as of)|^\\W*(?:in|with))\\b`,
+  NAMING,
+);
+const TRACED_AFTER =
+  /^[)\]]?,?(?: \([^)]*\)+)?(?: we| I| which)? (?:added|changed|removed|moved|made|replaced|switched|started)\b/i;
+const MENDS = /\b(?:fix\w*|bug|crash\w*|restore|correct|unbreak|repair)\b/i;
+const ADMITS_REGRESSION = /\b(?:regress(?:ed|ions?(?![ -](?:test|case|coverage)))|broke)\b/i;
+
+const SENTENCE_END = /[.!?;](?:\s|$)|\n/;
+const LIST_JOINT = /^[\s,&/]*(?:and|or)?\s*(?:commit |PR )?$/i;
+/** As in "caused by and reported in #12". */
+const SECOND_VERB = /(?<= (?:by|in)) and \w+ (?:by|in) $/;
+const REVERT_TITLE = /^revert:? ["“](.+)["”]/i;
+const REACH = 160;
+
+/** Wrapped lines are joined. Each paragraph, bullet and trailer is left on a line of its own. */
+function prose(message: string): string {
+  return message
+    .replace(/<!--.*?-->|<details>.*?<\/details>|```.*?```/gs, "\n\n")
+    .replace(/\[[^\]\n]{0,200}\]\((https?:[^)\s]+)\)/g, "$1")
+    .replace(/[`\r]|\*\*/g, "")
+    .replace(/(?<!\n)\n(?!\n|\s*[*-] |[A-Z][\w-]*: |(?:Fixes|Closes|Resolves|Refs?|See|Follow-up) )/g, " ")
+    .replace(/[ \t]+/g, " ");
+}
+
+function referenceOf(found: Record<string, string | undefined>): Reference | undefined {
+  const { site, page, linked, linkedId, repo, sign, number, idRepo, id } = found;
+  const repository = (site ?? repo ?? idRepo)?.toLowerCase();
+  const commit = linkedId ?? id;
+  if (commit) return { kind: "commit", id: commit.toLowerCase(), repository };
+  const digits = linked ?? number;
+  const mark = page === "merge_requests" || /^(?:!|MR)/i.test(sign ?? "") ? "!" : "#";
+  return digits ? { kind: "request", number: mark + digits, repository } : undefined;
+}
+
+/** The repositories that a message links to, as `owner/name`. */
+export function linkedRepositories(message: string): string[] {
+  if (!message.includes("://")) return [];
+  return [...message.matchAll(REFERENCE)].flatMap(({ groups }) => groups?.site?.toLowerCase() ?? []);
+}
+
+/** The earlier changes that a commit message holds responsible for something, or takes back. */
+export function blamesIn(message: string): Blame[] {
+  const [subject = ""] = message.split("\n", 1);
+  const reverted = REVERT_TITLE.exec(subject)?.[1];
+  const blames: Blame[] = reverted
+    ? [{ reference: { kind: "title", title: reverted }, how: "reverts", words: subject }]
+    : [];
+  // A revert's title quotes another commit's words, and a squashed title ends in its own number.
+  const text = prose((reverted ? "" : subject.replace(/ \([#!]\d+\)$/, "")) + message.slice(subject.length));
+  const [mends, admits] = [MENDS.test(subject), ADMITS_REGRESSION.test(text)];
+
+  function howOf(before: string, after: string, { kind }: Reference): Blame["how"] | undefined {
+    if (REVERTED.test(before)) return "reverts";
+    if (BLAMED_AFTER.test(after) && !FIXED.test(before)) return "blames";
+    if (INNOCENT.test(before) && !/\b(?:by|from|in|since) (?:the|my|our) fix for\W*$/i.test(before))
+      return FIXED.test(before) ? (kind === "commit" ? "blames" : "closes") : undefined;
+    const isTraced = mends && (TRACED_BEFORE.test(before) || TRACED_AFTER.test(after));
+    if (isTraced || BLAMED_BEFORE.test(before)) return "blames";
+    return admits || FIXED.test(before) ? (kind === "commit" ? "blames" : "closes") : undefined;
+  }
+
+  let last: { end: number; how: Blame["how"] | undefined } | undefined;
+  for (const { 0: name, index, groups = {} } of text.matchAll(REFERENCE)) {
+    const reference = referenceOf(groups);
+    if (!reference) continue;
+    const end = index + name.length;
+    const before =
+      text
+        .slice(Math.max(0, index - REACH), index)
+        .split(SENTENCE_END)
+        .at(-1) ?? "";
+    const [after = ""] = text.slice(end, end + REACH).split(SENTENCE_END, 1);
+    const continuesList =
+      last && index - last.end < 16 && LIST_JOINT.test(text.slice(last.end, index).replace("\n", "."));
+    const how = continuesList ? last?.how : howOf(before.replace(SECOND_VERB, " "), after, reference);
+    if (how) blames.push({ reference, how, words: (before + name + after).trim() });
+    last = { end, how };
+  }
+  return blames;
+}
