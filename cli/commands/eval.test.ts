@@ -1,9 +1,11 @@
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
+import { AnswerBook } from "@riffle/eval/offline";
 import { intervalOf } from "@riffle/eval/score";
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from "vitest";
 import { startModelServer } from "../../test/simulators/model.ts";
+import { gitFolder, removeScratchFolders } from "../../test/support/git-folder.ts";
 import { riffle } from "../../test/support/riffle-command.ts";
 import { scriptedAnswer, sectionOf } from "../../test/support/scripted-answers.ts";
 
@@ -127,6 +129,76 @@ test("a bad case is named with its line", async () => {
   await expect(riffle("eval", "--cases", at("cases.jsonl"), "--repos", folder)).rejects.toThrow(
     /cases.jsonl:2: .*base_sha/,
   );
+});
+
+test("a case's missing commit, swapped commits and unknown severity are named too", async () => {
+  const { root, git, commit } = gitFolder({ "a.ts": "1\n" });
+  onTestFinished(removeScratchFolders);
+  commit({ "a.ts": "2\n" });
+  git("tag", "two");
+  const row = { repo: basename(root), base_sha: "two^", head_sha: "two", findings: [] };
+  const run = (...rows: object[]) => {
+    write({ "cases.jsonl": rows.map((fields) => JSON.stringify({ ...row, ...fields })).join("\n") });
+    return riffle("eval", "--cases", at("cases.jsonl"), "--repos", dirname(root));
+  };
+  await expect(run({ fix_sha: "abc1234" }, { base_sha: "two", head_sha: "two^" })).rejects.toThrow(
+    /jsonl:1: fix_sha: .*"abc1234"\n.*jsonl:2: .*swapped/,
+  );
+  await expect(run({}, {})).rejects.toThrow(/jsonl:2: .*also at .*jsonl:1/);
+  await expect(run({ repo: "acme/gone" })).rejects.toThrow(/jsonl:1: no clone of acme\/gone/);
+  await expect(run({ findings: [{ path: "a.ts", text: "Wrong", severity: "urgent" }] })).rejects.toThrow(
+    /jsonl:1: .*severity/,
+  );
+});
+
+test("other runs' comments stand under one judge, which cannot tell them apart", async () => {
+  const server = await startModelServer(({ text }) => answer(text));
+  onTestFinished(server.close);
+  for (const [name, value] of Object.entries<string>(server.env)) vi.stubEnv(name, value);
+  await riffle("eval", "--cases", at("cases"), "--lift", "--details", at("details.json"));
+  const judged = server.calls.map(({ text }) => text).filter((text) => text.includes('"rulings"'));
+  server.calls.length = 0;
+
+  // The first release recorded no cache writes.
+  write({
+    "details.json": readFileSync(at("details.json"), "utf8").replace(/"cacheWriteTokens": \d+,/g, ""),
+  });
+  const { stdout } = await riffle("eval", "--cases", at("cases"), "--comments", at("details.json"));
+  expect(server.calls.map(({ text }) => text)).toEqual([judged[0], judged[0]]);
+  expect(stdout).toMatch(
+    /run 2\. Judge[\s\S]*Billed input a change +[1-9][\s\S]*run 1 against .*defects found \+0/,
+  );
+  expect(linesOf("data/eval/ledger.jsonl")).toHaveLength(2);
+
+  write({ "none.json": "[]" });
+  await expect(riffle("eval", "--cases", at("cases"), "--comments", at("none.json"))).rejects.toThrow(
+    "no review of the case half",
+  );
+});
+
+test("a result without usage is billed by the request's cache marks", async () => {
+  const book = new AnswerBook(at("book"));
+  const usage = { inputTokens: 0, outputTokens: 0, cachedTokens: 0, cacheWriteTokens: 0 };
+  const filling = book.keeping({
+    id: "m",
+    name: "m",
+    ask: async () => ({ text: "{}", ending: "complete", usage }),
+  });
+  const requests = ["Find", "Verify"].map((text) => ({
+    ...{ system: "", schema: {} },
+    turns: [
+      { role: "user", text: " code".repeat(2000), cache: true },
+      { role: "user", text },
+    ],
+  }));
+  for (const request of requests) await filling.ask(request);
+  const model = book.model("m");
+  expect((await model.ask(requests[0])).usage).toMatchObject({ cacheWriteTokens: 2000, cachedTokens: 0 });
+  expect((await model.ask(requests[1])).usage).toMatchObject({
+    inputTokens: 2001,
+    cacheWriteTokens: 0,
+    cachedTokens: 2000,
+  });
 });
 
 test("intervals are Wilson's", () => {

@@ -1,109 +1,55 @@
-import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { PermanentError } from "@riffle/engine/errors";
 import { digest } from "@riffle/engine/text/digest";
-import type { Case } from "@riffle/eval/case";
 import { describeDifference, describeFaults, describeScore } from "@riffle/eval/describe";
 import { appendToLedger } from "@riffle/eval/ledger";
-import { AnswerBook } from "@riffle/eval/offline";
-import type { CaseResult, Setup } from "@riffle/eval/run-case";
+import { readOtherRuns } from "@riffle/eval/other-runs";
+import { type CaseResult, runCase, type Setup } from "@riffle/eval/run-case";
 import { gateFailures, type Score, scoreOf } from "@riffle/eval/score";
-import { readCases, runCases } from "@riffle/eval/suite";
-import { createModels } from "@riffle/models/create";
-import { ifMissing } from "@riffle/runtime/missing-file";
+import { readCases } from "@riffle/eval/suite";
 import { localEnvironment } from "@riffle/runtime/settings/local-file";
-import { localFolders } from "@riffle/runtime/settings/local-folders";
-import { modelSettings } from "@riffle/runtime/settings/models";
-import { type Environment, parseSettings } from "@riffle/runtime/settings/parse";
+import { parseSettings } from "@riffle/runtime/settings/parse";
 import { BudgetSettings } from "@riffle/runtime/settings/table";
-import { storeCache } from "@riffle/runtime/store/cache";
-import { diskStore } from "@riffle/runtime/store/disk";
 import { EXIT } from "../exit-codes.ts";
-import { openWorkspace } from "../local/workspace.ts";
 import { printable } from "../output/printable.ts";
+import { eachAlone, policyAt } from "./cases.ts";
+import { chooseModels, endRound, evalFolder, type ModelOptions, startRound } from "./models.ts";
 
-interface Options {
+interface Options extends ModelOptions {
   cases: string;
   repos?: string;
   policy?: string;
-  model?: string;
-  judge?: string;
   context: boolean;
   lift?: boolean;
-  requests?: string;
-  answers?: string;
+  comments?: string[];
   ledger?: string;
   details?: string;
   gate?: boolean;
 }
 
+interface Scored {
+  /** The file that its comments came from, if this run did not make them. */
+  name?: string;
+  setup: Setup;
+  results: CaseResult[];
+}
+
 const print = (...lines: string[]) => process.stdout.write(`${printable(lines.join("\n"))}\n`);
 
-function chooseModels(
-  options: Options,
-  environment: Environment,
-  book: AnswerBook | undefined,
-): Pick<Setup, "models" | "judge"> {
-  const name = options.model ?? environment.RIFFLE_MODEL;
-  if (book) {
-    if (!name)
-      print(
-        'The requests name the model "model". Give --model for a real batch, and the same in every round.',
-      );
-    const main = book.model(name ?? "model");
-    const verifier = book.model(environment.RIFFLE_VERIFIER_MODEL ?? main.name);
-    return { models: { main, verifier }, judge: book.model(options.judge ?? main.name) };
-  }
-  const settings = modelSettings({ ...environment, RIFFLE_MODEL: name });
-  if (!settings) throw new PermanentError("No model is configured: set RIFFLE_MODEL, or use --requests FILE");
-  return {
-    models: createModels(settings),
-    judge: createModels({ ...settings, name: options.judge ?? settings.name }).main,
-  };
-}
-
-/** Batch results are paid for, and the two options are easily mixed up. */
-async function refuseOverwrite(file: string): Promise<void> {
-  const text = (await readFile(file, "utf8").catch(ifMissing)) ?? "";
-  if (text.trim() && !/^\{"custom_id":"\w+","method":"POST"/.test(text))
-    throw new PermanentError(`${file} holds something other than requests, and --requests would replace it`);
-}
-
-async function policyAt(path: string): Promise<Setup["policy"]> {
-  const { checkout } = await openWorkspace(path);
-  return { repository: checkout.repository, commit: await checkout.workTree() };
-}
-
-/** Nothing is reused from another run: each is measured from a cold cache. */
-async function runInScratch(cases: readonly Case[], setup: Setup): Promise<CaseResult[]> {
-  const scratch = await mkdtemp(join(tmpdir(), "riffle-eval-"));
-  const store = diskStore({ data: scratch, cache: scratch });
-  try {
-    return await runCases(cases, setup, scratch, (id) =>
-      storeCache(store, { forge: "local", id: digest(id) }),
-    );
-  } finally {
-    await rm(scratch, { recursive: true, force: true });
-  }
-}
-
-async function report(results: readonly CaseResult[], setup: Setup, ledger: string): Promise<Score> {
+/** Another run's comments stay out of the ledger, which follows the engine at hand. */
+async function report({ name, setup, results }: Scored, ledger: string): Promise<Score> {
   const score = scoreOf(results);
   const [model, judge, context] = [setup.models.main.name, setup.judge.name, !setup.withoutContext];
   const suite = digest(results.map(({ id, defects }) => [id, defects])).slice(0, 16);
-  const before = await appendToLedger(ledger, {
-    version: 1,
-    at: new Date().toISOString(),
-    suite,
-    model,
-    judge,
-    context,
-    score,
-  });
+  const entry = { version: 1 as const, at: new Date().toISOString(), suite, model, judge, context, score };
+  const before = name ? undefined : await appendToLedger(ledger, entry);
+  const source = name
+    ? `the comments of ${name}`
+    : `${context ? "with" : "without"} repository context. Model: ${model}`;
   print(
     ...results.flatMap(describeFaults),
-    `\n${score.cases} cases, ${context ? "with" : "without"} repository context. Model: ${model}. Judge: ${judge}. Intervals are 95%.`,
+    `\n${score.cases} cases, ${source}. Judge: ${judge}. Intervals are 95%.`,
     ...describeScore(score),
     ...(before ? [`Drift since ${before.at.slice(0, 10)}: ${describeDifference(score, before.score)}`] : []),
   );
@@ -112,27 +58,30 @@ async function report(results: readonly CaseResult[], setup: Setup, ledger: stri
 
 export async function evaluate(options: Options): Promise<void> {
   const environment = await localEnvironment(process.env);
-  const folder = join(localFolders(process.env).data, "eval");
-  if (options.requests) await refuseOverwrite(options.requests);
   const cases = await readCases(options.cases, options.repos);
-  const book = options.requests || options.answers ? new AnswerBook(join(folder, "answers")) : undefined;
-  if (book && options.answers) print(`Read ${await book.readResults(options.answers)} answers.`);
+  const others = await Promise.all((options.comments ?? []).map((file) => readOtherRuns(file, cases)));
+  const book = await startRound(options, environment, print);
   const common = {
-    ...chooseModels(options, environment, book),
     tokenBudget: parseSettings(BudgetSettings, environment).RIFFLE_REVIEW_TOKENS,
     policy: options.policy ? await policyAt(options.policy) : undefined,
+    withoutContext: false,
   };
+  const variants: (Partial<Setup> & { name?: string })[] = options.comments
+    ? others.flat()
+    : (options.lift ? [false, true] : [!options.context]).map((withoutContext) => ({ withoutContext }));
 
-  const runs: { setup: Setup; results: CaseResult[] }[] = [];
-  for (const withoutContext of options.lift ? [false, true] : [!options.context]) {
-    const setup = { ...common, withoutContext };
-    const results = await runInScratch(cases, setup);
+  const runs: Scored[] = [];
+  for (const { name, ...variant } of variants) {
+    const setup = { ...common, ...chooseModels(options, environment, book), ...variant };
+    const results = await eachAlone(cases, (testCase, scratch, cache) =>
+      runCase(testCase, setup, scratch, cache),
+    );
     // A wrong key or an outage says nothing about quality, so it must not enter the ledger.
     const outage = results
-      .map(({ artifact }) => artifact.interruption)
+      .map(({ interruption }) => interruption)
       .find((event) => event?.cause === "rejected" || event?.cause === "throttled");
     if (outage) throw new PermanentError(`Nothing was scored: ${outage.message}`);
-    runs.push({ setup, results });
+    runs.push({ ...(name && { name }), setup, results });
   }
   if (options.details)
     await writeFile(
@@ -143,22 +92,21 @@ export async function evaluate(options: Options): Promise<void> {
         2,
       ),
     );
-  const written = book && options.requests ? await book.writeRequests(options.requests) : 0;
-  if (book?.unanswered) {
-    print(
-      written
-        ? `Wrote ${written} requests to ${options.requests}. Run again with their results as --answers.`
-        : `${book.unanswered} requests are unanswered. Write them with --requests FILE. Answers count only for the --model that they were asked of.`,
-    );
-    if (options.gate || !written) process.exitCode = EXIT.incomplete;
+  const waiting = await endRound(options, book);
+  if (waiting) {
+    print(waiting);
+    if (options.gate || !options.requests) process.exitCode = EXIT.incomplete;
     return;
   }
 
   const scores: Score[] = [];
-  for (const { results, setup } of runs)
-    scores.push(await report(results, setup, options.ledger ?? join(folder, "ledger.jsonl")));
-  const [score, withoutContext] = scores;
-  if (score && withoutContext) print(`\nLift from context: ${describeDifference(score, withoutContext)}`);
+  for (const run of runs)
+    scores.push(await report(run, options.ledger ?? join(evalFolder(), "ledger.jsonl")));
+  const [score, ...rest] = scores;
+  for (const [index, other] of rest.entries()) {
+    const label = options.lift ? "Lift from context" : `${runs[0]?.name} against ${runs[index + 1]?.name}`;
+    if (score) print(`\n${label}: ${describeDifference(score, other)}`);
+  }
   const failures = score && options.gate ? gateFailures(score) : [];
   if (options.gate)
     print(failures.length > 0 ? `\nThe gate fails: ${failures.join("; ")}.` : "\nThe gate passes.");

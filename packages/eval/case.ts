@@ -2,8 +2,10 @@ import * as z from "zod";
 
 const Site = z.object({ path: z.string(), start_line: z.int().nullish(), end_line: z.int().nullish() });
 
+export const DefectSeverity = z.enum(["high", "medium", "low"]);
+
 export const Defect = Site.extend({
-  severity: z.enum(["high", "medium", "low"]).catch("low"),
+  severity: z.string().trim().toLowerCase().pipe(DefectSeverity).default("low"),
   text: z.string(),
   /** It cannot be seen without reading another file. */
   needs_context: z.boolean().default(false),
@@ -16,7 +18,10 @@ export interface Case {
   title: string | undefined;
   /** `clean` and `style` cases should draw no comment. */
   kind: "bug" | "clean" | "style";
-  defects: Defect[];
+  /** Absent when nobody has labelled the change: the judge then reads its defects from `fixes`. */
+  defects: Defect[] | undefined;
+  /** Later commits that blame the change. Only the judge sees them. */
+  fixes: string[];
   /** The git repository that holds the two commits. `scratch` is an empty folder that it may use. */
   open(scratch: string): Promise<{ folder: string; base: string; head: string }>;
 }

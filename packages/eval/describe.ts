@@ -11,14 +11,14 @@ function showShare(share: Share): string {
   return `${percent(rate(share))} (${share.count} of ${share.of}; ${intervalOf(share).map(percent).join(" to ")})`;
 }
 
-function showMean({ mean, margin, max }: Mean, digits: number): string {
+function showMean({ mean, margin, max, median = mean }: Mean, digits: number): string {
   const show = (value: number) => value.toLocaleString("en", { maximumFractionDigits: digits });
-  return `${show(mean)} ± ${show(margin)} (at most ${show(max)})`;
+  return `${show(mean)} ± ${show(margin)} (median ${show(median)}, at most ${show(max)})`;
 }
 
 export function describeScore(score: Score): string[] {
   const { found } = score;
-  const rows: [string, string][] = [
+  const rows: [string, string | undefined][] = [
     ["Defects found", showShare(found.all)],
     ["  high and medium", showShare(found.serious)],
     ["  high", showShare(found.high)],
@@ -28,9 +28,10 @@ export function describeScore(score: Score): string[] {
     ["Comments worth acting on", showShare(score.worthActingOn)],
     ["Comments on clean changes", `${score.commentsOnClean} on ${score.cleanCases}`],
     ["Tokens a change", showMean(score.tokens, 0)],
+    ["Billed input a change", score.billedInput && showMean(score.billedInput, 0)],
     ["Model calls in sequence", showMean(score.sequentialCalls, 1)],
   ];
-  return rows.map(([name, value]) => name.padEnd(28) + value);
+  return rows.flatMap(([name, value]) => (value ? name.padEnd(28) + value : []));
 }
 
 export function describeDifference(now: Score, then: Score): string {
@@ -41,6 +42,9 @@ export function describeDifference(now: Score, then: Score): string {
     `worth acting on ${points((score) => score.worthActingOn)}`,
     `unwanted comments ${signed(unwanted(now) - unwanted(then))}`,
     `tokens ${signed(now.tokens.mean - then.tokens.mean)}`,
+    ...(now.billedInput && then.billedInput
+      ? [`billed input ${signed(now.billedInput.mean - then.billedInput.mean)}`]
+      : []),
   ].join(", ");
 }
 

@@ -1,18 +1,74 @@
-import type { Artifact } from "@riffle/engine/artifact/artifact";
+import type { Finding } from "@riffle/engine/artifact/finding";
+import { loadChange } from "@riffle/engine/change/load";
+import { MaskedCode } from "@riffle/engine/findings/code";
 import { fenced } from "@riffle/engine/gateway/fence";
 import { fileTable } from "@riffle/engine/plan/file-table";
 import { listFile, printRange } from "@riffle/engine/plan/listing";
 import { triage } from "@riffle/engine/plan/triage";
 import type { Run } from "@riffle/engine/run/run";
-import { paragraphs } from "@riffle/engine/text/lines";
+import { clip, type LineRange, paragraphs } from "@riffle/engine/text/lines";
+import { diffCommits } from "@riffle/platforms/git/diff";
+
+type Range = LineRange & { path: string };
+type Material = Pick<Run, "code" | "policy" | "redactor" | "ports">;
 
 const LINES_AROUND = 80;
+/** In characters. A fix can be one line of a rewrite, and the judge's context has an end. */
+const FIXES_ROOM = 80_000;
+const CHANGE_ROOM = 240_000;
 
-/** The code that the judge reads: the change, wide around each comment, and all that the reviewer retrieved. */
-export async function exhibitFor(
-  { findings, context }: Artifact,
+/** The files that the change and the fix share, or that drew a comment, come first and so survive a cut. */
+function listingOf(
   { code, policy }: Pick<Run, "code" | "policy">,
+  first: readonly string[],
+  around: readonly Range[],
+) {
+  return triage(code, policy)
+    .reviewable.toSorted((a, b) => Number(first.includes(b.path)) - Number(first.includes(a.path)))
+    .map(
+      (file) =>
+        listFile(
+          code,
+          file,
+          around.filter(({ path }) => path === file.path),
+        ).text,
+    )
+    .join("\n\n");
+}
+
+/** A later commit as the judge reads it, masked like the change itself. */
+export interface FixExhibit {
+  commit: string;
+  message: string;
+  paths: string[];
+  listing: string;
+}
+
+export function readFixes(folder: string, commits: readonly string[], run: Material): Promise<FixExhibit[]> {
+  const { policy, redactor, ports } = run;
+  const changed = run.code.change.files.map(({ path }) => path);
+  return Promise.all(
+    commits.map(async (commit) => {
+      const diff = await diffCommits(folder, `${commit}^`, commit);
+      const code = new MaskedCode(await loadChange(diff, ports.repository), run.code.snapshot, redactor);
+      return {
+        commit,
+        message: clip(redactor.mask(diff.commitMessages.join("\n\n")), FIXES_ROOM / 10),
+        paths: diff.files.map(({ path }) => path),
+        listing: clip(listingOf({ code, policy }, changed, []), Math.floor(FIXES_ROOM / commits.length)),
+      };
+    }),
+  );
+}
+
+/** The code that the judge reads: the change, wide around each comment, related code and the later fixes. */
+export async function exhibitFor(
+  run: Material,
+  fixes: readonly FixExhibit[],
+  findings: readonly Finding[] = [],
+  context: readonly Range[] = [],
 ): Promise<string> {
+  const { code, policy } = run;
   const around = findings.map(({ path, line, endLine }) => ({
     path,
     startLine: line - LINES_AROUND,
@@ -20,22 +76,18 @@ export async function exhibitFor(
   }));
   const related = [...context, ...around.filter(({ path }) => !code.file(path))];
   await code.load(related.map(({ path }) => path));
-  const listings = triage(code, policy).reviewable.map(
-    (file) =>
-      listFile(
-        code,
-        file,
-        around.filter(({ path }) => path === file.path),
-      ).text,
-  );
+  const first = [...findings.map(({ path }) => path), ...fixes.flatMap(({ paths }) => paths)];
   const cited = policy.rules.filter(({ path }) => findings.some(({ rule }) => rule === path));
   return paragraphs(
     fenced("The team's rules", cited.map(({ text }) => text).join("\n\n")),
     fenced("The change", `${code.change.title}\n\n${fileTable(code.change.files)}`),
-    fenced("Its code", listings.join("\n\n")),
+    fenced("Its code", clip(listingOf(run, first, around), CHANGE_ROOM)),
     fenced(
       "Related code",
       related.map((range) => `## ${range.path}\n${printRange(code.lines(range.path), range)}`).join("\n"),
+    ),
+    ...fixes.map(({ message, listing }, index) =>
+      fenced(`Later commit F${index + 1}`, paragraphs(message, listing)),
     ),
   );
 }

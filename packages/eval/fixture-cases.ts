@@ -50,6 +50,7 @@ async function readFixture(file: string, root: string): Promise<Case> {
   const side = (name: string) => [...(project ? [resolve(folder, project)] : []), join(folder, name)];
   return {
     ...fixture,
+    fixes: [],
     id: relative(root, folder).replaceAll(sep, "/") || basename(resolve(folder)),
     async open(scratch) {
       const git = { cwd: scratch, env: {} };

@@ -1,13 +1,16 @@
-import type { Artifact } from "@riffle/engine/artifact/artifact";
 import type { Finding } from "@riffle/engine/artifact/finding";
 import { FENCE_RULE, fenced } from "@riffle/engine/gateway/fence";
-import type { Gateway } from "@riffle/engine/gateway/gateway";
+import { Gateway } from "@riffle/engine/gateway/gateway";
 import type { Failure } from "@riffle/engine/gateway/question";
 import { LISTING_KEY } from "@riffle/engine/plan/listing";
+import type { Model } from "@riffle/engine/ports/model";
 import { oneForEach, text } from "@riffle/engine/reviewers/answer-fields";
+import { startRun } from "@riffle/engine/run/run";
 import { paragraphs } from "@riffle/engine/text/lines";
 import * as z from "zod";
-import type { Defect } from "./case.ts";
+import { type Defect, DefectSeverity } from "./case.ts";
+import { exhibitFor, type FixExhibit, readFixes } from "./exhibit.ts";
+import { type OpenCase, rehearse } from "./open-case.ts";
 
 const Ruling = z.object({
   id: z.string(),
@@ -21,9 +24,31 @@ export interface Judgement extends Pick<z.infer<typeof Ruling>, "reason" | "verd
   defects: number[];
 }
 
-const SYSTEM = `You grade a code reviewer's comments, strictly and impartially. ${FENCE_RULE} ${LISTING_KEY} Answer with one JSON object only.`;
+const Reading = z.object({
+  id: z.string(),
+  text: z.string(),
+  verdict: z.enum(["defect", "no-defect", "same-defect"]),
+  path: text,
+  severity: DefectSeverity.nullable(),
+});
 
-const TASK = `# Task
+/** What a later commit shows about the change. */
+export interface Diagnosis extends FixExhibit {
+  /** The defect, or why there is none. */
+  text: string;
+  defect: Defect | undefined;
+}
+
+const SYSTEM = `You assess a code change and its review, strictly and impartially. ${FENCE_RULE} ${LISTING_KEY} Answer with one JSON object only.`;
+
+const DIAGNOSE = `# Task
+Each later commit names or reverts the change. For each, decide from the code whether it mends a defect that this change brought in.
+- "defect": because of the change, something behaved wrongly, crashed, leaked, slowed down badly or failed to build. How hard it was to foresee does not matter.
+- "same-defect": an earlier one of these commits already dealt with that defect.
+- "no-defect": the commit only builds on the change, tidies it, rewords it or follows a change of mind; or the fault is older than the change; or nothing shows what was wrong.
+Answer: {"fixes":[{"id":"F1","text":"in two sentences at most, what the change got wrong and what followed from it; else why it is no defect","verdict","path":"the change's file at fault, or empty","severity":"high, medium or low for a defect, else null"}]}, one for every later commit.`;
+
+const GRADE = `# Task
 For each comment:
 - defects: the known defects that it reports. It must name the same fault, so that acting on it would mend that defect; the same lines or the same topic is not enough.
 - verdict: a comment that reports a known defect is "worth-acting-on", unless an earlier comment already made the same point ("duplicate"). The list is incomplete, so check every other comment against the code: "worth-acting-on" if it is true, this change caused it and a maintainer would act on it; else "false", "pre-existing" or "trivial".
@@ -40,32 +65,66 @@ function describeComment({ path, line, title, explanation, impact }: Finding, in
   return `C${index + 1} ${path}:${line} ${title}\n${explanation} ${impact}`;
 }
 
-/** Matches comments to labels by meaning, and checks the rest against the code. One judgement for each finding. */
-export async function judge(
-  { findings }: Artifact,
-  defects: readonly Defect[],
-  code: string,
-  gateway: Gateway,
-): Promise<Judgement[] | Failure> {
-  const ids = findings.map((_, index) => `C${index + 1}`);
-  const reply = await gateway.ask({
-    purpose: "judge",
-    system: SYSTEM,
-    shared: code,
-    prompt: paragraphs(
-      fenced("Known defects", defects.map(describeDefect).join("\n") || "None."),
-      fenced("Comments", findings.map(describeComment).join("\n\n")),
-      TASK,
-    ),
-    schema: z.object({ rulings: oneForEach(ids, Ruling) }),
+/** The judge of one case. It is told nothing of the reviewer: not its model, its settings, nor what it read. */
+export async function openJudge(opened: OpenCase, fixCommits: readonly string[], model: Model) {
+  const request = { ...opened.request, withoutContext: false };
+  const run = await startRun(request, opened.ports);
+  const fixes = await readFixes(opened.folder, fixCommits, run);
+  const gateway = new Gateway({
+    models: { main: model, verifier: model },
+    mask: run.redactor.mask,
+    tokenBudget: request.tokenBudget,
   });
-  if ("failure" in reply) return reply;
-  const rulings = new Map(reply.value.rulings.map((ruling) => [ruling.id, ruling]));
-  return ids
-    .flatMap((id) => rulings.get(id) ?? [])
-    .map(({ reason, verdict, defects: named }) => ({
-      reason,
-      verdict,
-      defects: [...defects.keys()].filter((index) => named.includes(`D${index + 1}`)),
-    }));
+
+  /** Every question to the judge goes through here. */
+  function ask<Answer>(exhibit: string, task: string, schema: z.ZodType<Answer>) {
+    return gateway.ask({ purpose: "judge", system: SYSTEM, shared: exhibit, prompt: task, schema });
+  }
+
+  /** Sees no comment, so that what counts as a defect cannot depend on what was found. */
+  async function diagnose(): Promise<Diagnosis[] | Failure> {
+    const ids = fixes.map((_, index) => `F${index + 1}`);
+    const reply = await ask(
+      await exhibitFor(run, fixes),
+      DIAGNOSE,
+      z.object({ fixes: oneForEach(ids, Reading) }),
+    );
+    if ("failure" in reply) return reply;
+    return fixes.flatMap((fix, index) => {
+      const reading = reply.value.fixes.find(({ id }) => id === ids[index]);
+      if (!reading) return [];
+      const { text, verdict, path, severity } = reading;
+      const defect = { path, text, severity: severity ?? "medium", needs_context: false, sites: [] };
+      return { ...fix, text, defect: verdict === "defect" ? defect : undefined };
+    });
+  }
+
+  /** Matches comments to defects by meaning, and checks the rest against the code. One judgement for each. */
+  async function grade(
+    findings: readonly Finding[],
+    defects: readonly Defect[],
+  ): Promise<Judgement[] | Failure> {
+    const ids = findings.map((_, index) => `C${index + 1}`);
+    const { context } = await rehearse({ ...opened, request });
+    const reply = await ask(
+      await exhibitFor(run, fixes, findings, context),
+      paragraphs(
+        fenced("Known defects", defects.map(describeDefect).join("\n") || "None."),
+        fenced("Comments", findings.map(describeComment).join("\n\n")),
+        GRADE,
+      ),
+      z.object({ rulings: oneForEach(ids, Ruling) }),
+    );
+    if ("failure" in reply) return reply;
+    const rulings = new Map(reply.value.rulings.map((ruling) => [ruling.id, ruling]));
+    return ids
+      .flatMap((id) => rulings.get(id) ?? [])
+      .map(({ reason, verdict, defects: named }) => ({
+        reason,
+        verdict,
+        defects: [...defects.keys()].filter((index) => named.includes(`D${index + 1}`)),
+      }));
+  }
+
+  return { diagnose, grade, interruption: () => gateway.interruption };
 }

@@ -1,33 +1,49 @@
-import { randomUUID } from "node:crypto";
-import type { Artifact } from "@riffle/engine/artifact/artifact";
-import { touchedPaths } from "@riffle/engine/change/change";
-import { Gateway } from "@riffle/engine/gateway/gateway";
-import { loadPolicy, type PolicyRequest } from "@riffle/engine/policy/load";
+import type { Artifact, Interruption } from "@riffle/engine/artifact/artifact";
+import { PermanentError } from "@riffle/engine/errors";
 import type { Cache } from "@riffle/engine/ports/cache";
 import type { Model, Models } from "@riffle/engine/ports/model";
 import { review } from "@riffle/engine/review";
-import { startRun } from "@riffle/engine/run/run";
-import { diffCommits } from "@riffle/platforms/git/diff";
-import { gitRepository } from "@riffle/platforms/git/repository";
-import type { Case } from "./case.ts";
-import { exhibitFor } from "./exhibit.ts";
-import { type Judgement, judge } from "./judge.ts";
+import type { Case, Defect } from "./case.ts";
+import { type Diagnosis, type Judgement, openJudge } from "./judge.ts";
+import { type OpenCase, openCase, type ReviewSetup } from "./open-case.ts";
 
-export interface Setup {
+export interface Setup extends ReviewSetup {
   models: Models;
   judge: Model;
-  tokenBudget: number;
-  withoutContext: boolean;
-  /** A policy to score in place of the one at each case's base commit. */
-  policy?: Pick<PolicyRequest, "repository" | "commit"> | undefined;
+  /** Another run's reviews by case, which are judged in place of new ones. */
+  reviews?: ReadonlyMap<string, Artifact> | undefined;
+  /** Spares the judge the changes that have no defect to match a comment with. */
+  onlyMatches?: boolean | undefined;
 }
 
-export interface CaseResult extends Pick<Case, "id" | "kind" | "defects"> {
+export interface CaseResult extends Pick<Case, "id" | "kind"> {
+  defects: Defect[];
+  /** One for each fix, where the judge was to read the defects from them and did. */
+  diagnoses?: Diagnosis[] | undefined;
   artifact: Artifact;
   /** One for each finding. */
   judgements: Judgement[];
   /** Why the review or its judging did not finish. */
   problem: string | undefined;
+  /** What ended this run's calls early, the reviewer's or the judge's. */
+  interruption: Interruption | undefined;
+}
+
+/** Such an end says nothing about the reviewer, and another run can go on from it. */
+export function wasCutShort({ interruption }: Pick<CaseResult, "interruption">): boolean {
+  return interruption !== undefined && interruption.cause !== "budget";
+}
+
+async function reviewOf(
+  id: string,
+  { request, ports }: OpenCase,
+  { reviews, models }: Setup,
+): Promise<Artifact> {
+  const earlier = reviews?.get(id);
+  if (!earlier) return review(request, { ...ports, models });
+  if (earlier.change.head !== request.diff.head || earlier.change.base !== request.diff.base)
+    throw new PermanentError(`The comments on ${id} were made on other commits than the case names`);
+  return earlier;
 }
 
 /** Reviews one case with the production engine, then has its comments judged. */
@@ -37,37 +53,34 @@ export async function runCase(
   scratch: string,
   cache: Cache,
 ): Promise<CaseResult> {
-  const { id, kind, defects, title } = testCase;
-  const { models, tokenBudget, withoutContext } = setup;
-  const { folder, base, head } = await testCase.open(scratch);
-  const repository = gitRepository(folder);
-  const commits = await diffCommits(folder, base, head);
-  const diff = { ...commits, title: title ?? commits.title };
-  const changedPaths = touchedPaths(diff.files);
-  const policy = await loadPolicy({ repository, commit: diff.base, ...setup.policy, changedPaths });
-  const runId = randomUUID();
-  const request = {
-    changeId: `eval ${id} ${runId}`,
-    runId,
-    diff,
-    policy,
-    earlier: [],
-    tokenBudget,
-    withoutContext,
+  const { id, kind, fixes } = testCase;
+  const opened = await openCase(testCase, setup, scratch, cache);
+  const artifact = await reviewOf(id, opened, setup);
+  const result: CaseResult = {
+    ...{ id, kind, artifact },
+    defects: testCase.defects ?? [],
+    judgements: [],
+    problem: artifact.statusReason,
+    interruption: setup.reviews ? undefined : artifact.interruption,
   };
+  const isUnlabelled = !testCase.defects && fixes.length > 0;
+  const needsGrades = () =>
+    artifact.findings.length > 0 && !wasCutShort(result) && (result.defects.length > 0 || !setup.onlyMatches);
+  if (!isUnlabelled && !needsGrades()) return result;
 
-  const artifact = await review(request, { repository, cache, models });
-  const result = { id, kind, defects, artifact, judgements: [], problem: artifact.statusReason };
-  if (artifact.findings.length === 0 || artifact.interruption?.cause === "unanswered") return result;
-
-  const run = await startRun(request, { repository, cache });
-  const gateway = new Gateway({
-    models: { main: setup.judge, verifier: setup.judge },
-    mask: run.redactor.mask,
-    tokenBudget,
+  const judge = await openJudge(opened, fixes, setup.judge);
+  const failed = ({ reason }: { reason: string }) => ({
+    ...result,
+    problem: `judging: ${reason}`,
+    interruption: wasCutShort(result) ? result.interruption : judge.interruption(),
   });
-  const judgements = await judge(artifact, defects, await exhibitFor(artifact, run), gateway);
-  return "failure" in judgements
-    ? { ...result, problem: `judging: ${judgements.reason}` }
-    : { ...result, judgements };
+  if (isUnlabelled) {
+    const diagnoses = await judge.diagnose();
+    if ("failure" in diagnoses) return failed(diagnoses);
+    result.diagnoses = diagnoses;
+    result.defects = diagnoses.flatMap(({ defect }) => defect ?? []);
+  }
+  if (!needsGrades()) return result;
+  const judgements = await judge.grade(artifact.findings, result.defects);
+  return "failure" in judgements ? failed(judgements) : { ...result, judgements };
 }

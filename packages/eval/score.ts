@@ -1,4 +1,5 @@
 import { totalTokens } from "@riffle/engine/artifact/rules";
+import { inputCost } from "@riffle/engine/ports/model";
 import * as z from "zod";
 import type { Defect } from "./case.ts";
 import type { CaseResult } from "./run-case.ts";
@@ -7,7 +8,12 @@ const Share = z.object({ count: z.int(), of: z.int() });
 export type Share = z.infer<typeof Share>;
 
 /** `margin` is half the 95% interval. */
-const Mean = z.object({ mean: z.number(), margin: z.number(), max: z.number() });
+const Mean = z.object({
+  mean: z.number(),
+  margin: z.number(),
+  max: z.number(),
+  median: z.number().optional(),
+});
 export type Mean = z.infer<typeof Mean>;
 
 export const Score = z.object({
@@ -25,6 +31,8 @@ export const Score = z.object({
   cleanCases: z.int(),
   commentsOnClean: z.int(),
   tokens: Mean,
+  /** Absent from what the first release recorded. */
+  billedInput: Mean.optional(),
   sequentialCalls: Mean,
 });
 export type Score = z.infer<typeof Score>;
@@ -43,7 +51,8 @@ const sum = (values: readonly number[]) => values.reduce((total, value) => total
 function meanOf(values: readonly number[]): Mean {
   const mean = sum(values) / values.length;
   const variance = sum(values.map((value) => (value - mean) ** 2)) / Math.max(1, values.length - 1);
-  return { mean, margin: Z * Math.sqrt(variance / values.length), max: Math.max(...values) };
+  const median = values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
+  return { mean, margin: Z * Math.sqrt(variance / values.length), max: Math.max(...values), median };
 }
 
 export function isFound({ judgements }: CaseResult, defect: number): boolean {
@@ -83,6 +92,7 @@ export function scoreOf(results: readonly CaseResult[]): Score {
     cleanCases: clean.length,
     commentsOnClean: comments(clean),
     tokens: meanOf(usages.map(totalTokens)),
+    billedInput: meanOf(usages.map((usage) => inputCost(usage))),
     sequentialCalls: meanOf(usages.map((usage) => usage.sequentialCalls)),
   };
 }

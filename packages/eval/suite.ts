@@ -1,12 +1,8 @@
-import { mkdtemp, stat } from "node:fs/promises";
-import { join } from "node:path";
+import { stat } from "node:fs/promises";
 import { PermanentError } from "@riffle/engine/errors";
-import type { Cache } from "@riffle/engine/ports/cache";
-import pLimit from "p-limit";
 import type { Case } from "./case.ts";
 import { readFixtureCases } from "./fixture-cases.ts";
 import { readHistoryCases } from "./history-cases.ts";
-import { type CaseResult, runCase, type Setup } from "./run-case.ts";
 
 export async function readCases(path: string, repos: string | undefined): Promise<Case[]> {
   const found = await stat(path).catch(() => undefined);
@@ -19,17 +15,4 @@ export async function readCases(path: string, repos: string | undefined): Promis
   const cases = found.isFile() && repos ? await readHistoryCases(path, repos) : await readFixtureCases(path);
   if (cases.length === 0) throw new PermanentError(`${path} holds no case`);
   return cases;
-}
-
-const PARALLEL_CASES = 3;
-
-export function runCases(
-  cases: readonly Case[],
-  setup: Setup,
-  scratch: string,
-  cacheOf: (id: string) => Cache,
-): Promise<CaseResult[]> {
-  return pLimit(PARALLEL_CASES).map(cases, async (testCase) =>
-    runCase(testCase, setup, await mkdtemp(join(scratch, "case-")), cacheOf(testCase.id)),
-  );
 }
