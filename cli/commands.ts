@@ -13,6 +13,10 @@ export const COMMANDS: Record<string, CommandEntry> = {
     alias: "run",
     load: () => import("./commands/review.ts"),
   },
+  backtest: {
+    summary: "replay merged changes: what would it have caught, and at what cost",
+    load: () => import("./commands/backtest.ts"),
+  },
   init: { summary: "write a starting configuration and rules", load: () => import("./commands/init.ts") },
   config: {
     summary: "check the configuration and show its values",

@@ -17,6 +17,8 @@ export const duration = (ms: number) => (ms < 1000 ? `${whole(ms)} ms` : `${tent
 export const minuteOf = (time: number | string) =>
   `${new Date(time).toISOString().slice(0, 16).replace("T", " ")} UTC`;
 
+export const dayOf = (time: number | string) => minuteOf(time).slice(0, 10);
+
 export function sum<Item>(items: readonly Item[], amount: (item: Item) => number): number {
   return items.reduce((total, item) => total + amount(item), 0);
 }

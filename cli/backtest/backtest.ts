@@ -1,0 +1,201 @@
+import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
+import { basename, dirname, join, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import { PermanentError } from "@riffle/engine/errors";
+import type { Model } from "@riffle/engine/ports/model";
+import { count } from "@riffle/engine/render/wording";
+import type { CaseRow } from "@riffle/eval/history-cases";
+import { AnswerBook } from "@riffle/eval/offline";
+import type { ReviewSetup } from "@riffle/eval/open-case";
+import { type Budget, Spending } from "@riffle/eval/spending";
+import { ifMissing } from "@riffle/runtime/missing-file";
+import { localEnvironment } from "@riffle/runtime/settings/local-file";
+import { localFolders } from "@riffle/runtime/settings/local-folders";
+import { parseSettings } from "@riffle/runtime/settings/parse";
+import { BudgetSettings } from "@riffle/runtime/settings/table";
+import { prefixOf } from "@riffle/runtime/store/keys";
+import { policyAt } from "../eval/cases.ts";
+import { chooseModels, endRound, type ModelOptions, pricesOf, startRound } from "../eval/models.ts";
+import { EXIT } from "../exit-codes.ts";
+import { localData } from "../local/workspace.ts";
+import { printable, printableJson } from "../output/printable.ts";
+import { startProgress } from "../output/terminal.ts";
+import { folderPolicy } from "../policy/folder-policy.ts";
+import { dayOf } from "../report/data/figures.ts";
+import { type Estimate, estimateCosts } from "./estimate.ts";
+import { listJson, resultJson } from "./json.ts";
+import { outcomesOf } from "./outcome.ts";
+import { renderBacktest } from "./page.ts";
+import { replaySample, tokenBudget } from "./replay.ts";
+import { rowOf, type Selection, type SelectionOptions, selectChanges } from "./selection.ts";
+import { type Backtest, describeCost, describeScope } from "./summary.ts";
+import { listText, resultText } from "./text.ts";
+
+interface Options extends SelectionOptions, ModelOptions {
+  list?: boolean;
+  estimate?: boolean;
+  budget?: Budget;
+  policy?: string;
+  saveCases?: string;
+  out?: string;
+  afresh?: boolean;
+  output: "text" | "json";
+}
+
+const tell = (line: string) => void process.stderr.write(`${printable(line)}\n`);
+
+function print({ output }: Options, text: () => string[], json: () => object): void {
+  const printed =
+    output === "json" ? printableJson(JSON.stringify(json(), null, 2)) : printable(text().join("\n"));
+  process.stdout.write(`${printed}\n`);
+}
+
+function whyEmpty(selection: Selection): string {
+  const { merged, since, changes, branch } = selection;
+  const [latest] = merged;
+  if (!latest) return `${branch} has no commit with a parent, so there is no change to replay.`;
+  if (changes.length > 0)
+    return `${describeScope(selection)}, all by dependency bots. Try an earlier --since.`;
+  if (latest.mergedAt < (since ?? 0))
+    return `The latest change on ${branch} is from ${dayOf(latest.mergedAt)}. Give an earlier --since, or fetch.`;
+  const advice = since === undefined ? "without --regressions" : "an earlier --since";
+  return `No commit message blames or reverts one of these changes. Try ${advice}.`;
+}
+
+/** The page and the cases quote code, so only their owner may read them. */
+async function writePrivate(file: string, text: string): Promise<void> {
+  await mkdir(dirname(file), { recursive: true, mode: 0o700 });
+  await writeFile(file, text, { mode: 0o600 });
+}
+
+async function saveCases(file: string, { root }: Selection, rows: readonly CaseRow[]): Promise<void> {
+  await writePrivate(file, rows.map((row) => `${JSON.stringify(row)}\n`).join(""));
+  tell(
+    `Wrote ${count(rows.length, "case")}. Score them with: riffle eval --cases ${file} --repos ${dirname(root)}`,
+  );
+}
+
+/** A wrong path must neither replace other work nor show only once the run is paid for. */
+async function checkTarget(option: string, file: string | undefined, start: string): Promise<void> {
+  const text = file && (await readFile(file, "utf8").catch(ifMissing));
+  if (text?.trim() && !text.startsWith(start))
+    throw new PermanentError(`${file} holds something else, and ${option} would replace it`);
+}
+
+async function prepare(selection: Selection, options: Options) {
+  const environment = await localEnvironment(process.env);
+  const budgets = parseSettings(BudgetSettings, environment);
+  const otherPolicy = options.policy === undefined ? undefined : await policyAt(options.policy);
+  const { denyFiles } = (await folderPolicy(selection.root)).config.security.redact;
+  const setup: ReviewSetup = { tokenBudget: budgets.RIFFLE_REVIEW_TOKENS, withoutContext: false, denyFiles };
+
+  function estimate(): Promise<Estimate> {
+    const progress = startProgress(process.stderr);
+    progress.onStage("estimating");
+    const settings = { ...setup, prices: pricesOf(environment), policies: otherPolicy ? 2 : 1 };
+    return estimateCosts(selection, options.estimate ? selection.changes : [], settings).finally(
+      progress.stop,
+    );
+  }
+  return { environment, budgets, otherPolicy, setup, estimate };
+}
+
+async function run(selection: Selection, options: Options): Promise<void> {
+  const { environment, budgets, otherPolicy, setup, ...prepared } = await prepare(selection, options);
+  const folders = localFolders(process.env);
+  const batch = await startRound(options, environment, tell);
+  const { models, judge } = chooseModels(options, environment, batch);
+  const estimate = await prepared.estimate();
+
+  const ceiling = Math.min(budgets.RIFFLE_REPOSITORY_DAILY_TOKENS, budgets.RIFFLE_DAILY_TOKENS);
+  const budget =
+    options.budget ?? tokenBudget(Math.min(ceiling, Math.max(3 * estimate.run.tokens, setup.tokenBudget)));
+  // Among the repository's caches, the answers expire with them and `riffle purge` removes them.
+  const answers = join(folders.cache, prefixOf("cache", localData(selection.root).repo), "backtest");
+  const [spending, book] = [new Spending(budget), new AnswerBook(answers)];
+  const bound = (model: Model) => spending.limit(batch ? model : book.keeping(model));
+  const bounded = {
+    models: { main: bound(models.main), verifier: bound(models.verifier) },
+    judge: bound(judge),
+  };
+  if (options.afresh) await rm(answers, { recursive: true, force: true });
+  tell(`Replaying ${selection.sample.length} of ${describeScope(selection)}.`);
+  tell(`Estimate: ${describeCost(estimate.run)}. Budget: ${budget.words}.`);
+  if (!batch) tell(`Ctrl-C is safe: the same command${options.afresh ? ", without --afresh," : ""} resumes.`);
+
+  const { replays, stopped } = await replaySample(
+    selection,
+    { ...setup, ...bounded, onlyMatches: true },
+    otherPolicy,
+  );
+  const advice = spending.refusal ? "Run again with a larger --budget" : "Run again to go on";
+  const stop = stopped && `The run stopped: ${stopped}. ${advice}; no answer is paid for twice.`;
+  const waiting = await endRound(options, batch);
+  if (waiting) {
+    if (stop) tell(stop);
+    if (!options.requests) process.exitCode = EXIT.incomplete;
+    return print(
+      options,
+      () => [waiting],
+      () => ({ ...listJson(selection, undefined), unanswered: batch?.unanswered }),
+    );
+  }
+
+  const outcomes = await outcomesOf(selection, replays, "result");
+  const finished = outcomes.filter(({ isUnfinished }) => !isUnfinished);
+  if (stop && !spending.refusal && finished.length === 0) throw new PermanentError(stop);
+  const result: Backtest = {
+    ...{ selection, outcomes, model: models.main.name, judge: judge.name },
+    compared:
+      options.policy === undefined
+        ? undefined
+        : { policy: options.policy, outcomes: await outcomesOf(selection, replays, "compared") },
+    forecast: estimate.month(finished.map(({ change, cost }) => [change, cost])),
+  };
+  const page = resolve(options.out ?? join(folders.data, `backtest-${basename(selection.name)}.html`));
+  print(
+    options,
+    () => resultText(result),
+    () => resultJson(result, page),
+  );
+  await writePrivate(page, await renderBacktest(result, Date.now()));
+  if (options.output === "text") process.stdout.write(`The page: ${pathToFileURL(page)}\n`);
+  if (options.saveCases) {
+    const rows = replays.map(({ change, result }) => ({
+      ...rowOf(selection, change),
+      findings: result?.defects.length ? result.defects : null,
+    }));
+    await saveCases(options.saveCases, selection, rows);
+  }
+  if (stop) tell(stop);
+  if ([...outcomes, ...(result.compared?.outcomes ?? [])].some(({ isUnfinished }) => isUnfinished))
+    process.exitCode = EXIT.incomplete;
+}
+
+export async function backtest(path: string, options: Options): Promise<void> {
+  await checkTarget("--save-cases", options.saveCases, '{"repo":');
+  await checkTarget("--out", options.out, "<!doctype html>");
+  const selection = await selectChanges(path, options, Date.now());
+  const { sample, isShallow } = selection;
+  if (isShallow)
+    tell("This clone is shallow, so older changes are missing. git fetch --unshallow brings them.");
+  if (!options.list && !options.estimate) {
+    if (sample.length === 0) throw new PermanentError(whyEmpty(selection));
+    return run(selection, options);
+  }
+
+  if (sample.length === 0) tell(whyEmpty(selection));
+  const estimate =
+    options.estimate && sample.length > 0 ? await (await prepare(selection, options)).estimate() : undefined;
+  print(
+    options,
+    () => listText(selection, estimate),
+    () => listJson(selection, estimate),
+  );
+  if (options.saveCases)
+    await saveCases(
+      options.saveCases,
+      selection,
+      sample.map((change) => rowOf(selection, change)),
+    );
+}
