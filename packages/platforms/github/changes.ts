@@ -1,8 +1,10 @@
+import pLimit from "p-limit";
 import * as z from "zod";
 import type { Branch, ChangeReads, ForgeChange, Role } from "../forge.ts";
 import { NumericId, parseAnswer } from "../http/answer.ts";
 import { unless } from "../http/failure.ts";
 import { shareRequests } from "../http/share-requests.ts";
+import { PARALLEL_READS } from "../objects/blobs.ts";
 import { GHOST, type Session, User } from "./session.ts";
 
 const Repository = z.object({ id: NumericId, default_branch: z.string(), private: z.boolean() });
@@ -32,6 +34,7 @@ const Permission = z.object({
 const IssueEvents = z.array(
   z.object({ event: z.string(), actor: User.optional(), label: z.object({ name: z.string() }).optional() }),
 );
+const LAST_PAGE = /[?&]page=(\d+)[^>]*>; rel="last"/;
 
 export interface ChangeReader extends ChangeReads {
   /** The commit of the target branch from which the merge base is found. */
@@ -106,11 +109,21 @@ export function changeReader({ name, client }: Session): ChangeReader {
     // `/commits/{sha}/pulls` would be shorter, but leaves out the open pull requests of a commit that the default
     // branch holds, and cannot be relied on for a fork's commit.
     async listChangesAt(head) {
-      const query = { ...name, state: "open", per_page: 100 } as const;
-      const pulls = await client("read").paginate("GET /repos/{owner}/{repo}/pulls", query, ({ data }) =>
-        parseAnswer(z.array(PullRequest), data).filter((pull) => pull.head.sha === head),
+      async function readPage(page: number) {
+        const { data, headers } = await client("read").pulls.list({
+          ...name,
+          state: "open",
+          per_page: 100,
+          page,
+        });
+        const pulls = parseAnswer(z.array(PullRequest), data).filter((pull) => pull.head.sha === head);
+        return { pulls, pages: Number(LAST_PAGE.exec(headers.link ?? "")?.[1] ?? page) };
+      }
+      const first = await readPage(1);
+      const later = Array.from({ length: first.pages - 1 }, (_, index) => index + 2);
+      return [first, ...(await pLimit(PARALLEL_READS).map(later, readPage))].flatMap(({ pulls }) =>
+        pulls.map(toChange),
       );
-      return pulls.map(toChange);
     },
     async readLabeller(issue_number, label) {
       const query = { ...name, issue_number, per_page: 100 };
