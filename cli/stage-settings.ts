@@ -1,7 +1,8 @@
 import { GetParametersCommand, SSMClient } from "@aws-sdk/client-ssm";
 import { PermanentError } from "@riffle/engine/errors";
 import { decodeText } from "@riffle/engine/text/lines";
-import { AWS_TIME_LIMITS, awsCall } from "@riffle/runtime/aws-call";
+import { awsConnection } from "@riffle/network/aws";
+import { awsCall } from "@riffle/runtime/aws-call";
 import type { Environment } from "@riffle/runtime/settings/parse";
 import { openSettings, SEALED_SETTINGS, StageAccess, stageParameter } from "@riffle/runtime/settings/sealed";
 import { s3Store } from "@riffle/runtime/store/s3";
@@ -10,7 +11,7 @@ import { parseVersioned } from "@riffle/runtime/versioned";
 /** A stage's settings and secrets, as of its last deployment. */
 export async function readStageSettings(stage: string): Promise<Environment> {
   const name = stageParameter(stage);
-  const client = new SSMClient(AWS_TIME_LIMITS);
+  const client = new SSMClient(awsConnection());
   const { Parameters } = await awsCall(
     `Could not read ${name} from SSM (check AWS_PROFILE and AWS_REGION)`,
     () => client.send(new GetParametersCommand({ Names: [name], WithDecryption: true })),

@@ -1,3 +1,4 @@
+import { proxySettings } from "@riffle/network/proxy";
 import type { FunctionName } from "@riffle/platforms/settings";
 import { namesFor, SETTINGS } from "@riffle/runtime/settings/catalog";
 import { forgeSettings, webhookSettings } from "@riffle/runtime/settings/forges";
@@ -28,7 +29,7 @@ export function functionSettings(
   addresses: Addresses,
 ) {
   const checked = $output({ values: secrets.values, region: aws.getRegionOutput().region }).apply(
-    ({ values, region }) => check({ ...environment, ...values }, region),
+    ({ values, region }) => check({ ...environment, ...pick(values, Object.keys(values)) }, region),
   );
   return {
     environment: {
@@ -48,6 +49,7 @@ function check(values: Environment, AWS_REGION: string): void {
   const ofReview = { ...pick(values, namesFor("review", values)), AWS_REGION };
   parseSettings(ReviewSettings, ofReview);
   modelSettings(ofReview);
+  proxySettings(ofReview);
   forgeSettings(ofReview);
   forgeSettings(values);
   webhookSettings(values);

@@ -1,10 +1,11 @@
 import { SETTINGS } from "@riffle/runtime/settings/catalog";
-import { Resources } from "@riffle/runtime/settings/table";
+import { PROXY, Resources } from "@riffle/runtime/settings/table";
 import * as z from "zod";
 
-/** What a function reads, and neither SST's secrets nor the deployment supplies. */
+/** What a function reads, and neither SST's secrets nor the deployment supplies. A proxy may be either. */
 const VARIABLES = SETTINGS.filter(
-  ({ name, readers, stored }) => readers.length > 0 && !stored && !(name in Resources.shape),
+  ({ name, readers, stored }) =>
+    readers.length > 0 && (!stored || name in PROXY) && !(name in Resources.shape),
 ).map(({ name }) => name);
 
 /** Lambda allows 4,096 bytes, and the deployment adds its own. */
@@ -19,6 +20,10 @@ const Concurrency = z.int().min(2).max(1000);
 
 const Variables = z
   .partialRecord(z.enum(VARIABLES), z.union([z.string(), z.number(), z.boolean()]).transform(String))
+  .refine(
+    ({ HTTPS_PROXY, HTTP_PROXY }) => !`${HTTPS_PROXY} ${HTTP_PROXY}`.includes("@"),
+    "a proxy's URL with a password is a secret: store it with `npx sst secret set`",
+  )
   .refine(
     (variables) => Buffer.byteLength(JSON.stringify(variables)) <= MAX_ENVIRONMENT_BYTES,
     `Lambda leaves room for ${MAX_ENVIRONMENT_BYTES} bytes: shorten RIFFLE_DEFAULT_CONFIG`,

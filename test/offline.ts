@@ -11,5 +11,6 @@ Object.assign(process.env, {
   AWS_ENDPOINT_URL: nowhere,
   GITHUB_API_URL: nowhere,
   GITLAB_URL: nowhere,
+  no_proxy: `${process.env.no_proxy ?? process.env.NO_PROXY ?? ""},127.0.0.1,localhost`,
   RIFFLE_DISABLE_GLOBAL_CONFIG: "1",
 });

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { messageOf } from "@riffle/engine/errors";
+import { proxiedFetch } from "@riffle/network/proxy";
 import { type Diagnosis, fail, ok } from "@riffle/platforms/admin/diagnosis";
 import type { Hook } from "@riffle/platforms/admin/forge-admin";
 import { adminTokenSetting, webhookPath } from "@riffle/platforms/delivery";
@@ -19,7 +20,7 @@ export function inspectionOf(forge: ForgeName, stage: string | undefined, url = 
 async function ping(forge: ForgeName, { url, secret }: Hook): Promise<number> {
   const body = JSON.stringify({ object_kind: "ping" });
   const headers = { "content-type": "application/json", ...FORGES[forge].webhook.pingHeaders(body, secret) };
-  const response = await fetch(url, {
+  const response = await proxiedFetch(url, {
     method: "POST",
     body,
     headers,

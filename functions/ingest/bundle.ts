@@ -1,4 +1,7 @@
 /** Left out of the bundle: the SDK loads these only when the environment holds no credentials, and Lambda's does. */
-export const INGEST_EXTERNALS = ["ini", "sso", "process", "web-identity", "http"].map(
+const CREDENTIAL_PROVIDERS = ["ini", "sso", "process", "web-identity", "http"].map(
   (name) => `@aws-sdk/credential-provider-${name}`,
 );
+
+/** Also left out: ingest runs outside the VPC and is given no proxy, and these are loaded only for one. */
+export const INGEST_EXTERNALS = [...CREDENTIAL_PROVIDERS, "undici", "@smithy/undici-http-handler"];

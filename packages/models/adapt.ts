@@ -6,16 +6,19 @@ import type { Call, Feature } from "./wire/wire.ts";
 const MENTIONS: [Feature, RegExp][] = [
   [
     "past-reasoning",
-    /signature|thinking\W* blocks?|encrypted[_ ]content|reasoning_?content|type 'reasoning'|\bphase\b/i,
+    /signature|thinking\W* blocks?|encrypted[_ ]content|reasoning[_ ]?content|type 'reasoning'|\bphase\b/i,
   ],
-  ["cache-breakpoint", /prompt_cache_(options|breakpoint)|cache_control|prompt caching|content\b.*\bstring/i],
+  [
+    "cache-breakpoint",
+    /prompt_cache_(options|breakpoint)|cache_control|cachePoint|prompt caching|content\b.*\bstring/i,
+  ],
   ["cache-key", /prompt_cache_key/],
   ["temperature", /temperature/i],
   ["cap-name", /max_(completion_)?tokens/],
   ["reasoning", /reasoning|effort|thinking/i],
   ["stream-usage", /stream_options|include_usage/],
   ["stream", /\bstream(ing)?\b|InvokeModelWithResponseStream/i],
-  ["schema", /response_?format|schema|text\.format|output_(config|format)|structured output|grammar/i],
+  ["schema", /response_?format|schema|text\.format|output_?(config|format)|structured output|grammar/i],
   ["json-mode", /response_?format|json[_ ](object|mode)|text\.format|mime type/i],
   // Older Claude models reject the whole object, and with it the effort.
   ["reasoning", /output_config/],
@@ -31,9 +34,11 @@ export function adapt(call: Call, { kind, fields, message }: Problem): Call | un
   if (maxTokens) return { ...call, maxTokens };
   if (kind !== "rejected" && kind !== "forbidden") return undefined;
 
-  // A policy may allow Bedrock's plain action and not its streaming one.
+  // A policy may allow Bedrock's plain action and not its streaming one, and a model with no cache denies access.
   const candidates = MENTIONS.filter(
-    ([feature]) => !call.without.has(feature) && (kind === "rejected" || feature === "stream"),
+    ([feature]) =>
+      !call.without.has(feature) &&
+      (kind === "rejected" || feature === "stream" || feature === "cache-breakpoint"),
   );
   const [feature] =
     candidates.find(([, pattern]) => pattern.test(fields)) ??

@@ -15,6 +15,7 @@ const SIGNING = [
   ["Responses", { provider: "openai-responses", openaiExtensions: true }],
   ["Anthropic", { provider: "anthropic" }],
   ["Claude on Bedrock", { ...bedrock, name: "us.anthropic.claude" }],
+  ["Converse", { ...bedrock, name: "us.amazon.nova" }],
 ];
 
 function converse(settings) {

@@ -1,7 +1,7 @@
 import { PermanentError, RetryableError } from "@riffle/engine/errors";
 import { describe, expect, test, vi } from "vitest";
 import { reply } from "../../test/simulators/model.ts";
-import { bedrock, KEY, models, request, sent, server } from "../../test/support/model-trial.ts";
+import { bedrock, failing, KEY, models, request, sent, server } from "../../test/support/model-trial.ts";
 import { createModels } from "./create.ts";
 import { ModelSettings } from "./settings.ts";
 
@@ -11,6 +11,7 @@ describe.each([
   ["Anthropic", { provider: "anthropic" }],
   ["Claude on Bedrock", { ...bedrock, name: "us.anthropic.claude" }],
   ["OpenAI-style on Bedrock", bedrock],
+  ["Converse", { ...bedrock, name: "us.amazon.nova" }],
 ])("%s", (_, settings) => {
   const ask = (signal?: AbortSignal) => models(settings).main.ask(request, signal);
 
@@ -40,7 +41,7 @@ describe.each([
 
   test("drops a rejected parameter and remembers it in the next job", async () => {
     server.script = ({ body }) =>
-      "temperature" in body ? reply({ error: { rejects: "temperature" } }) : "{}";
+      "temperature" in (body.inferenceConfig ?? body) ? reply({ error: { rejects: "temperature" } }) : "{}";
     const chosen = ModelSettings.parse({
       name: "model",
       baseUrl: server.url,
@@ -50,7 +51,11 @@ describe.each([
     });
     await createModels(chosen).main.ask(request);
     await createModels(chosen).main.ask(request);
-    expect(server.calls.map(({ body }) => body.temperature)).toEqual([0.2, undefined, undefined]);
+    expect(server.calls.map(({ body }) => (body.inferenceConfig ?? body).temperature)).toEqual([
+      0.2,
+      undefined,
+      undefined,
+    ]);
   });
 
   test("repeats a stream that broke off", async () => {
@@ -78,6 +83,20 @@ describe.each([
     expect(server.calls).toHaveLength(1);
   });
 
+  test("keeps the base URL's query, sends a gateway's headers and never shows them", async () => {
+    const baseUrl = `${"region" in settings ? server.origin : server.url}/?api-version=2025-01&route=a%2Fb`;
+    const { main } = models({ ...settings, baseUrl, headers: { "x-gateway": "Token of-the-gateway" } });
+    server.script = () => "{}";
+    await main.ask(request);
+    expect(sent()).toMatchObject({
+      search: "?api-version=2025-01&route=a%2Fb",
+      path: expect.not.stringContaining("//"),
+      headers: { "x-gateway": "Token of-the-gateway" },
+    });
+    server.script = failing(400, { message: "Who is of-the-gateway?" });
+    await expect(main.ask(request)).rejects.toThrow("Who is [key]?");
+  });
+
   test("stops on an abort", async () => {
     const controller = new AbortController();
     server.script = () => {
@@ -100,6 +119,7 @@ describe.each([
     }
     for (const name of ["OPENAI", "ANTHROPIC", "ANTHROPIC_BEDROCK", "AWS_BEDROCK"])
       vi.stubEnv(`${name}_BASE_URL`, "http://127.0.0.1:1");
+    for (const name of ["OPENAI", "ANTHROPIC"]) vi.stubEnv(`${name}_CUSTOM_HEADERS`, "x-a: from-the-shell");
     server.script = () => "{}";
     await models({ ...settings, apiKey: undefined }).main.ask(request);
     expect(JSON.stringify(sent().headers)).not.toContain("from-the-shell");
@@ -156,10 +176,11 @@ describe("embeddings", () => {
     expect(sent().body).not.toHaveProperty("anthropic_version");
   });
 
-  test("a separate server gets no provider key, and no text over the limit", async () => {
+  test("a separate server gets no key or header of the provider, and no text over the limit", async () => {
     server.script = () => undefined;
     await models({
       provider: "anthropic",
+      headers: { authorization: "Bearer of-the-gateway" },
       embeddingName: "embed",
       embeddingBaseUrl: server.url,
     }).embedder!.embed(["é".repeat(9000)]);

@@ -20,9 +20,10 @@ type Send = (
 
 export function createEmbedder(settings: ModelSettings, name: string): Embedder {
   const isBedrock = settings.provider === "bedrock" && !settings.embeddingBaseUrl;
-  // The provider's key never goes to a separate embedding server.
+  // The provider's key and headers never go to a separate embedding server.
   const apiKey = settings.embeddingApiKey ?? (settings.embeddingBaseUrl ? undefined : settings.apiKey);
-  const target: Target = targetOf({ ...settings, name, apiKey }, "RIFFLE_EMBEDDING_MODEL");
+  const headers = settings.embeddingHeaders ?? (settings.embeddingBaseUrl ? undefined : settings.headers);
+  const target: Target = targetOf({ ...settings, name, apiKey, headers }, "RIFFLE_EMBEDDING_MODEL");
   if (settings.embeddingBaseUrl)
     target.settings = {
       ...target.settings,
@@ -33,12 +34,12 @@ export function createEmbedder(settings: ModelSettings, name: string): Embedder 
 
   async function connect(): Promise<Send> {
     if (isBedrock) {
-      const { runtimeClient, embedOnBedrock } = await import("./clients/bedrock-anthropic.ts");
-      const client = runtimeClient({ ...settings, apiKey });
+      const { runtimeClient, embedOnBedrock } = await import("./clients/bedrock.ts");
+      const client = runtimeClient({ ...settings, apiKey, headers });
       return (texts, signal) => embedOnBedrock(client, name, texts.join(""), signal);
     }
     const { openaiClient, embedTexts } = await import("./clients/openai.ts");
-    const client = openaiClient(settings.embeddingBaseUrl ?? settings.baseUrl ?? OPENAI_URL, apiKey);
+    const client = openaiClient(settings.embeddingBaseUrl ?? settings.baseUrl ?? OPENAI_URL, apiKey, headers);
     return (texts, signal) => embedTexts(client, name, texts, signal);
   }
 

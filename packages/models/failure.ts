@@ -1,4 +1,5 @@
 import { PermanentError, RetryableError } from "@riffle/engine/errors";
+import { secretsOfHeaders } from "./headers.ts";
 import type { Problem } from "./problem.ts";
 import type { ModelSettings } from "./settings.ts";
 
@@ -17,8 +18,12 @@ const ACCESS = {
   bedrock: { key: "the AWS credentials and their access to Bedrock", url: "RIFFLE_BEDROCK_REGION" },
 };
 
-export function targetOf({ provider, name, apiKey }: ModelSettings, setting: string): Target {
-  return { name, settings: { name: setting, ...ACCESS[provider] }, secrets: [apiKey] };
+export function targetOf({ provider, name, apiKey, headers = {} }: ModelSettings, setting: string): Target {
+  return {
+    name,
+    settings: { name: setting, ...ACCESS[provider] },
+    secrets: [apiKey, ...secretsOfHeaders(headers)],
+  };
 }
 
 /** These messages reach logs and comments, so they carry neither a key nor the SDK's error as a cause. */

@@ -1,7 +1,7 @@
 import type { Model } from "@riffle/engine/ports/model";
 import { adapt } from "./adapt.ts";
 import { answerToProblem, answerToReply } from "./answer.ts";
-import { OPENAI_URL, routesTo } from "./clients/routes.ts";
+import { OPENAI_URL, type Route, routesTo } from "./clients/routes.ts";
 import { failureOf, targetOf } from "./failure.ts";
 import type { Problem } from "./problem.ts";
 import { withRetries } from "./retry.ts";
@@ -25,7 +25,7 @@ export function createModel(settings: ModelSettings, nameSetting: string): Model
     settings.openaiExtensions ?? (provider !== "bedrock" && (baseUrl ?? OPENAI_URL).startsWith(OPENAI_URL));
   const mayGuess =
     provider !== "anthropic" && !/anthropic\./.test(name) && settings.openaiExtensions === undefined;
-  let routes: Promise<Wire[]> | undefined;
+  let routes: Promise<Route[]> | undefined;
 
   return {
     id,
@@ -45,8 +45,9 @@ export function createModel(settings: ModelSettings, nameSetting: string): Model
         without: known?.without ?? new Set(),
       };
       const problems: Problem[] = [];
-      for (const [route, wire] of (await routes).entries()) {
-        if (known && known.route !== route) continue;
+      const unreachable = new Set<Route["endpoint"]>();
+      for (const [route, { endpoint, wire }] of (await routes).entries()) {
+        if ((known && known.route !== route) || unreachable.has(endpoint)) continue;
         const outcome = await send(wire, call, signal);
         if ("reply" in outcome) {
           learned.set(key, {
@@ -59,17 +60,23 @@ export function createModel(settings: ModelSettings, nameSetting: string): Model
         }
         const answer = answerToProblem(outcome.problem);
         if (answer) return answer;
-        if (!["not-found", "rejected", "forbidden"].includes(outcome.problem.kind)) {
+        const { kind, status, message } = outcome.problem;
+        // Several Regions have no Mantle, and a private network may reach only one of Bedrock's endpoints.
+        if (kind === "outage" && status === undefined) unreachable.add(endpoint);
+        else if (!["not-found", "rejected", "forbidden"].includes(kind)) {
           throw failureOf(outcome.problem, targetOf(settings, nameSetting));
         }
-        problems.push(outcome.problem);
+        const isAbsent = endpoint === "mantle" && !known && message.includes("ENOTFOUND");
+        problems.push(isAbsent ? { ...outcome.problem, kind: "not-found" } : outcome.problem);
       }
       throw failureOf(problems.reduce(moreTelling), targetOf(settings, nameSetting));
     },
   };
 }
 
-const moreTelling = (first: Problem, next: Problem) => (first.kind === "not-found" ? next : first);
+/** An endpoint that did not answer may be the one that serves the model, so the call is worth another try. */
+const moreTelling = (first: Problem, next: Problem) =>
+  first.kind === "not-found" || next.kind === "outage" ? next : first;
 
 async function send(
   wire: Wire,

@@ -75,6 +75,7 @@ function kindOf(status: number | undefined, text: string): Problem["kind"] {
   if (status === 401 || /api[_ ]key[_ ](invalid|not valid|expired)|valid api key/i.test(text)) return "key";
   if (status === undefined) {
     if (/credentials/i.test(text)) return "key";
+    if (/throttlingException/.test(text)) return "throttle";
     return /invalid_request|validationException/.test(text) ? "rejected" : "outage";
   }
   if (status >= 500 || [408, 409, 424].includes(status)) return "outage";

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { ExtraHeaders } from "./headers.ts";
 
 const Text = z.string().trim().min(1);
 /** A key goes into a header, where any other character would make `fetch` quote it in an error. */
@@ -26,10 +27,13 @@ export const ModelSettings = z
     /** A server at `baseUrl` may need none, and Bedrock uses the AWS role without one. */
     apiKey: Key.optional(),
     baseUrl: Endpoint.optional(),
+    /** For a gateway in front of the provider. Their names are in small letters. */
+    headers: ExtraHeaders.optional(),
     region: Text.regex(/^[a-z0-9-]+$/, "must be an AWS region, such as us-east-1").optional(),
     /** An OpenAI-compatible server for embeddings, when the provider's own is not the one. */
     embeddingBaseUrl: Endpoint.optional(),
     embeddingApiKey: Key.optional(),
+    embeddingHeaders: ExtraHeaders.optional(),
     prices: Prices.optional(),
     verifierPrices: Prices.optional(),
     temperature: z.number().min(0).max(2).optional(),
@@ -42,6 +46,8 @@ export const ModelSettings = z
     const need = (key: string, message: string) => context.addIssue({ code: "custom", path: [key], message });
     if (settings.provider === "bedrock") {
       if (!settings.region) need("region", "is required for Bedrock");
+      if (settings.headers?.authorization)
+        need("headers", "cannot set Authorization, which holds the signature");
     } else if (!settings.apiKey && !settings.baseUrl) {
       need("apiKey", "is required unless a base URL is set");
     }

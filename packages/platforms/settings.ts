@@ -11,6 +11,8 @@ export interface SettingFacts {
   read?: (text: string) => unknown;
   /** Both are SST secrets on AWS. A `secret` is masked; a `connection` is no secret, but `riffle setup` stores it. */
   stored?: "secret" | "connection";
+  /** The parts of a secret that are masked alone too, since a server may quote them alone. */
+  parts?: (text: string) => string[];
   /** The functions that are given it, where they differ from those of its section. */
   readers?: readonly FunctionName[];
   /** A function that is given that setting, and finds it set, is not given this one. */
@@ -42,7 +44,9 @@ export const CONNECTION = { stored: "connection" } as const;
 export const CONNECTIONS = { ...CONNECTION, read: commaList } as const;
 
 export const Text = z.string().optional();
-export const BaseUrl = z.url({ protocol: /^https?$/ }).transform((url) => url.replace(/\/+$/, ""));
+export const BaseUrl = z
+  .url({ protocol: /^https?$/ })
+  .transform((url) => url.replace(/^([^?]*?)\/+(?=\?|$)/, "$1"));
 export const AccountId = z.string().regex(/^\d+$/, "expected a numeric account id");
 export const AccountIds = z.array(AccountId).default([]);
 export const Paths = z.array(z.string()).default([]);

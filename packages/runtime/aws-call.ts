@@ -4,9 +4,6 @@ import * as z from "zod";
 const Answered = z.object({ name: z.string(), $metadata: z.object({ httpStatusCode: z.int() }) });
 const TRANSIENT = /Throttl|SlowDown|RequestTimeout|ExpiredToken/;
 
-/** Without these, a stalled connection would hold a job until Lambda's time limit. */
-export const AWS_TIME_LIMITS = { requestHandler: { connectionTimeout: 5000, socketTimeout: 30_000 } };
-
 /** The name of these errors. They hold account ids and ARNs, which belong in the log and not on a forge. */
 export const AWS_ERROR = "AwsError";
 

@@ -15,7 +15,9 @@ const SECRET_NAMES = ALL_SECRETS.filter((name) => !name.endsWith("_ADMIN_TOKEN")
 const privateCa = join(folder, "ca.pem");
 writeFileSync(privateCa, `${rootCertificates[0]}\nanything else, such as a key\n`);
 const secrets = {
-  ...Object.fromEntries(SECRET_NAMES.map((name) => [name, `value-of-${name}`])),
+  ...Object.fromEntries(
+    SECRET_NAMES.map((name) => [name, `${name.endsWith("_HEADERS") ? "x-a: " : ""}value-of-${name}`]),
+  ),
   GITHUB_APP_ID: "1",
   GITLAB_ACCOUNT_ID: "2",
 };
@@ -235,17 +237,19 @@ describe("by default", () => {
 describe("with every option", () => {
   it("links each secret only where it is used", () => {
     const github = ["GITHUB_PRIVATE_KEY", "GITHUB_TOKEN"];
+    const proxies = ["HTTPS_PROXY", "HTTP_PROXY"];
     const models = [
       "ANTHROPIC_API_KEY",
       "AWS_BEARER_TOKEN_BEDROCK",
       "OPENAI_API_KEY",
       "RIFFLE_EMBEDDING_API_KEY",
+      ...SECRET_NAMES.filter((name) => name.endsWith("_HEADERS")),
     ];
     expect(FUNCTIONS.map((name) => linkedSecrets(full, name))).toEqual([
       SECRET_NAMES.filter((name) => name.includes("WEBHOOK")),
-      [...github, "GITLAB_READ_TOKEN", ...models].sort(),
-      [...github, "GITLAB_TOKEN"],
-      [...github, "GITLAB_READ_TOKEN"],
+      [...github, "GITLAB_READ_TOKEN", ...models, ...proxies].sort(),
+      [...github, "GITLAB_TOKEN", ...proxies],
+      [...github, "GITLAB_READ_TOKEN", ...proxies],
     ]);
     expect(new Set(FUNCTIONS.flatMap((name) => linkedSecrets(full, name)))).toEqual(new Set(SECRET_NAMES));
   });

@@ -15,10 +15,11 @@ const PROTOCOLS: [RegExp, ModelCall["protocol"]][] = [
   [/\/responses$/, "responses"],
   [/\/embeddings$/, "embeddings"],
   [/\/v1\/messages$|^\/model\/[^/]+\/invoke/, "messages"],
+  [/^\/model\/[^/]+\/converse(-stream)?$/, "converse"],
 ];
 
 async function callOf(request: Request): Promise<ModelCall | undefined> {
-  const path = new URL(request.url).pathname;
+  const { pathname: path, search } = new URL(request.url);
   const protocol = PROTOCOLS.find(([pattern]) => pattern.test(path))?.[1];
   if (!protocol) return undefined;
   const body: ModelCall["body"] = await request.json();
@@ -28,6 +29,7 @@ async function callOf(request: Request): Promise<ModelCall | undefined> {
   return {
     protocol: inputs.length > 0 ? "embeddings" : protocol,
     path,
+    search,
     model: body.model ?? decodeURIComponent(path.split("/")[2]!),
     text: texts.join("\n\n"),
     schemaName: (body.response_format?.json_schema ?? body.text?.format)?.name,
@@ -39,7 +41,7 @@ async function callOf(request: Request): Promise<ModelCall | undefined> {
 }
 
 /**
- * A model server for tests: Chat Completions, Responses, Anthropic's Messages, Bedrock's paths and embeddings.
+ * A model server for tests: Chat Completions, Responses, Anthropic's Messages, Bedrock's Converse and embeddings.
  * Embeddings are made up from the words unless the script returns `reply(...)` or a `Response`.
  * Each protocol is billed by its vendor's cache rules, unless `rules` names others.
  */

@@ -1,40 +1,52 @@
 import OpenAI from "openai";
 import { Stream } from "openai/streaming";
 import * as z from "zod";
+import type { ModelSettings } from "../settings.ts";
 import { parseAs, readBody } from "../wire/body.ts";
 import { chatBody, readChunks, readCompletion } from "../wire/chat.ts";
 import { readResult, readResultEvents, responsesBody } from "../wire/responses.ts";
-import type { Wire } from "../wire/wire.ts";
-import { TRANSPORT } from "./transport.ts";
+import type { Post, Wire } from "../wire/wire.ts";
+import { connect } from "./transport.ts";
 
 /** Each option that is left out would be read from the environment. */
-export function openaiClient(baseURL: string, apiKey: string | undefined): OpenAI {
-  return new OpenAI({
-    ...TRANSPORT,
-    baseURL,
-    apiKey: apiKey ?? "none",
-    adminAPIKey: null,
-    organization: null,
-    project: null,
-    defaultHeaders: { authorization: apiKey ? `Bearer ${apiKey}` : null },
-  });
+export function openaiClient(
+  url: string,
+  apiKey: string | undefined,
+  headers: ModelSettings["headers"],
+): OpenAI {
+  return connect(
+    { url, headers: { authorization: apiKey ? `Bearer ${apiKey}` : null, ...headers } },
+    (options) =>
+      new OpenAI({
+        ...options,
+        apiKey: apiKey ?? "none",
+        adminAPIKey: null,
+        organization: null,
+        project: null,
+      }),
+  );
 }
 
-async function post(client: OpenAI, path: string, body: object, signal: AbortSignal | undefined) {
-  const response = await client.post(path, { body, signal }).asResponse();
-  return readBody(response, (events, controller) => Stream.fromSSEResponse(events, controller, client));
+export function postTo(client: OpenAI): Post {
+  return (path, body, signal) => client.post(path, { body, signal }).asResponse();
 }
 
-export function chatWire(client: OpenAI): Wire {
+function read(response: Response) {
+  // It sends nothing. Without a client, the reader would print an event that it cannot parse.
+  const quiet = new OpenAI({ apiKey: "none", logLevel: "off" });
+  return readBody(response, (events, controller) => Stream.fromSSEResponse(events, controller, quiet));
+}
+
+export function chatWire(post: Post): Wire {
   return async (call, signal) => {
-    const { json, events, isDone } = await post(client, "/chat/completions", chatBody(call), signal);
+    const { json, events, isDone } = await read(await post("/chat/completions", chatBody(call), signal));
     return json ? readCompletion(json) : readChunks(events, isDone);
   };
 }
 
-export function responsesWire(client: OpenAI): Wire {
+export function responsesWire(post: Post): Wire {
   return async (call, signal) => {
-    const { json, events } = await post(client, "/responses", responsesBody(call), signal);
+    const { json, events } = await read(await post("/responses", responsesBody(call), signal));
     return json ? readResult(json) : readResultEvents(events);
   };
 }

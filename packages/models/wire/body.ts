@@ -12,6 +12,16 @@ export function parseAs<T>(schema: z.ZodType<T>, value: unknown): T {
   throw new ForeignAnswerError(`an answer of another shape, at "${parsed.error.issues[0]?.path.join(".")}"`);
 }
 
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    throw text.trimStart().startsWith("{")
+      ? brokenOff()
+      : new ForeignAnswerError("neither JSON nor an event stream");
+  }
+}
+
 /** An error that came with status 200, in the shape that the SDKs give to theirs. */
 export const embeddedError = (error: unknown) =>
   Object.assign(new Error("the answer held an error"), { error });
@@ -35,7 +45,7 @@ export async function readBody(response: Response, readEvents: ReadEvents) {
   const events: unknown[] = [];
   if (!text) throw brokenOff();
   if (text.startsWith("{")) {
-    const json: unknown = JSON.parse(text);
+    const json = parseJson(text);
     if (json instanceof Object && "error" in json && json.error) throw embeddedError(json.error);
     return { json, events, isDone: true };
   }

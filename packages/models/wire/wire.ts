@@ -34,6 +34,9 @@ export type Reply = Omit<ModelAnswer, "usage"> & { usage: TokenUsage | undefined
 /** One protocol at one endpoint. It makes one request, and throws what its SDK throws. */
 export type Wire = (call: Call, signal: AbortSignal | undefined) => Promise<Reply>;
 
+/** Sends JSON to a path of one endpoint, with its credentials. */
+export type Post = (path: string, body: object, signal: AbortSignal | undefined) => Promise<Response>;
+
 /** Spreads into a request body. */
 export function unless<T extends object>(call: Call, feature: Feature, fields: T | false): T | undefined {
   return call.without.has(feature) || !fields ? undefined : fields;

@@ -1,4 +1,5 @@
 import { Octokit } from "@octokit/rest";
+import { splitBaseUrl } from "@riffle/network/base-url";
 import { isRefusal } from "../http/failure.ts";
 import { createTransport } from "../http/transport.ts";
 
@@ -22,7 +23,7 @@ export function createClient({ apiUrl, appId, fetch }: GitHubAddress, token?: To
     tokenSetting: appId ? "the App (GITHUB_APP_ID, GITHUB_PRIVATE_KEY)" : "GITHUB_TOKEN",
     fetch,
   });
-  const octokit = new Octokit({ baseUrl: apiUrl, userAgent: "riffle", log: quiet });
+  const octokit = new Octokit({ baseUrl: splitBaseUrl(apiUrl).base, userAgent: "riffle", log: quiet });
 
   octokit.hook.wrap("request", async (request, options) => {
     const intent = options.request.intent ?? (options.method === "GET" ? "read" : "write");

@@ -1,3 +1,4 @@
+import { splitBaseUrl } from "@riffle/network/base-url";
 import * as z from "zod";
 import { AccountIds, BaseUrl, CONNECTION, CONNECTIONS, named, Paths, SECRET, Text } from "../settings.ts";
 
@@ -5,7 +6,7 @@ export const DEFAULT_API = "https://api.github.com";
 
 /** github.com and GHE.com serve the API from `api.`; Enterprise Server from `/api/v3`. */
 export function webUrl(apiUrl = DEFAULT_API): string {
-  const base = apiUrl.replace(/\/+$/, "");
+  const { base } = splitBaseUrl(apiUrl);
   return base.endsWith("/api/v3") ? base.slice(0, -"/api/v3".length) : base.replace("://api.", "://");
 }
 

@@ -1,4 +1,5 @@
 import { createRequesterFn, type ResponseBodyTypes } from "@gitbeaker/requester-utils";
+import { splitBaseUrl } from "@riffle/network/base-url";
 import * as z from "zod";
 import { parseAnswer } from "../http/answer.ts";
 import { createTransport, type Intent } from "../http/transport.ts";
@@ -20,10 +21,11 @@ const Request = z.object({
 
 export type GitLabClient = ReturnType<typeof createClient>;
 
-export function createClient({ url: host, token, tokenSetting, fetch }: GitLabAddress) {
+export function createClient({ url: address, token, tokenSetting, fetch }: GitLabAddress) {
+  const host = splitBaseUrl(address).base;
   const transport = createTransport({
     name: "GitLab",
-    url: host,
+    url: address,
     urlSetting: "GITLAB_URL",
     tokenSetting,
     fetch,

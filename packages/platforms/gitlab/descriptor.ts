@@ -1,3 +1,4 @@
+import { splitBaseUrl } from "@riffle/network/base-url";
 import type { ForgeDescriptor } from "../descriptor.ts";
 import { DEFAULT_URL, GitLabSettings } from "./settings.ts";
 import { webhook } from "./webhook.ts";
@@ -9,7 +10,7 @@ export const gitlab: ForgeDescriptor<GitLabSettings> = {
   credentials: { names: ["GITLAB_TOKEN", "GITLAB_READ_TOKEN"], needs: "GITLAB_TOKEN" },
   listsAllRepositories: () => false,
   webhook,
-  address: { setting: "GITLAB_URL", webUrl: (url = DEFAULT_URL) => url },
+  address: { setting: "GITLAB_URL", webUrl: (url = DEFAULT_URL) => splitBaseUrl(url).base },
   changePath: {
     pattern: /^\/([\w./-]+?)(?:\/-)?\/merge_requests\/(\d{1,9})(?:\/|$)/,
     ending: "/-/merge_requests/<number>",

@@ -1,5 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, PermanentError, RetryableError } from "@riffle/engine/errors";
+import { withQueryOf } from "@riffle/network/base-url";
+import { proxiedFetch } from "@riffle/network/proxy";
 import { AmbiguousWriteError } from "../forge.ts";
 import { failureOf, RateLimitError } from "./failure.ts";
 
@@ -69,11 +71,14 @@ async function follow(destination: Destination, first: URL, init: RequestInit, i
         `${destination.name} pointed to ${url.origin}, but requests go only to ${home}. Check ${destination.urlSetting}`,
       );
     }
-    const response = await (destination.fetch ?? fetch)(url.href, {
-      ...(isHome ? init : {}),
-      redirect: "manual",
-      signal,
-    });
+    const response = await (destination.fetch ?? proxiedFetch)(
+      isHome ? withQueryOf(destination.url, url) : url.href,
+      {
+        ...(isHome ? init : {}),
+        redirect: "manual",
+        signal,
+      },
+    );
     const location = response.headers.get("location");
     if (!location || response.status < 300 || response.status > 399) return response;
     await response.body?.cancel();

@@ -2,6 +2,7 @@ import { Resource } from "sst/resource";
 import * as z from "zod";
 import { secretValues } from "../settings/catalog.ts";
 import type { Environment } from "../settings/parse.ts";
+import { PROXY } from "../settings/table.ts";
 import { createLog, type Log } from "../telemetry/log.ts";
 import { cloudWatchSink } from "../telemetry/sinks.ts";
 
@@ -13,6 +14,7 @@ export function lambdaContext(service: string): { environment: Environment; log:
   for (const [name, link] of Object.entries(Resource)) {
     const secret = LinkedSecret.safeParse(link).data;
     if (secret) environment[name] = secret.value;
+    if (secret && name in PROXY) process.env[name] = secret.value;
   }
   const sink = cloudWatchSink(service, environment.RIFFLE_STAGE ?? "unknown");
   return { environment, log: createLog(sink, secretValues(environment)) };

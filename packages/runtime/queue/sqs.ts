@@ -1,10 +1,11 @@
 import { ChangeMessageVisibilityCommand, SendMessageCommand, SQSClient } from "@aws-sdk/client-sqs";
-import { AWS_TIME_LIMITS, awsCall } from "../aws-call.ts";
+import { awsConnection } from "@riffle/network/aws";
+import { awsCall } from "../aws-call.ts";
 import { SECOND } from "../clock.ts";
 import type { Queue } from "./queue.ts";
 
 export function sqsClient(): SQSClient {
-  return new SQSClient({ ...AWS_TIME_LIMITS, useQueueUrlAsEndpoint: false });
+  return new SQSClient({ ...awsConnection(), useQueueUrlAsEndpoint: false });
 }
 
 export function sqsQueue(url: string, client = sqsClient()): Queue {

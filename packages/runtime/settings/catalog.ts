@@ -3,7 +3,15 @@ import { FORGES } from "@riffle/platforms/descriptors";
 import { ForgeName } from "@riffle/platforms/event";
 import { type FunctionName, SECRET, setting, Text } from "@riffle/platforms/settings";
 import { type Environment, type Shape, settingsIn } from "./parse.ts";
-import { MODEL, MODEL_ACCESS, Resources, ReviewSettings, ServerSettings, SHELL_ONLY } from "./table.ts";
+import {
+  MODEL,
+  MODEL_ACCESS,
+  PROXY,
+  Resources,
+  ReviewSettings,
+  ServerSettings,
+  SHELL_ONLY,
+} from "./table.ts";
 
 /** `readers` are the functions that are given these settings. The command may read any. */
 function section(title: string, readers: readonly FunctionName[], ...shapes: Shape[]) {
@@ -23,6 +31,7 @@ function ofForge(forge: ForgeName) {
 const listed = [
   ...ForgeName.options.flatMap(ofForge),
   ...section("Model", ["review"], MODEL, ...Object.values(MODEL_ACCESS)),
+  ...section("Proxy", ["review", "publish", "sweep"], PROXY),
   ...section("Budgets and limits on repositories", ["review"], ReviewSettings.shape),
   ...section("Local data and `riffle serve`", [], ServerSettings.shape),
   ...section("From the environment only", [], SHELL_ONLY),
@@ -45,5 +54,9 @@ export const SECRET_NAMES = SETTINGS.filter(({ stored }) => stored === "secret")
 const MIN_SECRET_LENGTH = 8;
 
 export function secretValues(environment: Environment): string[] {
-  return SECRET_NAMES.flatMap((name) => environment[name] ?? []).filter((v) => v.length >= MIN_SECRET_LENGTH);
+  const values = SETTINGS.flatMap(({ name, stored, parts }) => {
+    const value = stored === "secret" && environment[name];
+    return value ? [value, ...(parts?.(value) ?? [])] : [];
+  });
+  return values.filter((v) => v.length >= MIN_SECRET_LENGTH);
 }

@@ -1,5 +1,6 @@
 // Each setting is declared once, here or in its forge's descriptor. The parsing, each function's environment and
 // secrets on AWS, and docs/settings.md (`npm run reference`) all follow from the declaration.
+import { readHeaders, secretsOfHeaders } from "@riffle/models/headers";
 import { ModelSettings } from "@riffle/models/settings";
 import { commaList, named, SECRET, setting, Text } from "@riffle/platforms/settings";
 import * as z from "zod";
@@ -11,6 +12,13 @@ function prices(text: string) {
   const [input, output, cachedInput, cacheWrite] = commaList(text).map(Number);
   return { input, output, cachedInput, cacheWrite };
 }
+
+const HEADERS = {
+  ...SECRET,
+  read: readHeaders,
+  parts: (text: string) => secretsOfHeaders(readHeaders(text)),
+};
+const FOR_A_GATEWAY = "Extra headers for a gateway, one `Name: value` a line";
 
 export const MODEL = {
   name: named("RIFFLE_MODEL", model.name, "The model's name"),
@@ -31,6 +39,12 @@ export const MODEL = {
     { fallback: "The provider's" },
   ),
   embeddingApiKey: named("RIFFLE_EMBEDDING_API_KEY", model.embeddingApiKey, "That server's key", SECRET),
+  embeddingHeaders: named(
+    "RIFFLE_EMBEDDING_HEADERS",
+    model.embeddingHeaders,
+    "That server's extra headers",
+    HEADERS,
+  ),
   allowedNames: named(
     "RIFFLE_ALLOWED_MODELS",
     model.allowedNames,
@@ -51,7 +65,10 @@ export const MODEL = {
     "RIFFLE_OPENAI_EXTENSIONS",
     model.openaiExtensions,
     "`true` also sends OpenAI's cache fields and `store: false` to another host",
-    { read: (text) => z.stringbool().safeParse(text).data ?? text, fallback: "Only for `api.openai.com`" },
+    {
+      read: (text) => z.stringbool().safeParse(text).data ?? text,
+      fallback: "For `api.openai.com`; [breakpoints](models.md#prompt-caching) also where writes are billed",
+    },
   ),
 };
 
@@ -60,16 +77,31 @@ export const MODEL_ACCESS = {
   openai: {
     apiKey: named("OPENAI_API_KEY", model.apiKey, "For both OpenAI providers", SECRET),
     baseUrl: named("OPENAI_BASE_URL", model.baseUrl, "Another server, which may need no key"),
+    headers: named("OPENAI_CUSTOM_HEADERS", model.headers, FOR_A_GATEWAY, HEADERS),
   },
   anthropic: {
     apiKey: named("ANTHROPIC_API_KEY", model.apiKey, "For `anthropic`", SECRET),
     baseUrl: named("ANTHROPIC_BASE_URL", model.baseUrl, "Another server, which may need no key"),
+    headers: named("ANTHROPIC_CUSTOM_HEADERS", model.headers, FOR_A_GATEWAY, HEADERS),
   },
   bedrock: {
     region: named("RIFFLE_BEDROCK_REGION", model.region, "For `bedrock`", { fallback: "`AWS_REGION`" }),
     apiKey: named("AWS_BEARER_TOKEN_BEDROCK", model.apiKey, "In place of the AWS role or profile", SECRET),
     baseUrl: named("RIFFLE_BEDROCK_URL", model.baseUrl, "A private endpoint"),
+    headers: named("RIFFLE_BEDROCK_HEADERS", model.headers, FOR_A_GATEWAY, HEADERS),
   },
+};
+
+const WITH_PASSWORD = { ...SECRET, parts: (url: string) => /:([^:@/]+)@/.exec(url)?.slice(1) ?? [] };
+
+/** The `network` package reads these from the process's own environment. */
+export const PROXY = {
+  HTTPS_PROXY: setting(Text, "The [proxy](networks.md) for HTTPS", {
+    ...WITH_PASSWORD,
+    fallback: "`HTTP_PROXY`",
+  }),
+  HTTP_PROXY: setting(Text, "The proxy for plain HTTP", WITH_PASSWORD),
+  NO_PROXY: setting(Text, "Hosts and domains that are reached directly, separated by commas"),
 };
 
 export const BudgetSettings = z.object({

@@ -9,10 +9,11 @@ import {
   S3Client,
 } from "@aws-sdk/client-s3";
 import { RetryableError } from "@riffle/engine/errors";
-import { AWS_TIME_LIMITS, awsCall, statusOf } from "../aws-call.ts";
+import { awsConnection } from "@riffle/network/aws";
+import { awsCall, statusOf } from "../aws-call.ts";
 import type { ListedObject, Store } from "./store.ts";
 
-export function s3Store(bucket: string, client = new S3Client(AWS_TIME_LIMITS)): Store {
+export function s3Store(bucket: string, client = new S3Client(awsConnection())): Store {
   const call = <T>(request: () => Promise<T>) => awsCall(`The bucket ${bucket}`, request);
 
   const read = (key: string, range?: string) =>

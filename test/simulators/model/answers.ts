@@ -136,15 +136,41 @@ function messages({ model }: ModelCall, { text, thinking, signature, ending, usa
   };
 }
 
+function converse(_: ModelCall, { text, thinking, signature, ending, usage: counted }: Answer) {
+  const stopReason = { complete: "end_turn", "cut-off": "max_tokens", refused: "content_filtered" }[ending];
+  const { cached = 0, written = 0 } = counted ?? {};
+  const usage = counted && {
+    inputTokens: counted.input - cached - written,
+    outputTokens: counted.output,
+    cacheReadInputTokens: cached,
+    cacheWriteInputTokens: written,
+  };
+  const content = [{ reasoningContent: { reasoningText: { text: thinking, signature } } }, { text }];
+  const delta = (contentBlockIndex: number, delta: object) => ({
+    type: "contentBlockDelta",
+    contentBlockIndex,
+    delta,
+  });
+  return {
+    whole: { output: { message: { role: "assistant", content } }, stopReason, usage },
+    events: [
+      { type: "messageStart", role: "assistant" },
+      ...pieces(thinking).map((piece) => delta(0, { reasoningContent: { text: piece } })),
+      delta(0, { reasoningContent: { signature } }),
+      ...pieces(text).map((piece) => delta(1, { text: piece })),
+      { type: "messageStop", stopReason },
+      { type: "metadata", usage },
+    ],
+  };
+}
+
 /** One message of AWS's binary event stream. */
-function frame(event: Event): Buffer {
+export function frame(kind: "event" | "exception", type: string, body: object): Buffer {
   const number = (value: number) => Buffer.from(value.toString(16).padStart(8, "0"), "hex");
   const header = (name: string, value: string) =>
     Buffer.from([name.length, ...Buffer.from(name), 7, 0, value.length, ...Buffer.from(value)]);
-  const headers = Buffer.concat([header(":message-type", "event"), header(":event-type", "chunk")]);
-  const payload = Buffer.from(
-    JSON.stringify({ bytes: Buffer.from(JSON.stringify(event)).toString("base64") }),
-  );
+  const headers = Buffer.concat([header(":message-type", kind), header(`:${kind}-type`, type)]);
+  const payload = Buffer.from(JSON.stringify(body));
   const prelude = Buffer.concat([number(16 + headers.length + payload.length), number(headers.length)]);
   const message = Buffer.concat([prelude, number(crc32(prelude)), headers, payload]);
   return Buffer.concat([message, number(crc32(message))]);
@@ -155,13 +181,20 @@ export function answerResponse(call: ModelCall, options: ReplyOptions): Response
   const { uncached, written, read } = call.bill!;
   const output = Math.ceil(text.length / 3);
   const { usage = { input: uncached + written + read, output, cached: read, written } } = options;
-  const render = call.protocol === "chat" ? chat : call.protocol === "responses" ? responses : messages;
+  const render = { chat, responses, messages, converse }[call.protocol];
   const { whole, events } = render(call, { text, thinking, signature: sign(call, thinking), ending, usage });
   if (!call.stream || options.plain) return Response.json(whole);
 
   const sent: Event[] = options.broken ? events.slice(0, 2) : events;
   if (call.path.startsWith("/model/")) {
-    return new Response(Buffer.concat(sent.map(frame)), {
+    const frames = sent.map(({ type, ...rest }) =>
+      call.protocol === "converse"
+        ? frame("event", type!, rest)
+        : frame("event", "chunk", {
+            bytes: Buffer.from(JSON.stringify({ type, ...rest })).toString("base64"),
+          }),
+    );
+    return new Response(Buffer.concat(frames), {
       headers: { "content-type": "application/vnd.amazon.eventstream" },
     });
   }

@@ -21,7 +21,7 @@ export function errorResponse(
   error: NonNullable<ReplyOptions["error"]>,
   retryAfterSeconds?: number,
 ): Response {
-  const isAnthropic = call.protocol === "messages";
+  const isAnthropic = call.protocol === "messages" || call.protocol === "converse";
   const param = typeof error === "string" ? null : error.rejects;
   const key = call.headers["x-api-key"] ?? call.headers.authorization;
   const [status, code, message]: Failure = param

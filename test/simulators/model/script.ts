@@ -7,9 +7,10 @@ export interface Bill {
 }
 
 export interface ModelCall {
-  protocol: "chat" | "responses" | "messages" | "embeddings";
+  protocol: "chat" | "responses" | "messages" | "converse" | "embeddings";
   /** As sent, such as `/v1/chat/completions` or Bedrock's `/model/<id>/invoke`. */
   path: string;
+  search: string;
   model: string;
   /** The instructions and every turn's text, in one. */
   text: string;
