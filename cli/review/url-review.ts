@@ -33,7 +33,7 @@ export async function reviewUrl(url: string, invocation: Invocation): Promise<Re
   const { environment, budgets, request, ports } = await startSession(invocation);
   const address = parseChangeUrl(url, environment);
   const { number } = address;
-  const forges = createForges(forgeSettings(environment));
+  const forges = createForges({ ...forgeSettings(environment), clock: systemClock });
   const ref = await withRetries(() => forges.find(address.forge, address.path));
   const posts = invocation.post && !invocation.dryRun;
   const store = diskStore(localFolders(process.env));

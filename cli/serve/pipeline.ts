@@ -34,7 +34,10 @@ interface PipelineParts {
 export function createPipeline({ environment, log, fetch, modelsFor, ...services }: PipelineParts) {
   const { reviewQueue, publishQueue } = services;
   const logOf = (name: string) => log.with({ function: name });
-  const shared = { ...services, forges: createForges({ ...forgeSettings(environment), fetch }) };
+  const shared = {
+    ...services,
+    forges: createForges({ ...forgeSettings(environment), fetch, clock: services.clock }),
+  };
   const reviewing = { ...shared, ...fromSettings(environment), ...(modelsFor && { modelsFor }) };
   const review = createWorker(ReviewMessage, createReviewHandler(reviewing), logOf("review"));
   const publish = createWorker(PublishMessage, createPublishHandler(shared), logOf("publish"));

@@ -10,7 +10,7 @@ import { createReviewHandler } from "./handler.ts";
 
 const { environment, log } = lambdaContext("review");
 const { reviewQueueUrl, ...services } = awsServices(environment);
-const forges = createForges(forgeSettings(environment));
+const forges = createForges({ ...forgeSettings(environment), clock: services.clock });
 const review = createReviewHandler({ ...services, ...fromSettings(environment), forges });
 
 export const handler = sqsHandler(createWorker(ReviewMessage, review, log), reviewQueueUrl);

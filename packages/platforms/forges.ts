@@ -4,17 +4,14 @@ import type { ForgeName } from "./event.ts";
 import type { ForgeHost, Forges } from "./forge.ts";
 import { connectGitHub } from "./github/host.ts";
 import { connectGitLab } from "./gitlab/host.ts";
+import type { HostOptions } from "./http/pace.ts";
 
 /** Build this once a process: it keeps App tokens, Riffle's own identity and the pace of posts. */
-export function createForges({
-  github,
-  gitlab,
-  fetch,
-}: ForgeSettings & { fetch?: typeof globalThis.fetch }): Forges {
+export function createForges({ github, gitlab, ...options }: ForgeSettings & HostOptions): Forges {
   // Not in the descriptors, which would bring both API clients into ingest.
   const hosts: Record<ForgeName, ForgeHost | undefined> = {
-    github: github && connectGitHub(github, fetch),
-    gitlab: gitlab && connectGitLab(gitlab, fetch),
+    github: github && connectGitHub(github, options),
+    gitlab: gitlab && connectGitLab(gitlab, options),
   };
 
   function hostOf(forge: ForgeName): ForgeHost {

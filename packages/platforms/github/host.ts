@@ -4,6 +4,7 @@ import type { RepositoryRef } from "../event.ts";
 import { ForbiddenError, type ForgeHost, refusingUnenforced } from "../forge.ts";
 import { NumericId, parseAnswer } from "../http/answer.ts";
 import { unless } from "../http/failure.ts";
+import { type HostOptions, type Pace, patient, sparing } from "../http/pace.ts";
 import { shareRequests } from "../http/share-requests.ts";
 import { changeReader } from "./changes.ts";
 import { checkWriter } from "./checks.ts";
@@ -30,14 +31,14 @@ const Listed = z.object({
 });
 const Installations = z.array(z.object({ id: z.int(), suspended_at: z.string().nullish() }));
 
-export function connectGitHub(settings: GitHubSettings, fetch?: typeof globalThis.fetch): ForgeHost {
+export function connectGitHub(settings: GitHubSettings, { fetch, clock }: HostOptions): ForgeHost {
   const { appId, privateKey, token = "", formerAccountIds } = settings;
   const address = { ...settings, fetch };
   const app = appId && privateKey ? connectApp(address, appId, privateKey) : undefined;
   const plainToken: TokenSource = async () => token;
   const ownIds = new Map<string, Promise<string | undefined>>();
 
-  function openSession(ref: RepositoryRef, access: "read" | "write"): Session {
+  function openSession(ref: RepositoryRef, access: "read" | "write", pace?: Pace): Session {
     const installation = shareRequests(async () => ref.installationId ?? app?.installationOf(ref.path));
     const clients = new Map<Purpose, Octokit>();
     const session: Session = {
@@ -51,7 +52,7 @@ export function connectGitHub(settings: GitHubSettings, fetch?: typeof globalThi
           const id = await installation();
           return app && id ? app.tokenFor(id, purpose, ref.id)(renew) : token;
         };
-        const client = clients.get(purpose) ?? createClient(address, source);
+        const client = clients.get(purpose) ?? paced(createClient(address, source), pace);
         clients.set(purpose, client);
         return client;
       },
@@ -69,13 +70,13 @@ export function connectGitHub(settings: GitHubSettings, fetch?: typeof globalThi
 
   return {
     open(ref, access) {
-      const session = openSession(ref, access);
+      const session = openSession(ref, access, access === "read" ? clock && patient(clock) : undefined);
       const objects = objectReader(session);
       const compare = comparer(session);
       const changes = changeReader(session);
       return {
         ref,
-        repository: openRepository(session, objects, compare),
+        repository: openRepository(session, openSession(ref, "read", sparing()), objects, compare),
         ...changes,
         readDiff: diffReader(session, changes, objects, compare),
         ...discussionReader(session),
@@ -107,6 +108,17 @@ export function connectGitHub(settings: GitHubSettings, fetch?: typeof globalThi
       return refs;
     },
   };
+}
+
+function paced(client: Octokit, pace: Pace | undefined): Octokit {
+  if (pace)
+    client.hook.wrap("request", (request, options) =>
+      pace(
+        async () => request(options),
+        ({ headers }, name) => headers[name],
+      ),
+    );
+  return client;
 }
 
 const DAY_MS = 86_400_000;

@@ -1,3 +1,4 @@
+import type { DeferrableReads } from "@riffle/engine/ports/deferrable";
 import DataLoader from "dataloader";
 import pLimit from "p-limit";
 import * as z from "zod";
@@ -31,9 +32,13 @@ const Tree = z.object({
   ),
 });
 
+/** The cursor of a listing: the folders that are still to be listed, each with its tree's id. */
+const Folders = z.array(z.object({ path: z.string(), id: z.string() }));
+
 export interface ObjectReader {
   preview(commit: string, path: string): Promise<(BlobPreview & { isBinary: boolean }) | undefined>;
   list: ListTree;
+  listPage: DeferrableReads["listPage"];
 }
 
 /** Files and folders of any commits that are asked for together travel in one GraphQL request. */
@@ -87,6 +92,18 @@ export function objectReader({ name, client }: Session): ObjectReader {
 
   return {
     list,
+    async listPage(commit, cursor) {
+      const folders = cursor ? Folders.parse(JSON.parse(cursor)) : [{ path: "", id: commit }];
+      const listFolder = async ({ path, id }: z.infer<typeof Folders>[number]) => {
+        const whole = await readTree(id, path && `${path}/`);
+        if (whole) return whole;
+        const children = await list(commit, path, "children");
+        for (const { kind, path, id } of children) if (kind === "folder") folders.push({ path, id });
+        return children;
+      };
+      const entries = (await Promise.all(folders.splice(0, PARALLEL_READS).map(listFolder))).flat();
+      return { entries, next: folders.length > 0 ? JSON.stringify(folders) : undefined };
+    },
     async preview(commit, path) {
       const blob = await objects.load(`${commit}:${path}`);
       if (blob?.byteSize === undefined) return undefined;

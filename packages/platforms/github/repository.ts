@@ -1,5 +1,5 @@
 import { touchedPaths } from "@riffle/engine/change/change";
-import type { Repository } from "@riffle/engine/ports/repository";
+import type { LimitedRepository } from "@riffle/engine/ports/deferrable";
 import * as z from "zod";
 import { parseAnswer } from "../http/answer.ts";
 import { unless } from "../http/failure.ts";
@@ -7,7 +7,7 @@ import { exactReader } from "../objects/blobs.ts";
 import { type CommitQuery, forgeHistory } from "../objects/history.ts";
 import { compareTrees } from "../objects/trees.ts";
 import { type Compare, type ListedFile, ListedFiles } from "./compare.ts";
-import type { ObjectReader } from "./objects.ts";
+import { type ObjectReader, objectReader } from "./objects.ts";
 import type { Session } from "./session.ts";
 
 const Blob = z.object({ content: z.string() });
@@ -20,18 +20,25 @@ const Commits = z.array(
 );
 const Commit = z.object({ files: ListedFiles.default([]) });
 
-export function openRepository(
-  { name, client }: Session,
-  objects: ObjectReader,
-  compare: Compare,
-): Repository {
-  async function download(file_sha: string) {
+function blobReader({ name, client }: Session, objects: ObjectReader) {
+  return exactReader(objects.preview, async (file_sha) => {
     const { data } = await client("read").git.getBlob({ ...name, file_sha });
     return Buffer.from(parseAnswer(Blob, data).content, "base64");
-  }
+  });
+}
+
+/** `spare` carries the reads that can be put off: the index's, and the history that only ranks context. */
+export function openRepository(
+  session: Session,
+  spare: Session,
+  objects: ObjectReader,
+  compare: Compare,
+): LimitedRepository {
+  const { name, client } = session;
+  const spareObjects = objectReader(spare);
 
   async function readCommits(sha: string, { page, size, path }: CommitQuery) {
-    const request = client("read").repos.listCommits({
+    const request = (path ? session : spare).client("read").repos.listCommits({
       ...name,
       sha,
       page,
@@ -49,7 +56,7 @@ export function openRepository(
 
   async function readTouchedPaths(ref: string) {
     const paths: string[] = [];
-    const pages = client("read").paginate.iterator("GET /repos/{owner}/{repo}/commits/{ref}", {
+    const pages = spare.client("read").paginate.iterator("GET /repos/{owner}/{repo}/commits/{ref}", {
       ...name,
       ref,
     });
@@ -60,7 +67,8 @@ export function openRepository(
   return {
     list: async (commit, folder, depth) =>
       (await objects.list(commit, folder, depth)).map(({ mode: _, ...entry }) => entry),
-    read: exactReader(objects.preview, download),
+    read: blobReader(session, objects),
+    deferrable: { read: blobReader(spare, spareObjects), listPage: spareObjects.listPage },
 
     async *stream(ref, wanted) {
       const request = { intent: "download", parseSuccessResponseBody: false };

@@ -2,7 +2,8 @@ import { createRequesterFn, type ResponseBodyTypes } from "@gitbeaker/requester-
 import { splitBaseUrl } from "@riffle/network/base-url";
 import * as z from "zod";
 import { parseAnswer } from "../http/answer.ts";
-import { createTransport, type Intent } from "../http/transport.ts";
+import { unpaced } from "../http/pace.ts";
+import { createTransport, type Intent, type Send } from "../http/transport.ts";
 
 export interface GitLabAddress {
   url: string;
@@ -21,15 +22,20 @@ const Request = z.object({
 
 export type GitLabClient = ReturnType<typeof createClient>;
 
-export function createClient({ url: address, token, tokenSetting, fetch }: GitLabAddress) {
+export function createClient({ url: address, token, tokenSetting, fetch }: GitLabAddress, pace = unpaced) {
   const host = splitBaseUrl(address).base;
-  const transport = createTransport({
+  const send = createTransport({
     name: "GitLab",
     url: address,
     urlSetting: "GITLAB_URL",
     tokenSetting,
     fetch,
   });
+  const transport: Send = (...request) =>
+    pace(
+      () => send(...request),
+      ({ headers }, name) => headers.get(name),
+    );
 
   // Gitbeaker's own requester repeats a POST ten times after a 502, and ignores Retry-After.
   const requesterFn = createRequesterFn(

@@ -5,6 +5,7 @@ import * as z from "zod";
 import type { RepositoryRef } from "../event.ts";
 import { ForbiddenError, type ForgeHost, refusingUnenforced } from "../forge.ts";
 import { NumericId, parseAnswer } from "../http/answer.ts";
+import { type HostOptions, type Pace, patient, sparing } from "../http/pace.ts";
 import { shareRequests } from "../http/share-requests.ts";
 import { changeReader } from "./changes.ts";
 import { createClient } from "./client.ts";
@@ -23,13 +24,14 @@ const Project = z
     ({ id, path_with_namespace }): RepositoryRef => ({ forge: "gitlab", id, path: path_with_namespace }),
   );
 
-export function connectGitLab(settings: GitLabSettings, fetch?: typeof globalThis.fetch): ForgeHost {
+export function connectGitLab(settings: GitLabSettings, { fetch, clock }: HostOptions): ForgeHost {
   const { url, token, readToken, accountId, projects, groups } = settings;
   const writer = token ? createClient({ url, token, tokenSetting: "GITLAB_TOKEN", fetch }) : undefined;
-  const reader = readToken
-    ? createClient({ url, token: readToken, tokenSetting: "GITLAB_READ_TOKEN", fetch })
-    : writer;
-  if (!reader) throw new PermanentError("set GITLAB_TOKEN");
+  const readerToken = readToken ?? token;
+  if (!readerToken) throw new PermanentError("set GITLAB_TOKEN");
+  const tokenSetting = readToken ? "GITLAB_READ_TOKEN" : "GITLAB_TOKEN";
+  const readerAt = (pace?: Pace) => createClient({ url, token: readerToken, tokenSetting, fetch }, pace);
+  const reader = readerAt();
 
   const account = shareRequests(async () =>
     parseAnswer(User, await new Users((writer ?? reader).options).showCurrentUser()),
@@ -43,7 +45,7 @@ export function connectGitLab(settings: GitLabSettings, fetch?: typeof globalThi
     open(project, access) {
       const session: Session = {
         project,
-        reader: access === "write" && writer ? writer : reader,
+        reader: access === "write" && writer ? writer : readerAt(clock && patient(clock)),
         writer() {
           if (access === "read") throw new ForbiddenError("this job may only read");
           if (!writer) throw new ForbiddenError("writing to GitLab needs GITLAB_TOKEN");
@@ -58,7 +60,7 @@ export function connectGitLab(settings: GitLabSettings, fetch?: typeof globalThi
       const changes = changeReader(session);
       return {
         ref: project,
-        repository: openRepository(session, list, compare),
+        repository: openRepository(session, { ...session, reader: readerAt(sparing()) }, list, compare),
         ...changes,
         readDiff: diffReader(session, changes, list, compare),
         ...discussionReader(session),

@@ -1,6 +1,6 @@
 import { Commits, Repositories } from "@gitbeaker/rest";
 import { touchedPaths } from "@riffle/engine/change/change";
-import type { Repository } from "@riffle/engine/ports/repository";
+import type { LimitedRepository, TreePage } from "@riffle/engine/ports/deferrable";
 import pLimit from "p-limit";
 import * as z from "zod";
 import { parseAnswer } from "../http/answer.ts";
@@ -34,12 +34,37 @@ export function treeLister({ project, reader }: Session): ListTree {
   });
 }
 
-export function openRepository(session: Session, list: ListTree, compare: Compare): Repository {
+/** The cursor is the query of GitLab's link to the next page. */
+async function listPage({ project, reader }: Session, ref: string, cursor?: string): Promise<TreePage> {
+  const query =
+    cursor ?? new URLSearchParams({ ref, recursive: "true", per_page: "100", pagination: "keyset" });
+  const request = reader.send(`v4/projects/${project.id}/repository/tree?${query}`, "read");
+  const response = await (cursor ? request : unless([404], request));
+  if (!response) return { entries: [] };
+  const entries = parseAnswer(Entries, await response.json().catch(() => undefined));
+  return {
+    entries: entries.map(({ path, mode, id }) => gitEntry(path, mode, id)),
+    next: /<[^>?]*\?([^>]*)>;\s*rel="next"/.exec(response.headers.get("link") ?? "")?.[1],
+  };
+}
+
+/** `spare` carries the reads that can be put off: the index's, and the history that only ranks context. */
+export function openRepository(
+  session: Session,
+  spare: Session,
+  list: ListTree,
+  compare: Compare,
+): LimitedRepository {
   const { project, reader } = session;
-  const commits = new Commits(reader.options);
+  const commits = new Commits(spare.reader.options);
 
   async function readCommits(refName: string, { page, size, path }: CommitQuery) {
-    const request = commits.all(project.id, { refName, page, perPage: size, ...(path && { path }) });
+    const request = (path ? new Commits(reader.options) : commits).all(project.id, {
+      refName,
+      page,
+      perPage: size,
+      ...(path && { path }),
+    });
     const listed = parseAnswer(CommitList, (await unless([404], request)) ?? []);
     return listed.map(({ id, parent_ids, committed_date, message }) => ({
       id,
@@ -56,6 +81,7 @@ export function openRepository(session: Session, list: ListTree, compare: Compar
     list: async (commit, folder, depth) =>
       (await list(commit, folder, depth)).map(({ mode: _, ...entry }) => entry),
     read: blobReader(session),
+    deferrable: { read: blobReader(spare), listPage: (commit, cursor) => listPage(spare, commit, cursor) },
 
     async *stream(sha, wanted) {
       const query = new URLSearchParams({ sha, include_lfs_blobs: "false" });

@@ -1,3 +1,4 @@
+import { isThrottle } from "@riffle/engine/ports/deferrable";
 import type { CommitSummary, Repository } from "@riffle/engine/ports/repository";
 import pLimit from "p-limit";
 import { PARALLEL_READS } from "./blobs.ts";
@@ -36,9 +37,17 @@ export function forgeHistory(
         message: message.trim(),
       }));
     },
+    /** After a throttle, the commits that were read before it. Later reads add the rest. */
     async touchedPaths(commits) {
-      const read = async (commit: string) => [commit, await readPaths(commit)] as const;
-      return new Map(await pLimit(PARALLEL_READS).map(commits, read));
+      const touched = new Map<string, string[]>();
+      await pLimit(PARALLEL_READS).map(commits, async (commit) => {
+        try {
+          touched.set(commit, await readPaths(commit));
+        } catch (error) {
+          if (!isThrottle(error)) throw error;
+        }
+      });
+      return touched;
     },
   };
 }

@@ -4,7 +4,7 @@ import { readCached, writeCached } from "../../text/cached-json.ts";
 import { digest } from "../../text/digest.ts";
 
 /** Raise it whenever the layout, the identifier scan or the choice of indexable files changes. */
-const VERSION = 2;
+const VERSION = 3;
 
 const SegmentRef = z.object({
   /** SHA-256 of the table, which holds the checksums of the rest. */
@@ -12,6 +12,8 @@ const SegmentRef = z.object({
   tableBytes: z.int().positive(),
   packBytes: z.int().nonnegative(),
   checksum: z.int(),
+  /** On a base of `commit` that a rate limit cut short. Until it is `checked` against the tree, it may lack any file. */
+  unfinished: z.object({ commit: z.string(), checked: z.boolean() }).optional(),
 });
 export type SegmentRef = z.infer<typeof SegmentRef>;
 
@@ -32,6 +34,10 @@ export const LAST_BUILT_KEY = `index/v${VERSION}/last-built`;
 export function commitKey(commit: string): string {
   return `index/v${VERSION}/commits/${digest(commit)}`;
 }
+
+/** The furthest that any job has come with the base of this commit, for the stacks that still stand on an earlier one. */
+export const continuedKey = (commit: string) => `index/v${VERSION}/continued/${digest(commit)}`;
+export const listingKey = (commit: string) => `index/v${VERSION}/listings/${digest(commit)}`;
 
 export function segmentKey({ id }: SegmentRef): string {
   return `index/v${VERSION}/segments/${id}`;

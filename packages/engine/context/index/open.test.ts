@@ -292,3 +292,79 @@ describe("a damaged cache", () => {
     expect(segmentKeys()).toHaveLength(1);
   });
 });
+
+describe("under a rate limit", () => {
+  /** One file a page, and an archive that hides `hidden`. `allow` grants further requests. */
+  function limited(files: Files, hidden: string[]) {
+    const scene = setUp(files);
+    const { repository } = scene;
+    let left = 0;
+    const pages: string[] = [];
+    const spend = () => {
+      if (left <= 0) throw new RetryableError("slow down", { retryAfterMs: 60_000 });
+      left--;
+    };
+    const stream = repository.stream.bind(repository);
+    repository.stream = (commit, wanted) =>
+      stream(commit, (path, size) => !hidden.includes(path) && wanted(path, size));
+    repository.deferrable = {
+      async listPage(commit, cursor = "0") {
+        spend();
+        pages.push(`${commit} ${cursor}`);
+        const [all, at] = [await repository.list(commit, "", "all"), Number(cursor)];
+        return { entries: all.slice(at, at + 1), next: at + 1 < all.length ? `${at + 1}` : undefined };
+      },
+      async read(commit, paths) {
+        spend();
+        return repository.read(commit, paths);
+      },
+    };
+    return { ...scene, pages, allow: (requests: number) => (left = requests) };
+  }
+
+  it("is exact whenever it calls itself complete, and gets there without reading a page twice", async () => {
+    const edit = fc.dictionary(fc.constantFrom("a", "b", "c/d", "e"), fc.constantFrom(null, "x\n", "y\n"));
+    const step = fc.record({ edit, parent: fc.nat(), isPush: fc.boolean(), requests: fc.nat(3) });
+    const property = fc.asyncProperty(
+      fc.array(step, { maxLength: 8 }),
+      fc.boolean(),
+      async (steps, canCompare) => {
+        const first = { a: "x\n", b: "y\n", "c/d": "z\n", kept: "k\n" };
+        const { repository, base, open, refresh, allow, pages } = limited(first, ["b", "c/d"]);
+        if (!canCompare) repository.differingPaths = async () => undefined;
+        const commits = [{ id: base, files: first as Files }];
+        for (const { edit, parent, isPush, requests } of steps) {
+          const from = commits[parent % commits.length]!;
+          const files = Object.fromEntries(
+            Object.entries({ ...from.files, ...edit }).filter(([, text]) => text),
+          );
+          const id = repository.commit(edit, from.id);
+          commits.push({ id, files });
+          allow(requests);
+          const snapshot = await (isPush ? refresh : open)(id, { near: from.id });
+          expect(snapshot.unfinished).toBe(!snapshot.complete);
+          if (snapshot.complete) expect(await contents(snapshot)).toEqual(files);
+          else expect(files).toMatchObject(await contents(snapshot));
+        }
+        for (const { id, files } of commits) {
+          let snapshot: Snapshot | undefined;
+          for (let job = 0; job < 20 && !snapshot?.complete; job++) {
+            allow(1);
+            snapshot = await open(id);
+          }
+          expect([snapshot?.complete, await contents(snapshot!)]).toEqual([true, files]);
+        }
+        const later = pages.filter((page) => !page.endsWith(" 0"));
+        expect(new Set(later).size).toBe(later.length);
+      },
+    );
+    await fc.assert(property, { numRuns: 30 });
+  });
+
+  it("takes the archive's files meanwhile, without the denied ones", async () => {
+    const { open, base } = limited({ ...FILES, ".env": "hunter\n" }, ["src/b.ts"]);
+    const isDenied = (path: string) => path === ".env";
+    expect(await open(base, { isDenied })).toMatchObject({ paths: ["src/a.ts"], complete: false });
+    expect((await open()).has(".env")).toBe(false);
+  });
+});

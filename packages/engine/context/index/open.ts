@@ -1,12 +1,11 @@
 import { posix } from "node:path";
 import type { Cache } from "../../ports/cache.ts";
 import type { Repository } from "../../ports/repository.ts";
-import { buildBase } from "./base.ts";
-import { INDEX_LIMITS, type IndexLimits } from "./limits.ts";
-import { commitKey, LAST_BUILT_KEY, TIP_KEY } from "./manifest.ts";
+import { buildBase, continueBase } from "./base.ts";
+import { commitKey, continuedKey, LAST_BUILT_KEY, TIP_KEY } from "./manifest.ts";
 import { overlay } from "./overlay.ts";
 import type { Snapshot } from "./snapshot.ts";
-import { createSource, type Source } from "./source.ts";
+import { createSource, INDEX_LIMITS, type IndexLimits, type Source } from "./source.ts";
 import { absentPaths, type Stack } from "./stack.ts";
 import { stalePaths } from "./stale-paths.ts";
 import { storedStacks, storeStack } from "./stored-stacks.ts";
@@ -34,7 +33,7 @@ export async function openSnapshot(request: SnapshotRequest): Promise<Snapshot> 
   const rebuild = async () => finish(await build(source, commit, near));
 
   const found = await advanceAny(source, storedStacks(source.cache, keys), commit, KEPT_FOR_CHANGE);
-  return viewOf(source, await (found ? finish(found) : rebuild()), rebuild);
+  return viewOf(source, await (found ? finish(await continued(source, found)) : rebuild()), rebuild);
 }
 
 /** Follows a push to the default branch, so that changes which start from it find a snapshot ready. */
@@ -45,7 +44,7 @@ export async function refreshSnapshot(request: Omit<SnapshotRequest, "near">): P
   const rebuild = () => build(source, commit, commit);
 
   const found = await advanceAny(source, storedStacks(source.cache, keys), commit, KEPT_FOR_BRANCH);
-  const stack = found && !needsNewBase(source, found) ? found : await rebuild();
+  const stack = found && !needsNewBase(source, found) ? await continued(source, found) : await rebuild();
   await storeStack(source.cache, [TIP_KEY], stack);
   return viewOf(source, stack, rebuild);
 }
@@ -80,6 +79,22 @@ async function build(source: Source, commit: string, near: string): Promise<Stac
   return (await advanceAny(source, [stack], commit, KEPT_FOR_CHANGE)) ?? build(source, commit, commit);
 }
 
+/** Goes on with a base that a rate limit cut short. The overlays hold exact differences from its commit, and stay. */
+async function continued(source: Source, stack: Stack): Promise<Stack> {
+  const [first, ...overlays] = stack.segments;
+  const commit = first?.ref.unfinished?.commit;
+  if (!first || !commit) return stack;
+  let base = first;
+  for await (const { segments } of storedStacks(source.cache, [continuedKey(commit)]))
+    base = segments[0] ?? base;
+  const further = await continueBase(source, base);
+  if (further)
+    await storeStack(source.cache, [continuedKey(commit), LAST_BUILT_KEY], { commit, segments: [further] });
+  const improved = { commit: stack.commit, segments: [further ?? base, ...overlays] };
+  if (further || base !== first) await storeStack(source.cache, [commitKey(stack.commit)], improved);
+  return improved;
+}
+
 /** The overlay has grown costly to fold, or the base holds text that has been denied since. */
 function needsNewBase(source: Source, { segments: [base, ...overlays] }: Stack): boolean {
   const overlaid = overlays.reduce((sum, { table }) => sum + table.paths.length, 0);
@@ -89,7 +104,7 @@ function needsNewBase(source: Source, { segments: [base, ...overlays] }: Stack):
 
 /** A narrowed snapshot gets back the files that share a folder with the change. */
 async function addNeighbours(source: Source, stack: Stack, near: string): Promise<Stack> {
-  const omitted = absentPaths(stack.segments, "omitted");
+  const omitted = [...absentPaths(stack.segments, "omitted"), ...absentPaths(stack.segments, "deferred")];
   if (omitted.length === 0 || near === stack.commit) return stack;
   const changed = (await source.repository.differingPaths(near, stack.commit)) ?? [];
   const folders = new Set(changed.map((path) => posix.dirname(path)));

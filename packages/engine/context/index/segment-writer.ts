@@ -3,7 +3,7 @@ import { crc32 } from "node:zlib";
 import { isGenerated } from "../../change/file-type.ts";
 import { decodeText, isBinary } from "../../text/lines.ts";
 import { IdentifierWriter } from "./identifier-writer.ts";
-import { segmentKey } from "./manifest.ts";
+import { type SegmentRef, segmentKey } from "./manifest.ts";
 import { PackWriter } from "./pack-writer.ts";
 import { openSegment, type Segment } from "./segment.ts";
 import type { Source } from "./source.ts";
@@ -44,7 +44,7 @@ export class SegmentWriter {
   }
 
   /** Two builders of the same segment write the same bytes to the same key, so neither can lose. */
-  async store(): Promise<Segment> {
+  async store(unfinished?: SegmentRef["unfinished"]): Promise<Segment> {
     const { texts, absent } = this;
     const files = [...texts, ...absent];
     const idDigits = files.some(({ id }) => id.length > 40) ? 64 : 40;
@@ -65,6 +65,7 @@ export class SegmentWriter {
       tableBytes: table.length,
       packBytes: bytes.length - table.length,
       checksum: crc32(table),
+      ...(unfinished && { unfinished }),
     };
     await this.source.cache.put(segmentKey(ref), bytes);
     return openSegment(this.source.cache, ref, bytes);

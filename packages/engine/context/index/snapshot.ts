@@ -12,8 +12,10 @@ export interface Snapshot {
   countWith(identifier: string): number;
   /** Unmasked text. Each call costs requests, so ask for many paths at once. Unknown paths are left out. */
   read(paths: readonly string[]): Promise<Map<string, string>>;
-  /** False when files are past the size limit or could not be read: absence then proves nothing. */
+  /** False when files are past the size limit, unreadable or not yet read: absence then proves nothing. */
   readonly complete: boolean;
+  /** A rate limit has held the index up, and opening it again later takes it further. */
+  readonly unfinished?: boolean;
   /** What a reader of the review should know, such as a narrowed context. */
   readonly notes: readonly string[];
 }

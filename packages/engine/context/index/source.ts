@@ -1,17 +1,46 @@
+import * as z from "zod";
 import { fileType } from "../../change/file-type.ts";
 import type { Cache } from "../../ports/cache.ts";
-import type { Repository, TreeEntry } from "../../ports/repository.ts";
+import { type DeferrableReads, isThrottle, type LimitedRepository } from "../../ports/deferrable.ts";
+import type { TreeEntry } from "../../ports/repository.ts";
+import { readCached, writeCached } from "../../text/cached-json.ts";
 import { memoized } from "../../text/memoized.ts";
-import type { IndexLimits } from "./limits.ts";
+import { listingKey } from "./manifest.ts";
+
+export interface IndexLimits {
+  /** Files and bytes of text in one snapshot. Past either, the context narrows. */
+  files: number;
+  bytes: number;
+  /** A larger file is data, whatever its name. */
+  fileBytes: number;
+  /** Files read one by one for an overlay. Past this, the archive is cheaper. */
+  overlayFiles: number;
+  /** Files read one by one because the archive hides or alters them. */
+  hiddenFiles: number;
+  /** Files around the change that are added to a narrowed snapshot. */
+  neighbourFiles: number;
+}
+
+export const INDEX_LIMITS: IndexLimits = {
+  files: 100_000,
+  bytes: 1024 * 1024 * 1024,
+  fileBytes: 2 * 1024 * 1024,
+  overlayFiles: 300,
+  hiddenFiles: 5000,
+  neighbourFiles: 200,
+};
+
+const ListedFile = z.object({ path: z.string(), id: z.string(), size: z.number().optional() });
+export type ListedFile = z.infer<typeof ListedFile>;
 
 /** Where a snapshot's files come from and where its segments are kept. */
 export interface Source {
-  repository: Repository;
+  repository: LimitedRepository;
   cache: Cache;
   isDenied(path: string): boolean;
   limits: IndexLimits;
-  /** The commit's regular files that pass `isIndexable`. Listed once for each commit. */
-  tree(commit: string): Promise<Map<string, TreeEntry>>;
+  /** The commit's regular files that pass `isIndexable`, or `undefined` while a rate limit holds the listing up. */
+  tree(commit: string): Promise<ListedFile[] | undefined>;
 }
 
 const NEVER_LOADED = new Set<string>(["binary", "generated", "lock"]);
@@ -21,11 +50,40 @@ export function isIndexable(path: string): boolean {
   return !NEVER_LOADED.has(fileType(path));
 }
 
+const indexableFiles = (entries: TreeEntry[]) =>
+  entries.filter(({ kind, path }) => kind === "file" && isIndexable(path));
+
 export function createSource(parts: Omit<Source, "tree">): Source {
-  const list = async (commit: string) => {
-    const entries = await parts.repository.list(commit, "", "all");
-    const files = entries.filter((entry) => entry.kind === "file" && isIndexable(entry.path));
-    return new Map(files.map((entry) => [entry.path, entry]));
-  };
+  const { repository, cache } = parts;
+  const list = async (commit: string) =>
+    repository.deferrable
+      ? listInPages(repository.deferrable, cache, commit)
+      : indexableFiles(await repository.list(commit, "", "all"));
   return { ...parts, tree: memoized(list) };
+}
+
+const Listing = z.object({ pages: z.int(), files: z.array(ListedFile), next: z.string().optional() });
+
+/** Goes on where the last job stopped. Whatever stops this one, the pages that it read are kept. */
+async function listInPages({ listPage }: DeferrableReads, cache: Cache, commit: string) {
+  const stored = () => readCached(cache, listingKey(commit), Listing);
+  const listing = (await stored()) ?? { pages: 0, files: [], next: undefined };
+  const pagesBefore = listing.pages;
+  try {
+    while (listing.pages === 0 || listing.next !== undefined) {
+      const { entries, next } = await listPage(commit, listing.next);
+      for (const { path, id, size } of indexableFiles(entries)) listing.files.push({ path, id, size });
+      listing.next = next;
+      listing.pages++;
+    }
+    return listing.files;
+  } catch (error) {
+    if (isThrottle(error)) return undefined;
+    throw error;
+  } finally {
+    const isOnePage = listing.pages === 1 && listing.next === undefined;
+    // Another job may have come further meanwhile.
+    if (listing.pages > pagesBefore && !isOnePage && listing.pages > ((await stored())?.pages ?? 0))
+      await writeCached(cache, listingKey(commit), listing);
+  }
 }

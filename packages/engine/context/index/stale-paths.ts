@@ -15,10 +15,13 @@ export async function stalePaths(
 }
 
 async function compareWithTree(source: Source, stack: Stack, commit: string): Promise<string[] | undefined> {
-  const tree = await source.tree(commit);
-  if (tree.size === 0) return undefined;
+  // A file that the archive hid and `commit` removes would go unnoticed, and return once the base is checked.
+  if (stack.segments[0]?.ref.unfinished?.checked === false) return undefined;
+  const files = await source.tree(commit);
+  if (!files?.length) return undefined;
+  const tree = new Set(files.map(({ path }) => path));
   const known = new Map([...entriesOf(stack.segments)].filter(([, { absence }]) => absence !== "removed"));
-  const changed = [...tree.values()].filter(({ path, id }) => {
+  const changed = files.filter(({ path, id }) => {
     const entry = known.get(path);
     return !entry || blobIdOf(entry) !== id;
   });

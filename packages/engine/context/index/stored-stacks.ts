@@ -1,20 +1,28 @@
 import type { Cache } from "../../ports/cache.ts";
-import { readManifest, writeManifest } from "./manifest.ts";
+import { readManifest, type SegmentRef, writeManifest } from "./manifest.ts";
 import { loadSegment, type Segment } from "./segment.ts";
 import type { Stack } from "./stack.ts";
 
-/** The sound stacks that `keys` name, loaded only as they are asked for. */
+/** The sound stacks that `keys` name, loaded only as they are asked for. Those on an unfinished base come last. */
 export async function* storedStacks(cache: Cache, keys: readonly string[]): AsyncGenerator<Stack> {
-  const tried = new Set<string>();
   const loads = new Map<string, Promise<Segment | undefined>>();
+  async function* load({ commit, segments: refs }: { commit: string; segments: SegmentRef[] }) {
+    const keyOf = (ref: SegmentRef) => JSON.stringify(ref);
+    for (const ref of refs) if (!loads.has(keyOf(ref))) loads.set(keyOf(ref), loadSegment(cache, ref));
+    const segments = await Promise.all(refs.map((ref) => loads.get(keyOf(ref))));
+    if (segments.every((segment) => segment !== undefined)) yield { commit, segments };
+  }
+
+  const tried = new Set<string>();
+  const unfinished = [];
   for (const key of new Set(keys)) {
     const manifest = await readManifest(cache, key);
     if (!manifest || tried.has(manifest.seal)) continue;
     tried.add(manifest.seal);
-    for (const ref of manifest.segments) if (!loads.has(ref.id)) loads.set(ref.id, loadSegment(cache, ref));
-    const segments = await Promise.all(manifest.segments.map(({ id }) => loads.get(id)));
-    if (segments.every((segment) => segment !== undefined)) yield { commit: manifest.commit, segments };
+    if (manifest.segments[0]?.unfinished) unfinished.push(manifest);
+    else yield* load(manifest);
   }
+  for (const manifest of unfinished) yield* load(manifest);
 }
 
 /** Called after the segments are stored, so a build that is killed leaves nothing that a reader would follow. */
@@ -24,7 +32,7 @@ export async function storeStack(
   { commit, segments }: Stack,
 ): Promise<void> {
   // A commit that the forge does not know yet lists as empty, which must not be remembered.
-  if (segments.every(({ table }) => table.paths.length === 0)) return;
+  if (segments.every(({ table, ref }) => table.paths.length === 0 && !ref.unfinished)) return;
   const refs = segments.map(({ ref }) => ref);
   await Promise.all(keys.map((key) => writeManifest(cache, key, commit, refs)));
 }

@@ -5,8 +5,9 @@ import { joinSections, readSections } from "./sections.ts";
 /**
  * Why a path has no text in a segment. `skipped`: binary, generated or too large. `missing`: the source lacks
  * its blob. `omitted`: past the size limit. `removed`: it hides the entry of a lower segment.
+ * `deferred`: a rate limit left it for a later job.
  */
-const ABSENCES = ["skipped", "denied", "missing", "omitted", "removed"] as const;
+const ABSENCES = ["skipped", "denied", "missing", "omitted", "removed", "deferred"] as const;
 export type Absence = (typeof ABSENCES)[number];
 
 /** A segment's description of its files. Those with text come first, numbered as the identifiers know them. */

@@ -39,6 +39,7 @@ export function viewOf(source: Source, stack: Stack, rebuild: () => Promise<Stac
       return new Map(wanted.filter((path) => texts.has(path)).map((path) => [path, texts.get(path) ?? ""]));
     },
     complete: notes.length === 0,
+    unfinished: Boolean(stack.segments[0]?.ref.unfinished),
     notes,
   };
 }
@@ -54,7 +55,13 @@ function notesOn({ limits }: Source, { segments }: Stack): string[] {
   const omitted = absentPaths(segments, "omitted").length;
   const missing = absentPaths(segments, "missing").length;
   const limit = `${limits.files} files or ${Math.ceil(limits.bytes / 2 ** 20)} MiB of text, ${limits.hiddenFiles} files outside the archive`;
+  const unfinished = segments[0]?.ref.unfinished
+    ? [
+        "Context is narrowed: the forge's rate limit has held up the repository's index, so it may lack files and the cross-file checks did not run. Later jobs complete it.",
+      ]
+    : [];
   return [
+    ...unfinished,
     ...(omitted > 0
       ? [`Context is narrowed: ${omitted} of the repository's files are past the index's limit (${limit}).`]
       : []),
