@@ -1,28 +1,49 @@
 import { mkdir, writeFile } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { dirname, extname, join } from "node:path";
 import { pathToFileURL } from "node:url";
+import { PermanentError } from "@riffle/engine/errors";
 import { count } from "@riffle/engine/render/wording";
 import { localFolders } from "@riffle/runtime/settings/local-folders";
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { openDeployment, stageOption } from "../deployment.ts";
 import { findRepository, REPOSITORY_HELP } from "../find-repository.ts";
 import { parseSince, SINCE_FORMS } from "../options.ts";
 import { printableLine } from "../output/printable.ts";
 import { buildReport } from "../report/build.ts";
+import { readReport } from "../report/data/read-report.ts";
+import { exportCsv, exportJson, TABLES, type Table } from "../report/data/tables.ts";
 
 const MAX_WARNINGS = 5;
+const FORMATS = ["html", "csv", "json"] as const;
+
+interface Options {
+  out?: string;
+  output?: (typeof FORMATS)[number];
+  table?: Table;
+  repository?: string;
+  since?: string;
+  stage?: string;
+}
 
 export function define(command: Command): void {
   command
-    .option("--out <file>", "where to write the page, or - for standard output; the data folder by default")
+    .option(
+      "--out <file>",
+      "where to write, or - for standard output; a page goes to the data folder by default",
+    )
+    .addOption(new Option("--output <format>", "html, unless --out ends in .csv or .json").choices(FORMATS))
+    .addOption(new Option("--table <name>", "the rows of a CSV export; findings by default").choices(TABLES))
     .option("--repository <name>", REPOSITORY_HELP)
     .option("--since <when>", SINCE_FORMS)
     .addOption(stageOption())
     .action(run);
 }
 
-async function run(options: { out?: string; repository?: string; since?: string; stage?: string }) {
-  const { stage } = options;
+async function run(options: Options) {
+  const { stage, table } = options;
+  const extension = extname(options.out ?? "").toLowerCase();
+  const format = options.output ?? FORMATS.find((name) => extension === `.${name}`) ?? "html";
+  if (table && format !== "csv") throw new PermanentError("--table needs --output csv");
   const now = Date.now();
   const since = options.since === undefined ? undefined : parseSince(options.since, now);
   const deployment = await openDeployment(stage);
@@ -30,13 +51,20 @@ async function run(options: { out?: string; repository?: string; since?: string;
     options.repository === undefined ? undefined : await findRepository(deployment, options.repository);
   const source = stage === undefined ? "Local data" : `Stage ${stage}`;
   const name = repository ? `${source} · ${repository.path}` : source;
-  const { page, reviews, problems } = await buildReport(deployment.store, { name, repository, since, now });
+  const scope = { name, repository, since, now };
+  const { page, reviews, problems } = await (format === "html"
+    ? buildReport(deployment.store, scope)
+    : readReport(deployment.store, scope).then((report) => ({
+        ...report,
+        page: format === "csv" ? exportCsv(report, table ?? "findings") : exportJson(report),
+      })));
 
   const warnings = problems.slice(0, MAX_WARNINGS);
   if (problems.length > MAX_WARNINGS)
-    warnings.push(`${problems.length - MAX_WARNINGS} more, listed on the page`);
+    warnings.push(`${problems.length - MAX_WARNINGS} more, which the page and the JSON list`);
   for (const warning of warnings) process.stderr.write(`riffle: left out: ${printableLine(warning)}\n`);
-  if (options.out === "-") return void process.stdout.write(page);
+  if (options.out === "-" || (options.out === undefined && format !== "html"))
+    return void process.stdout.write(page);
 
   // The page quotes code from every repository. In a work tree it could be committed, or sent for review.
   const file =

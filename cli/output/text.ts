@@ -14,8 +14,12 @@ const FRAME_LINES = 12;
 const FRAME_WIDTH = 200;
 
 /** The result comes last, where a terminal leaves it in sight. */
-export function renderText(artifact: Artifact, colors: Colors): string {
-  const findings = artifact.findings.map((finding) => findingText(finding, colors));
+export function renderText(
+  artifact: Artifact,
+  colors: Colors,
+  stateOf = ({ state }: Finding): string => state,
+): string {
+  const findings = artifact.findings.map((finding) => findingText(finding, stateOf(finding), colors));
   const sections = textSections(artifact).map(([title, lines]) =>
     [colors.bold(title), ...lines.map((line) => `  ${printableLine(line)}`)].join("\n"),
   );
@@ -28,8 +32,8 @@ export function renderText(artifact: Artifact, colors: Colors): string {
   return `${text}\n`;
 }
 
-function findingText(finding: Finding, colors: Colors): string {
-  const { priority, severity, path, line, side, category, state, fingerprint } = finding;
+function findingText(finding: Finding, state: string, colors: Colors): string {
+  const { priority, severity, path, line, side, category, fingerprint } = finding;
   const place = `${printableLine(path)}:${line}${side === "old" ? " (removed code)" : ""}`;
   const parts = {
     Why: finding.explanation,

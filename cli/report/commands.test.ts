@@ -134,6 +134,77 @@ describe("riffle report", () => {
     expect(stderr).toContain("format version 99");
   });
 
+  const exported = async (...args: string[]) =>
+    JSON.parse((await riffle("report", "--output=json", ...args)).stdout);
+  const outcome = (finding, outcome) => ({
+    ...finding,
+    commit: "c",
+    standing: "open",
+    outcome,
+    reason: "checked",
+  });
+
+  it("gives a finding its final fate in every review that shows it", async () => {
+    const finding = sampleFinding();
+    const { runId } = await save(SHOP, 1, { findings: [finding] });
+    const second = await save(SHOP, 2, {
+      findings: [{ ...finding, state: "open" }],
+      earlier: [outcome(finding, "open")],
+    });
+    await save(SHOP, 3, { earlier: [outcome(finding, "fixed")] });
+    const { stdout: page } = await riffle("report", "--out", "-");
+    expect(page.match(/<span class="chip fixed">Fixed<\/span><\/h4>/g)).toHaveLength(2);
+    expect(page).not.toMatch(/· (new|open) ·|<dt>open</);
+    for (const run of [runId, second.runId])
+      expect((await riffle("explain", run)).stdout).toContain(`Fixed · ${finding.fingerprint}`);
+  });
+
+  it("counts no dry run, and lets none change a fate", async () => {
+    const finding = sampleFinding();
+    await save(SHOP, 1, { findings: [finding] });
+    await save(SHOP, 2, {
+      status: "checks-only",
+      statusReason: "dry run",
+      earlier: [outcome(finding, "fixed")],
+    });
+    await save(BILLING, 3, { status: "skipped", statusReason: "no changes" });
+    await save(BILLING, 4, { status: "checks-only", statusReason: "no model is configured" });
+    expect((await exported()).totals).toMatchObject({ reviews: 2, findings: 1, open: 1 });
+    expect((await riffle("report", "--out", "-")).stdout).toContain("Not counted: 2 runs");
+  });
+
+  it("keeps a renamed repository together, and two of one name apart", async () => {
+    await save(BILLING.replace("billing", "old"), 1);
+    await save(BILLING, 2);
+    await save(SHOP, 3);
+    await save("https://gitlab.example/acme/shop/-/merge_requests/7", 4, {}, "gitlab");
+    expect((await exported()).repositories).toMatchObject([
+      { repository: "acme/billing", reviews: 2 },
+      { repository: "acme/shop (github:1)", reviews: 1 },
+      { repository: "acme/shop (gitlab:2)", reviews: 1 },
+    ]);
+  });
+
+  it("exports tables in which no cell starts a formula", async () => {
+    const titles = ["=1+1", "+1", "-1", "@SUM(A1)", " \t=1", "＝1", "a;=1", "a\r\n=1", 'a,"b"'];
+    await save(SHOP, 1, {
+      findings: titles.map((title, at) => sampleFinding({ title, line: at + 1, path: `${at}.ts` })),
+    });
+    const [header, ...rows] = (await riffle("report", "--output=csv")).stdout.trimEnd().split("\r\n");
+    expect(header).toMatch(/^repository,change,.*,priority,fate,/);
+    expect(rows.map((row) => /\.ts,\d+,(".*"(?=,`)|[^,]*)/.exec(row)[1])).toEqual([
+      ...["'=1+1", "'+1", "'-1", "'@SUM(A1)", "'=1", "'＝1", "a;'=1", "a =1", '"a,""b"""'],
+    ]);
+    expect((await exported()).findings.map(({ title }) => title)).toEqual(titles);
+
+    const file = join(folder, "out.csv");
+    await riffle("report", "--out", file, "--table=repositories");
+    expect(readFileSync(file, "utf8")).toMatch(
+      /^repository,reviews,changes,findings,.*\r\nacme\/shop,1,1,9,/,
+    );
+    await expect(riffle("report", "--table=reviews")).rejects.toThrow("needs --output csv");
+  });
+
   it("does not pass off a part of the cost as all of it", async () => {
     await save(SHOP, 1);
     expect((await riffle("report", "--out", "-")).stdout).toContain("no model price is set");

@@ -3,7 +3,9 @@ import { printableLine } from "../output/printable.ts";
 import type { Colors } from "../output/terminal.ts";
 import { renderText } from "../output/text.ts";
 import { overviewOf, type Section, sectionsOf } from "./data/detail.ts";
-import { changeName, type StoredReview } from "./data/stored.ts";
+import { fateName } from "./data/fates.ts";
+import type { FatedReview } from "./data/read-report.ts";
+import { changeName } from "./data/stored.ts";
 
 const MAX_OTHER_RUNS = 10;
 
@@ -17,8 +19,8 @@ function sectionText({ title, entries }: Section, colors: Colors): string {
 }
 
 /** How the review came about, and then the review as `riffle review` prints it. */
-export function renderExplanation(review: StoredReview, otherRuns: string[], colors: Colors): string {
-  const { artifact } = review;
+export function renderExplanation(review: FatedReview, otherRuns: string[], colors: Colors): string {
+  const { artifact, fates } = review;
   const more = otherRuns.length > MAX_OTHER_RUNS ? ` and ${otherRuns.length - MAX_OTHER_RUNS} more` : "";
   const overview = overviewOf(artifact);
   if (otherRuns.length > 0) overview.push(["Others", otherRuns.slice(0, MAX_OTHER_RUNS).join(", ") + more]);
@@ -27,7 +29,7 @@ export function renderExplanation(review: StoredReview, otherRuns: string[], col
       colors.bold(printableLine(`${changeName(review)} ${artifact.change.title}`)),
       ...overview.map(([label, text]) => `  ${label.padEnd(8)} ${printableLine(text)}`),
     ].join("\n"),
-    ...sectionsOf(artifact).map((section) => sectionText(section, colors)),
-    `${colors.bold("The review")}\n${renderText(artifact, colors)}`,
+    ...sectionsOf(artifact, fates).map((section) => sectionText(section, colors)),
+    `${colors.bold("The review")}\n${renderText(artifact, colors, ({ fingerprint, state }) => fateName(fates, fingerprint) ?? state)}`,
   );
 }

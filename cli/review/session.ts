@@ -6,6 +6,7 @@ import { localEnvironment } from "@riffle/runtime/settings/local-file";
 import { modelSettings } from "@riffle/runtime/settings/models";
 import { parseSettings } from "@riffle/runtime/settings/parse";
 import { BudgetSettings } from "@riffle/runtime/settings/table";
+import { DRY_RUN } from "../report/data/facts.ts";
 import { readUserConfig } from "../user-config.ts";
 import type { Selection } from "./options.ts";
 
@@ -41,7 +42,7 @@ export async function startSession(invocation: Invocation) {
   const request = {
     runId,
     tokenBudget: budgets.RIFFLE_REVIEW_TOKENS,
-    checksOnly: dryRun ? "dry run" : settings ? undefined : "no model is configured: set RIFFLE_MODEL",
+    checksOnly: dryRun ? DRY_RUN : settings ? undefined : "no model is configured: set RIFFLE_MODEL",
     rehearse: dryRun,
     afresh: afresh ? runId : undefined,
     skills: { phase, skillSet, context, dependencies: dependency },

@@ -27,16 +27,23 @@ async function measure(reviews: number) {
   const riffle = (...args: string[]) => timedCommand([process.execPath, RIFFLE, ...args], { env });
   const page = join(folder, "report.html");
   const report = await riffle("report");
-  const explain = await riffle("explain", /href="([^"]+)"/.exec(readFileSync(page, "utf8"))![1]!);
+  const explain = await riffle("explain", /href="(http[^"]+)"/.exec(readFileSync(page, "utf8"))![1]!);
   const tab = await browser?.newPage();
   await tab?.goto(pathToFileURL(page).href);
+  const opening = await tab?.evaluate<number>("performance.now()");
+  const started = performance.now();
+  await tab?.fill("[name=reviews]", "refund page");
+  await tab?.locator("#reviews output", { hasText: "of" }).waitFor();
+  const search = performance.now() - started;
+  await tab?.close();
   return {
     reviews,
     "report, ms": report.wall,
     "report, CPU ms": report.cpu,
     "explain, ms": explain.wall,
     "page MB": rounded(statSync(page).size / 1e6, 1),
-    "opening, ms": tab && rounded(await tab.evaluate("performance.now()")),
+    "opening, ms": opening && rounded(opening),
+    "first search, ms": tab && rounded(search),
   };
 }
 

@@ -1,13 +1,16 @@
 import { expect, it } from "vitest";
-import { buildReport } from "../../cli/report/build.ts";
 import { findReview } from "../../cli/report/data/find-review.ts";
+import { readReport } from "../../cli/report/data/read-report.ts";
 import { onBothForges } from "../support/both-forges.ts";
 import { threadsOf } from "../support/posted.ts";
 import { talkIn } from "./conversation/talk.ts";
 import { BAD_LOOP, BOTH_BAD, CLEAN, LOOP, MENDED, TAX } from "./shop.ts";
 
 onBothForges("the report", { base: CLEAN, defects: [LOOP, TAX] }, (world) => {
-  const findings = async () => (await buildReport(world.store, { name: "", now: 0 })).findings;
+  const findings = async () => {
+    const report = await readReport(world.store, { name: "", now: 0 });
+    return [LOOP, TAX].flatMap(({ title }) => report.findings.filter((finding) => finding.title === title));
+  };
   const fates = async () => (await findings()).map(({ fate }) => fate);
 
   it("counts a finding once, through its repeats, its fix and its return", async () => {

@@ -1,6 +1,7 @@
 import { type Artifact, CandidateRecord, type ContextEntry } from "@riffle/engine/artifact/artifact";
 import { PRIORITY } from "@riffle/engine/artifact/finding";
 import { count } from "@riffle/engine/render/wording";
+import { type Fates, fateName } from "./fates.ts";
 import { duration, isModelWork, minuteOf, money, timeOf, whole } from "./figures.ts";
 
 /** One decision of a review. */
@@ -47,15 +48,20 @@ function modelWork({ usage }: Artifact): Entry[] {
 }
 
 /** What a review did and why, for the terminal and for the page. */
-export function sectionsOf(artifact: Artifact): Section[] {
+export function sectionsOf(artifact: Artifact, fates?: Fates): Section[] {
   const { plan, redaction } = artifact;
   const sections: Record<string, Entry[]> = {
     Candidates: CandidateRecord.shape.outcome.options
       .flatMap((outcome) => artifact.candidates.filter((record) => record.outcome === outcome))
       .map(candidate),
-    "Earlier findings": artifact.earlier.map(({ outcome, title, path, line, reason }) =>
-      entry(outcome, `${title}, ${path}:${line}`, reason),
-    ),
+    "Earlier findings": artifact.earlier.map(({ fingerprint, outcome, title, path, line, reason }) => {
+      const fate = fateName(fates, fingerprint);
+      return entry(
+        fate ?? outcome,
+        `${title}, ${path}:${line}`,
+        fate ? `${outcome} in this review: ${reason}` : reason,
+      );
+    }),
     [artifact.usage.modelCalls > 0 ? "Context sent" : "Context chosen"]: artifact.context.map(snippet),
     "Context that did not fit": artifact.omittedContext.map(snippet),
     Files: artifact.coverage.map(({ state, path, reason }) => entry(state, path, reason)),

@@ -2,7 +2,9 @@ import { PermanentError } from "@riffle/engine/errors";
 import { describeChangeUrl } from "@riffle/platforms/urls";
 import { type ArtifactRef, listArtifacts } from "@riffle/runtime/records/artifacts";
 import type { Store } from "@riffle/runtime/store/store";
-import { bulkReader, changeKey, type StoredReview } from "./stored.ts";
+import { fateTracker } from "./fates.ts";
+import type { FatedReview } from "./read-report.ts";
+import { bulkReader, changeKey } from "./stored.ts";
 
 function latestOfEach(newestFirst: readonly ArtifactRef[]): ArtifactRef[] {
   return [...new Map(newestFirst.toReversed().map((ref) => [changeKey(ref), ref])).values()];
@@ -14,7 +16,7 @@ const placeOf = (url: string | undefined) => JSON.stringify(describeChangeUrl(ur
 export async function findReview(
   store: Store,
   name: string | undefined,
-): Promise<{ review: StoredReview; otherRuns: string[] } | undefined> {
+): Promise<{ review: FatedReview; otherRuns: string[] } | undefined> {
   const address = describeChangeUrl(name);
   if (name !== undefined && !address && !/^[\w-]+$/.test(name)) {
     throw new PermanentError(
@@ -35,5 +37,7 @@ export async function findReview(
   if (!review && reader.problems[0]) throw new PermanentError(reader.problems[0]);
   if (!review) return undefined;
   const others = refs.filter((ref) => changeKey(ref) === changeKey(review) && ref.runId !== review.runId);
-  return { review, otherRuns: others.map(({ runId }) => runId) };
+  const later = await reader.reviews(others.filter(({ runId }) => runId > review.runId));
+  const fates = await fateTracker(reader)([review, ...later]);
+  return { review: { ...review, fates }, otherRuns: others.map(({ runId }) => runId) };
 }

@@ -1,11 +1,8 @@
 import { DAY } from "@riffle/runtime/clock";
-import type { ReviewFacts } from "./facts.ts";
-import type { TrackedFinding } from "./fates.ts";
+import type { Figures } from "./read-report.ts";
 
-export interface Period {
+export interface Period extends Figures {
   label: string;
-  reviews: ReviewFacts[];
-  findings: TrackedFinding[];
 }
 
 const MAX_PERIODS = 62;
@@ -19,13 +16,13 @@ function unitFor(span: number): { name: string; length: number } {
   return { name: weeks === 1 ? "week" : `${weeks} weeks`, length: weeks * 7 * DAY };
 }
 
-export function spanOf(reviews: readonly ReviewFacts[]): { first: number; last: number } {
+export function spanOf(reviews: Figures["reviews"]): { first: number; last: number } {
   const times = reviews.map(({ time }) => time).sort((a, b) => a - b);
   return { first: times[0] ?? 0, last: times.at(-1) ?? 0 };
 }
 
 /** Hours, days or weeks in UTC, with the quiet ones included. */
-export function periodsOf(reviews: readonly ReviewFacts[], findings: readonly TrackedFinding[]) {
+export function periodsOf(reviews: Figures["reviews"], findings: Figures["findings"]) {
   const { first, last } = spanOf(reviews);
   const { name, length } = unitFor(last - first);
   const indexOf = (time: number) => Math.floor((time - FIRST_MONDAY) / length);

@@ -2,14 +2,16 @@ import { createHash } from "node:crypto";
 import { html, raw } from "hono/html";
 import { STYLE } from "./style.ts";
 
+export type Markup = ReturnType<typeof html>;
+
 interface Document {
   heading: string;
   /** What the page is about. */
   name: string;
   /** Follows the name. */
   subtitle: string | false;
-  main: ReturnType<typeof html>;
-  footer: ReturnType<typeof html>;
+  main: Markup;
+  footer: Markup;
   /** Added to the common style. */
   style?: string;
   script?: string;

@@ -1,57 +1,80 @@
+import { groupBy } from "@riffle/engine/text/group-by";
 import { html } from "hono/html";
 import { printableLine } from "../../output/printable.ts";
-import { FATES, type TrackedFinding } from "../data/fates.ts";
-import { percent, sum, whole } from "../data/figures.ts";
+import { FATE_NAMES, FATES, type Fate, type TrackedFinding, tally } from "../data/fates.ts";
+import { compact, duration, money, percent, sum, whole } from "../data/figures.ts";
+import type { Report } from "../data/read-report.ts";
+import { totalsOf } from "../data/tables.ts";
 import { legend, share } from "./chart.ts";
 
-const NAMES = { fixed: "Fixed", dismissed: "Dismissed", resolved: "Resolved by hand", open: "Open" };
-
-export function tally(findings: readonly TrackedFinding[]) {
-  const fates = { fixed: 0, dismissed: 0, resolved: 0, open: 0 };
-  for (const { fate } of findings) fates[fate]++;
-  return fates;
+interface Row {
+  name: string;
+  findings: readonly TrackedFinding[];
+  /** The filters under which the list of findings holds this row's, if there are such. */
+  filters?: Record<string, string> | undefined;
+  /** The cells after those that every table has. */
+  more?: string[];
 }
 
-export function fixedShare({ fixed, dismissed }: ReturnType<typeof tally>): string {
+export function fixedShare({ fixed, dismissed }: Record<Fate, number>): string {
   return fixed + dismissed > 0 ? percent(fixed / (fixed + dismissed)) : "–";
 }
 
-function row([name, findings]: [string, TrackedFinding[]]) {
+function row({ name, findings, filters, more = [] }: Row) {
   const fates = tally(findings);
-  const words = FATES.map((fate) => `${NAMES[fate]}: ${whole(fates[fate])}`).join(", ");
   let start = 0;
-  const parts = FATES.map((fate) => {
+  const parts = FATES.filter((fate) => fates[fate] > 0).map((fate) => {
     const x = share(start, findings.length);
     start += fates[fate];
     return html`<rect class="${fate}" x="${x}" width="${share(fates[fate], findings.length)}" height="100%"/>`;
   });
+  const cell = (amount: number, fate?: Fate) =>
+    filters && amount > 0
+      ? html`<td><a href="#findings?${String(new URLSearchParams({ ...filters, ...(fate && { fate }) }))}">${whole(amount)}</a></td>`
+      : html`<td>${whole(amount)}</td>`;
   const thumbs = [sum(findings, ({ up }) => up), sum(findings, ({ down }) => down)];
-  return html`<tr><th><span>${printableLine(name)}</span><svg role="img"><title>${words}</title>${parts}</svg></th>
-<td>${whole(findings.length)}</td><td>${whole(fates.fixed)}</td><td>${whole(fates.dismissed)}</td>
-<td><b>${fixedShare(fates)}</b></td><td class="thumbs">+${thumbs.map(whole).join(" −")}</td></tr>`;
+  return html`<tr><th><span>${printableLine(name)}</span><svg aria-hidden="true">${parts}</svg></th>
+${cell(findings.length)}${FATES.map((fate) => cell(fates[fate], fate))}
+<td><b>${fixedShare(fates)}</b></td><td class="thumbs">+${thumbs.map(whole).join(" −")}</td>${more.map((text) => html`<td>${text}</td>`)}</tr>`;
 }
 
-function table(title: string, findings: readonly TrackedFinding[], key: "priority" | "category" | "skill") {
-  const groups = new Map<string, TrackedFinding[]>();
-  for (const finding of findings) {
-    const name = finding[key] ?? "(no skill)";
-    const group = groups.get(name) ?? [];
-    group.push(finding);
-    groups.set(name, group);
-  }
-  const rows = [...groups].sort(
-    ([a, first], [b, second]) =>
-      (key === "priority" ? 0 : second.length - first.length) || a.localeCompare(b),
-  );
-  return html`<div class="card" id="by-${key}"><table class="fates">
-<tr><th>${title}</th><th>All</th><th>Fixed</th><th>Dismissed</th><th>Share</th><th class="thumbs">Thumbs</th></tr>
-${rows.map(row)}</table></div>`;
+function table(title: string, rows: Row[], more: string[] = []) {
+  const headings = [title, "All", ...FATES.map((fate) => FATE_NAMES[fate]), "Share", "Thumbs", ...more];
+  return html`<div class="card" id="by-${title.toLowerCase()}"><table class="fates">
+<tr>${headings.map((heading) => html`<th>${heading}</th>`)}</tr>${rows.map(row)}</table></div>`;
 }
 
-export function renderFates(findings: readonly TrackedFinding[]) {
-  if (findings.length === 0) return undefined;
+const largestFirst = (a: Row, b: Row) =>
+  b.findings.length - a.findings.length || a.name.localeCompare(b.name);
+
+function repositoryTable(repositories: Report["repositories"]) {
+  const rows = [...repositories].map(([name, figures]) => {
+    const { reviews, tokens, dollars, unpricedReviews, medianMilliseconds } = totalsOf(figures);
+    const cost = dollars === null ? "–" : `${unpricedReviews > 0 ? "≥" : ""}${money(dollars)}`;
+    const more = [whole(reviews), cost, compact(tokens), duration(medianMilliseconds)];
+    return { name, findings: figures.findings, filters: { repository: name }, more };
+  });
+  return table("Repository", rows.sort(largestFirst), ["Reviews", "Cost", "Tokens", "Time"]);
+}
+
+export function renderFates(
+  findings: readonly TrackedFinding[],
+  repositories: Report["repositories"],
+  repository?: string,
+) {
+  const by = (key: "priority" | "category" | "skill"): Row[] =>
+    [...groupBy(findings, (finding) => finding[key] ?? "(no skill)")].map(([name, findings]) => ({
+      name,
+      findings,
+    }));
+  const priorities = by("priority")
+    .sort((a, b) => a.name.localeCompare(b.name))
+    .map((row) => ({ ...row, filters: { ...(repository && { repository }), priority: row.name } }));
   return html`<h2>What became of the findings <small>the share is fixed out of fixed and dismissed</small></h2>
-${legend(FATES.map((fate) => ({ name: NAMES[fate], tone: fate })))}
-<div class="pair">${table("Category", findings, "category")}
-<div class="column">${table("Priority", findings, "priority")}${table("Skill", findings, "skill")}</div></div>`;
+${legend(FATES.map((fate) => ({ name: FATE_NAMES[fate], tone: fate })))}
+<div class="column">${repositoryTable(repositories)}${
+    findings.length > 0 &&
+    html`<div class="pair"><div class="column">${table("Priority", priorities)}${table("Skill", by("skill").sort(largestFirst))}</div>
+${table("Category", by("category").sort(largestFirst))}</div>`
+  }</div>`;
 }

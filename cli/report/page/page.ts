@@ -1,31 +1,35 @@
 import { count } from "@riffle/engine/render/wording";
 import { html } from "hono/html";
 import { printableLine } from "../../output/printable.ts";
-import type { ReviewFacts } from "../data/facts.ts";
-import type { TrackedFinding } from "../data/fates.ts";
 import { minuteOf } from "../data/figures.ts";
 import { spanOf } from "../data/periods.ts";
+import type { Figures, Report } from "../data/read-report.ts";
 import { renderDocument } from "./document.ts";
 import { renderFates } from "./fate-table.ts";
-import { UNPACK_SCRIPT } from "./packed.ts";
+import { renderLists, select } from "./lists.ts";
+import { type Details, pack, packedBlock } from "./packed.ts";
+import { SCRIPT } from "./script.ts";
 import { renderTotals, renderTrends } from "./trends.ts";
 
-interface Page {
-  name: string;
-  now: number;
-  reviews: readonly ReviewFacts[];
-  findings: readonly TrackedFinding[];
-  /** The reviews' detail, newest first. */
-  lists: readonly ReturnType<typeof html>[];
-  problems: readonly string[];
+/** `only` names the repository that the figures are narrowed to. */
+function overview(figures: Figures, repositories: Report["repositories"], only?: string) {
+  return html`${renderTotals(figures)}${renderTrends(figures)}${renderFates(figures.findings, repositories, only)}`;
 }
 
-function body({ reviews, findings, lists }: Page) {
-  if (reviews.length === 0) {
-    return html`<p class="card">No reviews are stored for this selection. For a deployment, add <code>--stage</code>.</p>`;
-  }
-  return html`${renderTotals(reviews, findings)}${renderTrends(reviews, findings)}${renderFates(findings)}
-<h2>Reviews <small>newest first</small></h2><div class="card" id="reviews">${lists}</div>`;
+async function body(report: Report, details: Details) {
+  const { repositories } = report;
+  const all = overview(report, repositories);
+  const overviews = [...repositories].map(([name, figures]) => [
+    name,
+    String(overview(figures, new Map([[name, figures]]), name)),
+  ]);
+  const names = [...repositories.keys()].map((name) => [name, name] as const);
+  const lists = await renderLists(report, details);
+  return html`<nav><a href="#overview">Overview</a><a href="#findings">Findings</a><a href="#reviews">Reviews</a>
+<span class="controls">${select("repository", "All repositories", names)}</span></nav>
+<section id="overview">${all}</section>${lists.map(({ section }) => section)}
+${packedBlock("overviews", await pack([["", String(all)], ...overviews]))}${lists.map(({ packed }) => packed)}
+${details.packs.map((packed, at) => packedBlock(String(at), packed))}`;
 }
 
 function warning(problems: readonly string[]) {
@@ -34,17 +38,21 @@ function warning(problems: readonly string[]) {
 <ul>${problems.map((problem) => html`<li>${printableLine(problem)}</li>`)}</ul></details>`;
 }
 
-export async function renderPage(page: Page): Promise<string> {
-  const { now, reviews, problems } = page;
-  const name = printableLine(page.name);
+const EMPTY = html`<p class="card">No reviews are stored for this selection. For a deployment, add <code>--stage</code>.</p>`;
+
+export async function renderPage(report: Report, details: Details): Promise<string> {
+  const { now, reviews, rehearsals, problems } = report;
+  const isEmpty = reviews.length === 0;
   const { first, last } = spanOf(reviews);
-  const span = reviews.length > 0 && ` · ${minuteOf(first).slice(0, 10)} to ${minuteOf(last).slice(0, 10)}`;
+  const span = !isEmpty && ` · ${minuteOf(first).slice(0, 10)} to ${minuteOf(last).slice(0, 10)}`;
+  const uncounted =
+    rehearsals > 0 && `Not counted: ${count(rehearsals, "run")} with --dry-run or with nothing to review. `;
   return renderDocument({
     heading: "Riffle report",
-    name,
+    name: printableLine(report.name),
     subtitle: span,
-    main: html`${problems.length > 0 && warning(problems)}${body(page)}`,
-    footer: html`Made ${minuteOf(now)}. <code>riffle explain &lt;run id&gt;</code> prints one review.`,
-    script: UNPACK_SCRIPT,
+    main: html`${problems.length > 0 && warning(problems)}${isEmpty ? EMPTY : await body(report, details)}`,
+    footer: html`${uncounted}Made ${minuteOf(now)}. <code>riffle explain &lt;run id&gt;</code> prints one review.`,
+    script: isEmpty ? undefined : SCRIPT,
   });
 }

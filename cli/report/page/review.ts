@@ -1,12 +1,12 @@
-import { type Finding, PRIORITY } from "@riffle/engine/artifact/finding";
-import { totalTokens } from "@riffle/engine/artifact/rules";
+import type { Finding } from "@riffle/engine/artifact/finding";
 import { describeChangeUrl } from "@riffle/platforms/urls";
 import { html } from "hono/html";
-import { printable, printableLine } from "../../output/printable.ts";
+import { printable } from "../../output/printable.ts";
 import { textSections } from "../../output/text-sections.ts";
 import { type Entry, overviewOf, sectionsOf } from "../data/detail.ts";
-import { compact, duration, minuteOf, timeOf } from "../data/figures.ts";
-import { changeName, type StoredReview } from "../data/stored.ts";
+import { FATE_NAMES, type Fate } from "../data/fates.ts";
+import type { FatedReview } from "../data/read-report.ts";
+import type { Markup } from "./document.ts";
 
 /** Models put names in backticks. No other Markdown is given meaning. */
 export function prose(text: string) {
@@ -20,10 +20,10 @@ function pairs(list: readonly (readonly [string, string | undefined])[]) {
   return html`<dl class="pairs">${items}</dl>`;
 }
 
-export function findingBlock(finding: Finding) {
-  const { priority, title, path, line, category, state, fingerprint, evidence, replacement } = finding;
-  return html`<article class="${priority}"><h4><span class="chip">${priority}</span> ${prose(title)}</h4>
-<p class="quiet">${printable([`${path}:${line}`, category, state, fingerprint].join(" · "))}</p>
+export function findingBlock(finding: Finding, fate?: Fate) {
+  const { priority, title, path, line, category, fingerprint, evidence, replacement } = finding;
+  return html`<article class="${priority}"><h4><span class="chip">${priority}</span> ${prose(title)}${fate && html` <span class="chip ${fate}">${FATE_NAMES[fate]}</span>`}</h4>
+<p class="quiet">${printable([`${path}:${line}`, category, fingerprint].join(" · "))}</p>
 <pre>${printable(evidence)}</pre>${pairs([
     ["Why", finding.explanation],
     ["Impact", finding.impact],
@@ -37,42 +37,27 @@ function entryItem({ tag, subject, reason }: Entry) {
   return html`<dt>${tag}</dt><dd>${printable(subject)} <small>${printable(reason)}</small></dd>`;
 }
 
-function fold(title: string, size: number, body: ReturnType<typeof html>) {
+function fold(title: string, size: number, body: Markup) {
   return html`<details><summary>${title} <small>${size}</small></summary>${body}</details>`;
 }
 
-function heading(review: StoredReview) {
-  const { change, createdAt, status, findings, usage } = review.artifact;
-  const chips = Object.values(PRIORITY).map((name) => {
-    const amount = findings.filter(({ priority }) => priority === name).length;
-    return amount > 0 && html`<span class="chip ${name}">${amount} ${name}</span> `;
-  });
-  const note = status === "complete" ? findings.length === 0 && "no findings" : status;
-  const facts = [
-    changeName(review),
-    minuteOf(createdAt),
-    `${compact(totalTokens(usage))} tokens`,
-    duration(timeOf(usage)),
-  ];
-  return html`<summary><span><b>${printableLine(change.title) || printableLine(changeName(review))}</b>
-<small>${printableLine(facts.join(" · "))}</small></span>
-<span class="result">${chips}${note && html`<span class="chip open">${note}</span>`}</span></summary>`;
-}
+export const runLink = (runId: string, text: string) =>
+  html`<a href="#run-${encodeURIComponent(runId)}">${text}</a>`;
 
-function reviewBlock(review: StoredReview) {
-  const { artifact } = review;
+/** What a review shows when it is opened. */
+export function reviewDetail({ runId, artifact, fates }: FatedReview) {
   const { url = "" } = artifact.change;
-  const remarks = textSections(artifact).map(([title, lines]) =>
+  // The earlier findings have a section of their own, with their final fates.
+  const remarks = textSections({ ...artifact, earlier: [] }).map(([title, lines]) =>
     fold(title, lines.length, html`<ul>${lines.map((line) => html`<li>${printable(line)}</li>`)}</ul>`),
   );
-  const sections = sectionsOf(artifact).map(({ title, entries }) =>
+  const sections = sectionsOf(artifact, fates).map(({ title, entries }) =>
     fold(title, entries.length, html`<dl class="pairs entries">${entries.map(entryItem)}</dl>`),
   );
-  return html`<details class="review">${heading(review)}<div>
-<p>${prose(artifact.summary)} ${describeChangeUrl(url) && html`<a href="${url}">Open the change</a>`}</p>
-${pairs(overviewOf(artifact))}${artifact.findings.map(findingBlock)}${remarks}${sections}</div></details>`;
-}
-
-export function reviewList(reviews: readonly StoredReview[]) {
-  return html`${reviews.map(reviewBlock)}`;
+  const findings = artifact.findings.map((finding) =>
+    findingBlock(finding, fates.get(finding.fingerprint)?.fate),
+  );
+  return html`<div><p>${prose(artifact.summary)}</p>
+<p>${describeChangeUrl(url) && html`<a href="${url}">Open the change</a> · `}${runLink(runId, "Link to this review")}</p>
+${pairs(overviewOf(artifact))}${findings}${remarks}${sections}</div>`;
 }

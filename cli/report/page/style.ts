@@ -19,7 +19,7 @@ export const STYLE = `
 * { box-sizing: border-box; min-width: 0 }
 body {
   max-width: 76rem; margin: 0 auto; padding: 2rem clamp(.75rem, 3vw, 2rem);
-  background: var(--page); color: var(--text); overflow-wrap: anywhere;
+  background: var(--page); color: var(--text); overflow-wrap: break-word;
   font: 15px/1.45 system-ui, sans-serif; font-variant-numeric: tabular-nums;
 }
 h1, h3, h4, figure, dl, dd, header p { margin: 0 }
@@ -35,6 +35,7 @@ rect { fill: var(--tone) }
 #problems { border-color: var(--tone); margin-bottom: .75rem }
 .totals, .pair, .column { display: grid; gap: .75rem }
 .totals { grid-template-columns: repeat(6, 1fr) }
+.column { grid-template-columns: 100%; align-content: start }
 .pair { grid-template-columns: 1fr 1fr; align-items: start }
 .totals dd { color: var(--quiet); font-size: .82rem }
 .totals b { display: block; color: var(--text); font-size: 1.6rem; letter-spacing: -.02em }
@@ -61,24 +62,40 @@ th, td { padding: .35rem 0 .35rem .7rem; text-align: right; font-weight: 400; wh
 th:first-child { padding-left: 0; text-align: left; white-space: normal }
 tr + tr { border-top: 1px solid var(--line) }
 tr:first-child, .thumbs { color: var(--quiet) }
-.numbers table { color: var(--text) } .numbers th { white-space: normal; overflow-wrap: normal }
-.fates th:first-child { width: 45% }
+tr:first-child th { white-space: normal; vertical-align: bottom }
+.numbers table { color: var(--text) }
+.fates { font-size: .82rem } .fates td { width: 1% }
+.fates th:first-child { width: 100%; max-width: 0 } #by-repository tr > * + * { padding-left: clamp(.7rem, 2vw, 1.6rem) }
+.fates a { color: inherit; text-decoration-color: var(--main); text-underline-offset: .2em }
 .fates svg { display: block; width: 100%; height: 6px; margin-top: .2rem; border-radius: 3px }
 
-#reviews { padding: 0; overflow: hidden }
-#reviews > details + details, .older .review { border-top: 1px solid var(--line) }
-.review > summary, .older > summary { padding: .6rem 1rem }
-.review > summary { display: flex; gap: .2rem 1rem; justify-content: space-between; align-items: center }
+nav {
+  position: sticky; top: 0; z-index: 1; display: flex; gap: .9rem; align-items: center;
+  margin: -.6rem 0 .4rem; padding: .5rem 0; background: var(--page); font-size: .9rem;
+}
+nav a { flex: none; font-weight: 600; text-decoration: none }
+section, .review { scroll-margin-top: 3.4rem }
+.controls { display: none; flex-wrap: wrap; gap: .5rem; margin: .6rem 0 } .scripted .controls { display: flex }
+nav .controls { margin: 0 0 0 auto }
+input, select, button {
+  max-width: 100%; padding: .35rem .6rem; border: 1px solid var(--line); border-radius: 7px;
+  background: var(--card); color: inherit; font: inherit; font-size: .86rem; text-overflow: ellipsis;
+}
+input { flex: 1 1 18rem } button { cursor: pointer } button:hover { border-color: var(--main) }
+.rows { padding: 0; overflow: hidden }
+.rows:empty::before { content: "Nothing to show."; display: block; padding: .6rem 1rem; color: var(--quiet) }
+.rows > * + * { border-top: 1px solid var(--line) }
+.row { display: flex; gap: .2rem 1rem; justify-content: space-between; align-items: center; padding: .6rem 1rem }
+.row > span { max-width: 100% } .row b { font-weight: 600 }
+.row small, .entries small { display: block }
 .review > summary { position: relative; padding-left: 2rem }
 .review > summary::before { content: "›"; position: absolute; top: .55rem; left: 1rem; color: var(--quiet) }
 .review[open] > summary::before { rotate: 90deg }
-.review > summary:hover, .review[open] > summary, .older > summary { background: var(--page) }
-.review > summary b { font-weight: 600 }
-.review > summary small, .entries small { display: block }
+.review > summary:hover, .review[open] > summary { background: var(--page) }
 .review > div { padding: 0 clamp(1rem, 3vw, 2rem) 1rem; font-size: .9rem }
 .review details { border-top: 1px solid var(--line); padding: .4rem 0 }
 .review > div > .pairs { margin-bottom: 1rem }
-.result { flex: none }
+.result { display: flex; flex: 0 0 auto; flex-wrap: wrap; gap: .25rem }
 .chip {
   padding: .1rem .5rem; border-radius: 1rem; font-size: .76rem; font-weight: 600; white-space: nowrap;
   background: color-mix(in srgb, var(--tone) 26%, transparent);
@@ -91,14 +108,27 @@ pre, code { font: .92em/1.5 ui-monospace, monospace }
 .pairs:not(.entries) dd { white-space: pre-wrap }
 .entries { grid-template-columns: 6.6rem 1fr; margin: .4rem 0; row-gap: .35rem }
 
-@media (max-width: 62rem) {
+@media (min-width: 70.01rem) { #overview .totals { grid-template-columns: 4fr 5fr 8fr 4fr 4fr 5fr } }
+@media (max-width: 70rem) {
   .totals { grid-template-columns: repeat(3, 1fr) } .pair { grid-template-columns: 1fr }
+}
+@media (max-width: 50rem) {
+  .row { flex-direction: column; align-items: start }
+  /* Each name takes a line of its own, above its figures. */
+  .fates, .fates tbody { display: block }
+  .fates tr { display: grid; grid-template-columns: 4fr 4.6fr 7.4fr 6.8fr 4.6fr 4.8fr; align-items: end; padding: .35rem 0 }
+  .fates tr > *, #by-repository tr > * + * { width: auto; padding: .1rem 0 }
+  .fates th:first-child { grid-area: 1 / 1 / 2 / 5; max-width: none; font-weight: 600 }
+  .fates tr > :nth-child(8) { grid-area: 1 / 5 / 2 / 7 }
+  .fates tr > :nth-child(n + 9) { color: var(--quiet) }
+  .fates tr > :is(:nth-child(9), :nth-child(12)) { grid-column: span 2 }
 }
 @media (max-width: 34rem) {
   .totals { grid-template-columns: 1fr 1fr }
   .card { padding: .75rem }
   table { font-size: .76rem } th, td { padding-left: .4rem }
-  .thumbs { white-space: normal; overflow-wrap: normal }
-  .review > summary { flex-direction: column; align-items: start }
+  .rows { padding: 0 } .fates { font-size: .76rem } .fates th:first-child { font-size: .82rem }
+  nav { position: static; flex-wrap: wrap; row-gap: .4rem } nav .controls, nav select { width: 100% }
+  .entries { display: block } .entries dt { margin-top: .4rem }
 }
 `;

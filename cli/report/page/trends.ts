@@ -1,49 +1,46 @@
 import { PRIORITY } from "@riffle/engine/artifact/finding";
 import { count } from "@riffle/engine/render/wording";
 import { html } from "hono/html";
-import type { ReviewFacts } from "../data/facts.ts";
-import type { TrackedFinding } from "../data/fates.ts";
-import { compact, duration, money, quantile, sum, whole } from "../data/figures.ts";
+import { compact, duration, money, sum, whole } from "../data/figures.ts";
 import { type Period, periodsOf } from "../data/periods.ts";
-import { changeKey } from "../data/stored.ts";
+import type { Figures, ReportedReview } from "../data/read-report.ts";
+import { latency, totalsOf } from "../data/tables.ts";
 import { type Chart, renderChart } from "./chart.ts";
 import { totalCards } from "./document.ts";
-import { fixedShare, tally } from "./fate-table.ts";
+import { fixedShare } from "./fate-table.ts";
 
-type Reviews = readonly ReviewFacts[];
-
-const dollarsOf = (reviews: Reviews) => sum(reviews, ({ dollars = 0 }) => dollars);
-const tokensIn = (reviews: Reviews) => sum(reviews, ({ tokens }) => tokens);
-const isPriced = (reviews: Reviews) => reviews.some(({ dollars }) => dollars !== undefined);
-
-function latency(reviews: Reviews, share: number): number {
-  const times = reviews.flatMap(({ status, milliseconds }) => (status === "skipped" ? [] : milliseconds));
-  return quantile(times, share);
+function costNote({ dollars, reviews, unpricedReviews }: ReturnType<typeof totalsOf>): string {
+  if (dollars === null) return "no model price is set";
+  return unpricedReviews > 0
+    ? `without ${count(unpricedReviews, "unpriced review")}`
+    : `${money(dollars / reviews)} a review`;
 }
 
-function costNote(reviews: Reviews): string {
-  if (!isPriced(reviews)) return "no model price is set";
-  const unpriced = reviews.filter(({ dollars, tokens }) => dollars === undefined && tokens > 0).length;
-  return unpriced > 0
-    ? `without ${count(unpriced, "unpriced review")}`
-    : `${money(dollarsOf(reviews) / reviews.length)} a review`;
+export function renderTotals(figures: Figures) {
+  const totals = totalsOf(figures);
+  const { reviews, fixed, dismissed, resolved, open, tokens, dollars } = totals;
+  const serious = figures.findings.filter(({ priority }) => priority <= "P2");
+  const stillOpen = serious.filter(({ fate }) => fate === "open").length;
+  const shareNote = `${whole(fixed)} against ${whole(dismissed)}; leaves out ${whole(resolved)} resolved by hand and ${whole(open)} open`;
+  return totalCards([
+    ["Reviews", whole(reviews), `of ${count(totals.changes, "change")}`],
+    [
+      "Findings",
+      whole(totals.findings),
+      `${whole(serious.length)} at P1 or P2, ${whole(stillOpen)} of them open`,
+    ],
+    ["Fixed, not dismissed", fixedShare(totals), shareNote],
+    ["Cost", dollars === null ? "–" : money(dollars), costNote(totals)],
+    ["Tokens", compact(tokens), `${compact(tokens / reviews)} a review`],
+    [
+      "Median time",
+      duration(totals.medianMilliseconds),
+      `95% within ${duration(latency(figures.reviews, 0.95))}`,
+    ],
+  ]);
 }
 
-export function renderTotals(reviews: Reviews, findings: readonly TrackedFinding[]) {
-  const fates = tally(findings);
-  const serious = findings.filter(({ priority }) => priority <= "P2").length;
-  const totals = [
-    ["Reviews", whole(reviews.length), `of ${count(new Set(reviews.map(changeKey)).size, "change")}`],
-    ["Findings", whole(findings.length), `${whole(serious)} at P1 or P2`],
-    ["Fixed, not dismissed", fixedShare(fates), `${whole(fates.fixed)} against ${whole(fates.dismissed)}`],
-    ["Cost", isPriced(reviews) ? money(dollarsOf(reviews)) : "–", costNote(reviews)],
-    ["Tokens", compact(tokensIn(reviews)), `${compact(tokensIn(reviews) / reviews.length)} a review`],
-    ["Median time", duration(latency(reviews, 0.5)), `95% within ${duration(latency(reviews, 0.95))}`],
-  ];
-  return totalCards(totals);
-}
-
-function withStatus(name: string, tone: string, ...statuses: ReviewFacts["status"][]) {
+function withStatus(name: string, tone: string, ...statuses: ReportedReview["status"][]) {
   return {
     name,
     tone,
@@ -58,7 +55,7 @@ const REVIEWS: Chart = {
   series: [
     withStatus("Complete", "main", "complete"),
     withStatus("Unfinished", "P2", "partial", "inconclusive"),
-    withStatus("No model", "open", "checks-only", "skipped"),
+    withStatus("No model", "open", "checks-only"),
   ],
 };
 
@@ -84,14 +81,16 @@ const LATENCY: Chart = {
 };
 
 function costChart(priced: boolean): Chart {
-  const [name, format, total] = priced ? ["Dollars", money, dollarsOf] : ["Tokens", compact, tokensIn];
-  const series = [{ name, tone: "main", value: ({ reviews }: Period) => total(reviews) }];
-  return { title: "Cost", format, layout: "stack", series };
+  const [name, format, key] = priced
+    ? (["Dollars", money, "dollars"] as const)
+    : (["Tokens", compact, "tokens"] as const);
+  const value = ({ reviews }: Period) => sum(reviews, (review) => review[key] ?? 0);
+  return { title: "Cost", format, layout: "stack", series: [{ name, tone: "main", value }] };
 }
 
-export function renderTrends(reviews: Reviews, findings: readonly TrackedFinding[]) {
-  const { unit, periods } = periodsOf(reviews, findings);
-  const charts = [REVIEWS, FINDINGS, costChart(isPriced(reviews)), LATENCY];
+export function renderTrends(figures: Figures) {
+  const { unit, periods } = periodsOf(figures.reviews, figures.findings);
+  const charts = [REVIEWS, FINDINGS, costChart(totalsOf(figures).dollars !== null), LATENCY];
   return html`<h2>Over time <small>by ${unit}, UTC</small></h2>
 <div class="pair">${charts.map((chart) => renderChart(chart, periods))}</div>`;
 }
