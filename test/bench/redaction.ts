@@ -1,12 +1,13 @@
-// How much of real code is masked and how fast, and the time for single lines of 1 and 5 MB.
+// How many planted secrets are caught, how much of real code is masked and how fast, and the time for single lines of 1 and 5 MB.
 import "./support/setup.ts";
 import { fileType } from "@riffle/engine/change/file-type";
 import { createRedactor } from "@riffle/engine/redaction/redactor";
 import { findSecrets } from "@riffle/engine/redaction/secrets";
 import { decodeText, isBinary } from "@riffle/engine/text/lines";
 import { gitRepository } from "@riffle/platforms/git/repository";
+import { printCaught } from "./redaction/caught.ts";
 import { cloneOf, git } from "./support/clones.ts";
-import { canRun, options } from "./support/options.ts";
+import { canRun, isChosen, options } from "./support/options.ts";
 import { rounded, timed } from "./support/timing.ts";
 
 const REPOSITORIES = [
@@ -18,11 +19,11 @@ const REPOSITORIES = [
   "libsdl-org/SDL",
 ];
 
-/** Code and tests, without the files that a review never loads. */
+/** Code, configuration and tests, without the files that a review never loads. */
 async function sourcesOf(root: string) {
   const { isDenied } = createRedactor();
   const head = git(root, "rev-parse", "HEAD");
-  const wanted = (path: string) => ["source", "test"].includes(fileType(path)) && !isDenied(path);
+  const wanted = (path: string) => ["source", "config", "test"].includes(fileType(path)) && !isDenied(path);
   const sources: { path: string; text: string }[] = [];
   for await (const { path, bytes } of gitRepository(root).stream(head, wanted)) {
     if (!isBinary(bytes)) sources.push({ path, text: decodeText(bytes) });
@@ -32,8 +33,8 @@ async function sourcesOf(root: string) {
 
 async function measure(name: string) {
   const sources = await sourcesOf(cloneOf(name));
-  const { mask } = createRedactor();
-  const { result: masked, cpu } = await timed(() => sources.map(({ text }) => mask(text)));
+  const { maskFile } = createRedactor();
+  const { result: masked, cpu } = await timed(() => sources.map(({ path, text }) => maskFile(path, text)));
   let [lines, changed, certain, bytes] = [0, 0, 0, 0];
   const production = { lines: 0, changed: 0 };
   for (const [index, { path, text }] of sources.entries()) {
@@ -42,11 +43,11 @@ async function measure(name: string) {
     bytes += Buffer.byteLength(text);
     const differing = before.filter((line, at) => line !== after[at]).length;
     changed += differing;
-    if (fileType(path) === "source") {
+    if (fileType(path) !== "test") {
       production.lines += before.length;
       production.changed += differing;
     }
-    for (const secret of masked[index] === text ? [] : findSecrets(text)) {
+    for (const secret of masked[index] === text ? [] : findSecrets(text, {}, path)) {
       certain += Number(secret.certain);
       if (options.details)
         console.log(path, secret.category, secret.certain, before[secret.line - 1]!.trim().slice(0, 150));
@@ -68,23 +69,28 @@ const LONG_LINES = {
   "key headers": "-----BEGIN PRIVATE KEY-----",
   assignments: "password=",
   "open quotes": 'token="',
+  calls: "login(password(",
+  commands: "curl -x ",
+  manifests: "kind: Secret\n",
   URLs: "a://b:c",
   "token prefixes": "eyJsk-",
   secrets: `ghp_${"Zx9Qw3Er".repeat(4)} `,
 };
 
-if (canRun("the masking of real code", "repos")) {
+if (isChosen("caught")) await printCaught();
+
+if (isChosen("code") && canRun("the masking of real code", "repos")) {
   const rows = [];
   for (const name of REPOSITORIES) rows.push(await measure(name));
   console.table(rows);
 }
 
 const lines = {};
-for (const [name, unit] of Object.entries(LONG_LINES)) {
+for (const [name, unit] of isChosen("lines") ? Object.entries(LONG_LINES) : []) {
   lines[name] = {};
   for (const megabytes of [1, 5]) {
     const text = unit.repeat((megabytes * 1e6) / unit.length);
     lines[name][`${megabytes} MB, CPU ms`] = (await timed(() => createRedactor().mask(text))).cpu;
   }
 }
-console.table(lines);
+if (isChosen("lines")) console.table(lines);

@@ -37,6 +37,7 @@ export function plantedSecrets(place = "") {
     ),
     plant("oauthSecret", "4", 23, (value) => `client_secret: "${value}"`),
     plant("envAssignment", "9", 21, (value) => `DB_PASSWORD=${value}`),
+    plant("vendorToken", "shpat_", 32),
     plant("highEntropy", "", 56),
   ];
 }

@@ -11,6 +11,7 @@ export const SECRET_CATEGORIES = [
   "webhookUrl",
   "databaseUrl",
   "bearerToken",
+  "vendorToken",
   "oauthSecret",
   "envAssignment",
   "highEntropy",
@@ -23,6 +24,8 @@ export interface SecretMatch {
   value: string;
   /** Offsets of what to mask, end excluded. No span crosses a line, so a private key has many. */
   spans: [start: number, end: number][];
+  /** Its place alone says that it is a secret, whatever it looks like. */
+  isBound?: boolean;
 }
 
 export function matchAt(category: SecretCategory, value: string, start: number): SecretMatch {

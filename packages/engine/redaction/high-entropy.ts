@@ -1,9 +1,11 @@
 import { matchAt, type SecretMatch } from "./category.ts";
-import { entropy, isSequence, readsAsWords } from "./randomness.ts";
+import { hasEntropy, isSequence, readsAsWords } from "./randomness.ts";
 
 export const DEFAULT_ENTROPY_THRESHOLD = 4.5;
 
-const TOKEN = /(?<![\w+/-])[\w+/-]{24}[\w+/-]*={0,2}/g;
+/** An AWS key id is the shortest of the vendors' tokens. */
+const MIN_LENGTH = 20;
+const MIN_RANDOM_LENGTH = 24;
 const CHECKSUM = /^[+-]?sha(?:1|256|384|512)-/;
 /** Go module sums, and images or fonts written as data URLs. */
 const PUBLIC_DATA = /(?:h1:|;base64,)$/;
@@ -16,14 +18,45 @@ function isOrdinary(token: string): boolean {
   return !/[a-z]/i.test(start) || readsAsWords(start.replace(HEXADECIMAL_ID, "/")) || isSequence(token);
 }
 
+const IN_TOKEN = Uint8Array.from({ length: 128 }, (_, code) =>
+  Number(/[\w+/-]/.test(String.fromCharCode(code))),
+);
+
+export interface Token {
+  token: string;
+  start: number;
+}
+
+/** Every long run of Base64's and identifiers' characters. It looks ahead by a whole run, so most text is never read. */
+export function longTokens(text: string): Token[] {
+  const inToken = (at: number) => {
+    const code = text.charCodeAt(at);
+    return code < 128 && IN_TOKEN[code] === 1;
+  };
+  const tokens: Token[] = [];
+  for (let start = 0; start + MIN_LENGTH <= text.length; ) {
+    let end = start + MIN_LENGTH;
+    let at = end - 1;
+    while (at >= start && inToken(at)) at--;
+    if (at >= start) start = at + 1;
+    else {
+      while (end < text.length && inToken(end)) end++;
+      for (let padding = 0; padding < 2 && text[end] === "="; padding++) end++;
+      tokens.push({ token: text.slice(start, end), start });
+      start = end;
+    }
+  }
+  return tokens;
+}
+
 /** Long random tokens of no known format. Hexadecimal hashes hold 4 bits a character and stay below the bar. */
-export function* highEntropyTokens(text: string, threshold: number): Iterable<SecretMatch> {
-  for (const match of text.matchAll(TOKEN)) {
-    if (entropy(match[0]) < threshold || CHECKSUM.test(match[0])) continue;
+export function* highEntropyTokens(text: string, tokens: Token[], threshold: number): Iterable<SecretMatch> {
+  for (const { token, start } of tokens) {
+    if (token.length < MIN_RANDOM_LENGTH || !hasEntropy(token, threshold) || CHECKSUM.test(token)) continue;
     // A diff's sign is no part of the token.
-    const value = match[0].replace(/^[+-]/, "");
+    const value = token.replace(/^[+-]/, "");
     if (isOrdinary(value)) continue;
-    if (PUBLIC_DATA.test(text.slice(Math.max(0, match.index - 8), match.index))) continue;
-    yield matchAt("highEntropy", value, match.index + match[0].length - value.length);
+    if (PUBLIC_DATA.test(text.slice(Math.max(0, start - 8), start))) continue;
+    yield matchAt("highEntropy", value, start + token.length - value.length);
   }
 }

@@ -1,13 +1,19 @@
-/** Shannon entropy, in bits a character. */
-export function entropy(token: string): number {
-  const counts = new Uint32Array(128);
+const counts = new Uint32Array(128);
+
+/** Whether the token's Shannon entropy is at least this many bits a character. */
+export function hasEntropy(token: string, least: number): boolean {
+  counts.fill(0);
+  let distinct = 0;
   for (let at = 0; at < token.length; at++) {
     const code = token.charCodeAt(at) & 127;
+    if (!counts[code]) distinct++;
     counts[code] = (counts[code] ?? 0) + 1;
   }
+  // Most identifiers have too few distinct characters, and need no logarithms.
+  if (distinct < 2 ** least) return false;
   let bits = 0;
   for (const count of counts) if (count) bits -= (count / token.length) * Math.log2(count / token.length);
-  return bits;
+  return bits >= least;
 }
 
 const isWord = (piece: string) =>
@@ -32,11 +38,4 @@ export function isSequence(token: string): boolean {
     if (token.charCodeAt(at) - token.charCodeAt(at - 1) === 1) steps++;
   }
   return steps >= token.length * 0.5;
-}
-
-/** A variable, template or blank that stands where a secret would. */
-export function isReference(value: string): boolean {
-  return /^[$%@#][({A-Za-z_]\w*[)}%]?$|\$[{(]|[#{]\{|^\{.*\}$|^\[.*\]$|^<.*>$|%[sv(]|^[*x.]+$|^your[a-z_-]+$/i.test(
-    value,
-  );
 }

@@ -13,6 +13,8 @@ export interface RedactionSettings extends ScanSettings {
 export interface Redactor {
   /** Replaces each secret by `<REDACTED:category>`. Line numbers stay true, and masking twice changes nothing. */
   mask(text: string): string;
+  /** The same for a file's text. Its name tells a word in YAML, which is a value, from one in code. */
+  maskFile(path: string, text: string): string;
   /** Whether the file must never be indexed or sent. */
   isDenied(path: string): boolean;
   /** Distinct secrets masked so far, by category. */
@@ -35,24 +37,39 @@ function replace(text: string, secrets: SecretMatch[]): string {
   return masked + text.slice(at);
 }
 
+const AROUND = 600;
+
+/** The text near each mask. If it holds no more secrets, a long file need not be scanned again. */
+function aroundMasks(text: string): string {
+  let [near, taken] = ["", 0];
+  for (let at = text.indexOf("<REDACTED:"); at >= 0; at = text.indexOf("<REDACTED:", at + 1)) {
+    near += text.slice(Math.max(taken, at - AROUND), at + AROUND);
+    taken = at + AROUND;
+  }
+  return near;
+}
+
 export function createRedactor(settings: RedactionSettings = {}): Redactor {
   const deniedByTeam = globMatcher(settings.denyFiles ?? []);
   const seen = new Map<string, SecretCategory>();
-  return {
-    mask(text) {
-      if (settings.enabled === false) return text;
-      let masked = text;
-      for (let pass = 0; pass < MAX_PASSES; pass++) {
-        const secrets = scan(masked, settings);
-        if (secrets.length === 0) break;
-        for (const { value, category } of secrets) {
-          const id = digest(value);
-          if (!seen.has(id)) seen.set(id, category);
-        }
-        masked = replace(masked, secrets);
+  function maskFile(path: string, text: string): string {
+    if (settings.enabled === false) return text;
+    let masked = text;
+    for (let pass = 0; pass < MAX_PASSES; pass++) {
+      const secrets = scan(masked, settings, path);
+      if (secrets.length === 0) break;
+      for (const { value, category } of secrets) {
+        const id = digest(value);
+        if (!seen.has(id)) seen.set(id, category);
       }
-      return masked;
-    },
+      masked = replace(masked, secrets);
+      if (masked.length > 10 * AROUND && scan(aroundMasks(masked), settings, path).length === 0) break;
+    }
+    return masked;
+  }
+  return {
+    mask: (text) => maskFile("", text),
+    maskFile,
     isDenied: (path) => holdsOnlySecrets(path) || deniedByTeam(path),
     hits() {
       const hits: Record<string, number> = {};

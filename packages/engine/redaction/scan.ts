@@ -1,8 +1,10 @@
 import { assignedSecrets } from "./assignments.ts";
 import type { SecretCategory, SecretMatch } from "./category.ts";
 import { formattedSecrets } from "./formats.ts";
-import { DEFAULT_ENTROPY_THRESHOLD, highEntropyTokens } from "./high-entropy.ts";
+import { DEFAULT_ENTROPY_THRESHOLD, highEntropyTokens, longTokens } from "./high-entropy.ts";
+import { placedSecrets } from "./positions.ts";
 import { privateKeys } from "./private-keys.ts";
+import { vendorTokens } from "./vendors.ts";
 
 export interface ScanSettings {
   categories?: Partial<Record<SecretCategory, boolean>>;
@@ -25,12 +27,15 @@ function unclaimed(claimed: Uint8Array, start: number, end: number): SecretMatch
  * Every secret in the text, with no two spans overlapping. Detectors run from the most specific down and each
  * claims its characters, so a token that is allowed or switched off is not masked under a vaguer name instead.
  */
-export function scan(text: string, settings: ScanSettings = {}): SecretMatch[] {
+export function scan(text: string, settings: ScanSettings = {}, path?: string): SecretMatch[] {
+  const tokens = longTokens(text);
   const candidates = [
     ...privateKeys(text),
-    ...formattedSecrets(text),
-    ...assignedSecrets(text),
-    ...highEntropyTokens(text, settings.entropyThreshold ?? DEFAULT_ENTROPY_THRESHOLD),
+    ...formattedSecrets(text, tokens),
+    ...vendorTokens(text, tokens),
+    ...assignedSecrets(text, path),
+    ...placedSecrets(text),
+    ...highEntropyTokens(text, tokens, settings.entropyThreshold ?? DEFAULT_ENTROPY_THRESHOLD),
   ];
   if (candidates.length === 0) return [];
   const claimed = new Uint8Array(text.length);
@@ -43,6 +48,6 @@ export function scan(text: string, settings: ScanSettings = {}): SecretMatch[] {
     for (const span of spans) claimed.fill(1, ...span);
     const isAllowed =
       settings.categories?.[category] === false || settings.allowlist?.some((entry) => entry.test(value));
-    return isAllowed ? [] : [{ category, value, spans }];
+    return isAllowed ? [] : [{ ...secret, spans }];
   });
 }

@@ -1,6 +1,7 @@
 import type { SecretCategory, SecretMatch } from "./category.ts";
-import { entropy, isSequence, readsAsWords } from "./randomness.ts";
+import { hasEntropy, isSequence, readsAsWords } from "./randomness.ts";
 import { type ScanSettings, scan } from "./scan.ts";
+import { looksGenerated } from "./values.ts";
 
 export interface FoundSecret {
   category: SecretCategory;
@@ -10,26 +11,40 @@ export interface FoundSecret {
 }
 
 const PLACEHOLDER =
-  /example|sample|dummy|fake|placeholder|changeme|your[_-]|[_-]test|test[_-]|x{5}|0{8}|123456/i;
+  /example|sample|dummy|fake|placeholder|change[_-]?(?:me|it|this)|insecure|your[_-]|[_-]test|test[_-]|x{5}|0{8}|123456/i;
 const SAID_TO_BE_FAKE = /example|dummy|fake|mock|placeholder/i;
 const LOCAL_HOST = /^@(?:localhost|127\.|0\.0\.0\.0|\[::1\]|host\.docker|[\w-]+(?![\w.-]))/;
 const MIN_KEY_LENGTH = 60;
 
-function isCertain({ category, value }: SecretMatch, before: string, after: string): boolean {
+/** Nobody makes up ten characters of three kinds, with no word in them, for a password that guards nothing. */
+function isGeneratedPassword(value: string): boolean {
+  const hasEveryKind = [/[a-z]/, /[A-Z]/, /\d/].every((kind) => kind.test(value));
+  return (
+    value.length >= 10 &&
+    hasEveryKind &&
+    !/[a-z]{5}|p[a4@][s5$]{2}|s[e3]cr[e3]t|[a4@]dm[i1]n|123/.test(value.replace(/P/, "p"))
+  );
+}
+
+function isCertain({ category, value, isBound }: SecretMatch, before: string, after: string): boolean {
   if (category === "highEntropy" || SAID_TO_BE_FAKE.test(before)) return false;
-  if (category === "privateKey") return value.length >= MIN_KEY_LENGTH && entropy(value) >= 4;
-  if (PLACEHOLDER.test(value) || isSequence(value) || entropy(value) < 3) return false;
+  if (category === "privateKey") return value.length >= MIN_KEY_LENGTH && hasEntropy(value, 4);
+  if (PLACEHOLDER.test(value) || isSequence(value) || !hasEntropy(value, 3)) return false;
   if (category === "databaseUrl")
     return !LOCAL_HOST.test(after) && !/example|pass|secret/i.test(value + after);
   const knownOnlyByName =
     category === "envAssignment" || category === "bearerToken" || category === "oauthSecret";
-  if (knownOnlyByName) return value.length >= 20 && !readsAsWords(value) && !/test|public/i.test(before);
+  if (knownOnlyByName) {
+    if (/test|public/i.test(before) || !looksGenerated(value)) return false;
+    if (isBound === undefined) return value.length >= 20;
+    return isBound && (value.length >= 20 || isGeneratedPassword(value));
+  }
   return category === "awsAccessKey" || category === "webhookUrl" || !readsAsWords(value);
 }
 
 /** The secrets in a text, in order of their one-based line. */
-export function findSecrets(text: string, settings?: ScanSettings): FoundSecret[] {
-  const placed = scan(text, settings)
+export function findSecrets(text: string, settings?: ScanSettings, path?: string): FoundSecret[] {
+  const placed = scan(text, settings, path)
     .flatMap((secret) => secret.spans.slice(0, 1).map(([start, end]) => ({ secret, start, end })))
     .sort((a, b) => a.start - b.start);
   let line = 1;

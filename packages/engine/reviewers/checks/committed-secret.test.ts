@@ -26,3 +26,16 @@ test("code named for credentials is reviewed, masked", async () => {
   expect(sent).toContain("return True");
   expect(sent).not.toMatch(new RegExp(`${token("a")}|shopkeeper`));
 });
+
+test("every password is masked, and only a generated one in production code is reported", async () => {
+  const line = 'let password = "Nx8cLp4Hs6yW";\n';
+  const { artifact, sent } = await review({
+    "compose.yml": "environment:\n  POSTGRES_PASSWORD: postgres\n",
+    "examples/demo.js": line,
+    "src/db.js": line,
+    "src/db.test.js": line,
+    "src/lib.rs": `#[cfg(test)]\nmod tests {\n${line}}\n`,
+  });
+  expect(artifact.findings).toMatchObject([{ path: "src/db.js", priority: "P1" }]);
+  expect(sent + JSON.stringify(artifact)).not.toMatch(/Nx8cLp4Hs6yW|: postgres/);
+});

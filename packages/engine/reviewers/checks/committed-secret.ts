@@ -7,6 +7,18 @@ import type { Check } from "./check.ts";
 /** Outside production code, a value that only its name marks as secret is nearly always made up. */
 const KNOWN_BY_NAME = new Set(["envAssignment", "bearerToken", "oauthSecret", "databaseUrl"]);
 
+const SAMPLE =
+  /(?:^|\/)(?:examples?|samples?|demos?|fixtures?|_*mocks?_*)\/|[._-](?:example|sample|template|dist)(?:\.\w+)?$/i;
+
+/** The first line that is not production code. Rust keeps its tests at the end of the file that they test. */
+function samplesFrom(path: string, lines: readonly string[]): number {
+  if (["test", "docs"].includes(fileType(path)) || SAMPLE.test(path)) return 1;
+  const tests = lines.findIndex(
+    (line, at) => line === "#[cfg(test)]" && /^mod \w+ \{/.test(lines[at + 1] ?? ""),
+  );
+  return tests < 0 ? Infinity : tests + 1;
+}
+
 export function committedSecret(settings: ScanSettings): Check {
   return {
     name: "committed-secret",
@@ -15,9 +27,11 @@ export function committedSecret(settings: ScanSettings): Check {
       files.flatMap(({ path, hunks, newLines }) => {
         const added = new Set(linesOf(hunks, "added").map((row) => row.newLine));
         if (added.size === 0) return [];
-        const isSample = fileType(path) === "test" || fileType(path) === "docs";
-        return findSecrets(newLines.join("\n"), settings)
-          .filter(({ certain, category }) => certain && !(isSample && KNOWN_BY_NAME.has(category)))
+        const firstSample = samplesFrom(path, newLines);
+        return findSecrets(newLines.join("\n"), settings, path)
+          .filter(
+            ({ certain, category, line }) => certain && !(line >= firstSample && KNOWN_BY_NAME.has(category)),
+          )
           .filter(({ line }) => added.delete(line))
           .map(({ line, category }) => ({
             path,

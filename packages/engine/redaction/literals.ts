@@ -1,0 +1,122 @@
+import { Bar } from "./names.ts";
+import { readsAsWords } from "./randomness.ts";
+import { KEYWORD, looksGenerated, SECRET_WORD } from "./values.ts";
+
+/** Text that may be a secret, and what it must look like to be one. */
+export interface Literal {
+  value: string;
+  start: number;
+  bar: number;
+}
+
+/** The match of a sticky pattern that starts exactly at `at`. */
+export function readAt(pattern: RegExp, text: string, at: number): RegExpExecArray | null {
+  pattern.lastIndex = at;
+  return pattern.exec(text);
+}
+
+/** The second kind is a string inside a string, as in a JSON log. */
+const STRING =
+  /("""|'''|["'`])((?:(?!\1)[^\\\r\n]|\\.|(?<=[^'])''(?=\w)){0,4000})\1|(\\["'])([^\r\n]{0,400}?)\3/y;
+
+export function stringAt(
+  text: string,
+  at: number,
+): { value: string; start: number; end: number } | undefined {
+  const match = readAt(STRING, text, at);
+  if (!match) return undefined;
+  const quote = match[1] ?? match[3] ?? "";
+  return { value: match[2] ?? match[4] ?? "", start: at + quote.length, end: at + match[0].length };
+}
+
+/** What turns a string into another type and leaves it the same secret, and the prefixes of `b"…"` and `@"…"`. */
+const WRAPPING =
+  /(?:[\s([&]|new |~?(?:[\w.:]*(?:Secret(?:Str|Bytes|String)?|Str(?:ing)?|Some|[oO]f|from|[bB]ytes?|[eE]ncode|[dD]ecode(?:String)?|Ptr|Text|TEXT|freeze|sensitive)(?:::new|\.new)?|_T|F|atob|btoa|str|ref|useState)\(|\[\]byte\(|\[\]string\{|ConvertTo-SecureString (?:-String )?)*(?:[a-zA-Z]{1,2}8?#*|[@$])?$/
+    .source;
+const DIRECT = new RegExp(`^${WRAPPING}`);
+const FALLBACK = new RegExp(
+  String.raw`(?:\|\||\?\?|\?:|\bor\b|\belse\b|(?:[oO]r_?(?:[eE]lse|[dD]efault)|unwrap_or)\((?:\|_?\||\(\) ->)?|\b[dD]efault(?:_?[vV]alue|To)?\s?[=:( ]|(?:[eE]nv\w*|\bget\w*|fetch|config|coalesce|COALESCE|lookup)\([^()]{1,80},|\bField\()${WRAPPING}`,
+);
+/** The next string of a list, or of a value that is written in parts. */
+const CONTINUATION = /^[\s\\]*[+.,]?\s*[a-z]?$/;
+const PLAIN = /[^"'`()[\]{},;\n\\#]*/y;
+const GOES_ON = /\s*(?:\|\||\?|\.\w|\+ |: )/y;
+const MAX_EXPRESSION = 300;
+
+/**
+ * The strings in the expression that starts at `from`. One that is the value, or stands in for it, keeps `bar`.
+ * Any other, such as the prompt in `password = input("Password: ")`, must look generated.
+ */
+export function stringsInExpression(text: string, from: number, bar: number, isArguments = false): Literal[] {
+  const found: Literal[] = [];
+  let [at, depth, afterValue] = [from, 0, -1];
+  const window = text.slice(0, from + MAX_EXPRESSION);
+  while (at < from + MAX_EXPRESSION) {
+    at += readAt(PLAIN, window, at)?.[0].length ?? 0;
+    const char = text.charAt(at);
+    if (char === "") break;
+    if (`"'\`\\`.includes(char)) {
+      const string = stringAt(text, at);
+      if (!string) break;
+      const before = text.slice(from, at);
+      if (depth > 0 && text.startsWith(" =>", string.end)) break;
+      const isValue =
+        afterValue < 0 ? !isArguments && DIRECT.test(before) : CONTINUATION.test(text.slice(afterValue, at));
+      const isBranch = depth === 0 && /\s[?:]\s+$/.test(before);
+      const isBound = isValue || FALLBACK.test(before.slice(-120));
+      const least = isBound ? (afterValue < 0 ? Bar.any : Bar.mixed) : isBranch ? Bar.mixed : Bar.generated;
+      if (isBound || !isArguments) found.push({ ...string, bar: Math.max(bar, least) });
+      at = string.end;
+      if (isValue) afterValue = at;
+      // In `password="a" title="b"` the value has ended.
+      if (
+        isValue &&
+        depth === 0 &&
+        /^[ \t]*[\w<>/-]/.test(text.slice(at, at + 4)) &&
+        !text.startsWith(" if ", at)
+      )
+        break;
+      continue;
+    }
+    if (char === "(" || char === "[") depth++;
+    else if (char === "{") {
+      if (!text.startsWith("[]string", at - 8)) break;
+      depth++;
+    } else if (")]}".includes(char)) {
+      if (--depth < 0) break;
+    } else if (char === "#") {
+      if (text[at - 1] !== "r") break;
+    } else if (char === ";" || (depth === 0 && !isArguments && (char === "," || !readAt(GOES_ON, text, at))))
+      break;
+    at++;
+  }
+  return found;
+}
+
+const NAME = String.raw`[A-Za-z_$][\w$]*`;
+const EXPRESSION = new RegExp(
+  String.raw`^(?:[&*!@:~-]|\.{1,3}|\+\+|<-)*(${NAME})((?:(?:[?!]?\.|::|->|[+*/|\\])[\w$]+)*)(!?[([<{].*|[?!,;:.)\]}>]*)$`,
+);
+
+/**
+ * What an unquoted value must look like where it may as well be code: `password = hunter2` is a line of an INI
+ * file, and `password = hashed` one of a program. Undefined if it can only be code.
+ */
+export function barOfUnquoted(value: string): number | undefined {
+  const [, head, members, tail] = EXPRESSION.exec(value) ?? [];
+  if (/^\d+$/.test(value)) return Bar.any;
+  if (head === undefined) return /^[([{<|/%.]|[)}]{2}|[([{,;]$|=>|\(\)/.test(value) ? undefined : Bar.mixed;
+  if (
+    looksGenerated(head) &&
+    !head.includes("_") &&
+    !SECRET_WORD.test(value) &&
+    (/\d.*\d/.test(head) || !(members || tail))
+  )
+    return Bar.any;
+  if (members || /[^!]/.test(tail ?? "") || KEYWORD.test(head)) return undefined;
+  const isNumbered =
+    /^[a-z_]*(?:pass|pwd|secret|token|key)[a-z_]*\d$|(?:8|16|32|64|128|256|512)(?:\D|$)/i.test(head);
+  return isNumbered || (!/\d$/.test(head) && (readsAsWords(head) || SECRET_WORD.test(head)))
+    ? undefined
+    : Bar.mixed;
+}
