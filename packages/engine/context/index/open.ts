@@ -3,11 +3,10 @@ import type { Cache } from "../../ports/cache.ts";
 import type { Repository } from "../../ports/repository.ts";
 import { buildBase, continueBase } from "./base.ts";
 import { commitKey, continuedKey, LAST_BUILT_KEY, TIP_KEY } from "./manifest.ts";
-import { overlay } from "./overlay.ts";
+import { overlay, stalePaths } from "./overlay.ts";
 import type { Snapshot } from "./snapshot.ts";
 import { createSource, INDEX_LIMITS, type IndexLimits, type Source } from "./source.ts";
 import { absentPaths, type Stack } from "./stack.ts";
-import { stalePaths } from "./stale-paths.ts";
 import { storedStacks, storeStack } from "./stored-stacks.ts";
 import { viewOf } from "./view.ts";
 

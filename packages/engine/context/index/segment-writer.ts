@@ -4,7 +4,7 @@ import { isGenerated } from "../../change/file-type.ts";
 import { decodeText, isBinary } from "../../text/lines.ts";
 import { IdentifierWriter } from "./identifier-writer.ts";
 import { type SegmentRef, segmentKey } from "./manifest.ts";
-import { PackWriter } from "./pack-writer.ts";
+import { PackWriter } from "./pack.ts";
 import { openSegment, type Segment } from "./segment.ts";
 import type { Source } from "./source.ts";
 import { type Absence, encodeTable } from "./table.ts";

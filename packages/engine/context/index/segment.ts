@@ -1,7 +1,7 @@
 import { crc32 } from "node:zlib";
 import type { Cache } from "../../ports/cache.ts";
 import { type SegmentRef, segmentKey } from "./manifest.ts";
-import { createPackReader } from "./pack-reader.ts";
+import { createPackReader } from "./pack.ts";
 import { decodeTable, type Table } from "./table.ts";
 
 /** One immutable object in the cache: a table, then the pack of its files' text. */

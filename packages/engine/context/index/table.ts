@@ -1,5 +1,5 @@
 import type { IdentifierIndex } from "./identifier-index.ts";
-import type { PackLayout } from "./pack-reader.ts";
+import type { PackLayout } from "./pack.ts";
 import { joinSections, readSections } from "./sections.ts";
 
 /**
