@@ -4,7 +4,7 @@ import type { QueueAdmin } from "@riffle/runtime/queue/queue";
 import { localEnvironment } from "@riffle/runtime/settings/local-file";
 import { localFolders } from "@riffle/runtime/settings/local-folders";
 import { type Environment, parseSettings } from "@riffle/runtime/settings/parse";
-import { Resources } from "@riffle/runtime/settings/table";
+import { Resources } from "@riffle/runtime/settings/resources";
 import { diskStore } from "@riffle/runtime/store/disk";
 import type { Store } from "@riffle/runtime/store/store";
 import { Option } from "commander";

@@ -4,7 +4,8 @@ import { namesFor, SETTINGS } from "@riffle/runtime/settings/catalog";
 import { forgeSettings, webhookSettings } from "@riffle/runtime/settings/forges";
 import { modelSettings } from "@riffle/runtime/settings/models";
 import { type Environment, parseSettings } from "@riffle/runtime/settings/parse";
-import { type Resources, ReviewSettings } from "@riffle/runtime/settings/table";
+import type { Resources } from "@riffle/runtime/settings/resources";
+import { ReviewSettings } from "@riffle/runtime/settings/table";
 import { CA_FILE } from "./bundles.ts";
 import type { Settings } from "./settings-schema.ts";
 

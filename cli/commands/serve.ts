@@ -1,5 +1,5 @@
 import { PermanentError } from "@riffle/engine/errors";
-import { secretSetting, webhookPath } from "@riffle/platforms/delivery";
+import { acceptedSecrets, secretSetting, webhookPath } from "@riffle/platforms/delivery";
 import { ForgeName } from "@riffle/platforms/event";
 import { secretValues } from "@riffle/runtime/settings/catalog";
 import { forgeSettings, webhookSettings } from "@riffle/runtime/settings/forges";
@@ -46,8 +46,7 @@ function describeSetup(environment: Environment): string[] {
   const forges = forgeSettings(environment);
   const webhooks = webhookSettings(environment);
   const stateOf = (forge: ForgeName) => {
-    const { secret, previousSecret } = webhooks[forge];
-    if (!secret && !previousSecret) return `refused until ${secretSetting(forge)} is set`;
+    if (acceptedSecrets(webhooks[forge]).length === 0) return `refused until ${secretSetting(forge)} is set`;
     return forges[forge]
       ? "ready"
       : `accepted, but reviews fail without credentials: run riffle setup ${forge}`;

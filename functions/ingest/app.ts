@@ -1,5 +1,6 @@
 import { messageOf } from "@riffle/engine/errors";
 import {
+  acceptedSecrets,
   type Delivery,
   type Normalized,
   secretSetting,
@@ -34,7 +35,7 @@ export function createApp({ webhooks, queue, log }: IngestDependencies): Hono {
 
   async function receive(c: Context, forge: ForgeName) {
     const [format, settings] = [FORGES[forge].webhook, webhooks[forge]];
-    const known = [settings.secret, settings.previousSecret].flatMap((secret) => secret || []);
+    const known = acceptedSecrets(settings);
     if (known.length === 0) return refuse(c, 401, `${secretSetting(forge)} is not set`);
     const delivery: Delivery = {
       header: (name) => c.req.header(name),

@@ -6,7 +6,7 @@ import { lambdaContext } from "@riffle/runtime/lambda/context";
 import { sqsHandler } from "@riffle/runtime/lambda/sqs-handler";
 import { forgeSettings } from "@riffle/runtime/settings/forges";
 import { parseSettings } from "@riffle/runtime/settings/parse";
-import { Resources } from "@riffle/runtime/settings/table";
+import { Resources } from "@riffle/runtime/settings/resources";
 import { s3Store } from "@riffle/runtime/store/s3";
 import { createPublishHandler } from "./handler.ts";
 

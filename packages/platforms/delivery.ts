@@ -20,6 +20,9 @@ export interface WebhookSettings {
   accountId?: string | undefined;
 }
 
+export const acceptedSecrets = ({ secret, previousSecret }: WebhookSettings) =>
+  [secret, previousSecret].flatMap((value) => value || []);
+
 export interface WebhookFormat {
   settings: z.ZodObject & z.ZodType<WebhookSettings>;
   isAuthentic(delivery: Delivery, secret: string): boolean;

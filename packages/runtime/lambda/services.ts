@@ -1,7 +1,7 @@
 import { systemClock } from "../clock.ts";
 import { sqsQueue } from "../queue/sqs.ts";
 import { type Environment, parseSettings } from "../settings/parse.ts";
-import { Resources } from "../settings/table.ts";
+import { Resources } from "../settings/resources.ts";
 import { s3Store } from "../store/s3.ts";
 
 const Used = Resources.pick({

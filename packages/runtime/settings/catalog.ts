@@ -3,15 +3,8 @@ import { FORGES } from "@riffle/platforms/descriptors";
 import { ForgeName } from "@riffle/platforms/event";
 import { type FunctionName, SECRET, setting, Text } from "@riffle/platforms/settings";
 import { type Environment, type Shape, settingsIn } from "./parse.ts";
-import {
-  MODEL,
-  MODEL_ACCESS,
-  PROXY,
-  Resources,
-  ReviewSettings,
-  ServerSettings,
-  SHELL_ONLY,
-} from "./table.ts";
+import { Resources } from "./resources.ts";
+import { MODEL, MODEL_ACCESS, PROXY, ReviewSettings, ServerSettings, SHELL_ONLY } from "./table.ts";
 
 /** `readers` are the functions that are given these settings. The command may read any. */
 function section(title: string, readers: readonly FunctionName[], ...shapes: Shape[]) {
@@ -50,13 +43,9 @@ export function namesFor(reader: FunctionName, values: Environment): string[] {
 
 export const SECRET_NAMES = SETTINGS.filter(({ stored }) => stored === "secret").map(({ name }) => name);
 
-/** A placeholder such as `x`, which a local model server accepts, would mask every line if it counted. */
-const MIN_SECRET_LENGTH = 8;
-
 export function secretValues(environment: Environment): string[] {
-  const values = SETTINGS.flatMap(({ name, stored, parts }) => {
+  return SETTINGS.flatMap(({ name, stored, parts }) => {
     const value = stored === "secret" && environment[name];
     return value ? [value, ...(parts?.(value) ?? [])] : [];
   });
-  return values.filter((v) => v.length >= MIN_SECRET_LENGTH);
 }

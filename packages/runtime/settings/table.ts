@@ -1,5 +1,5 @@
-// Each setting is declared once, here or in its forge's descriptor. The parsing, each function's environment and
-// secrets on AWS, and docs/settings.md (`npm run reference`) all follow from the declaration.
+// Each setting is declared once, here, in resources.ts or in its forge's descriptor. The parsing, each function's
+// environment and secrets on AWS, and docs/settings.md (`npm run reference`) all follow from the declaration.
 import { readHeaders, secretsOfHeaders } from "@riffle/models/headers";
 import { ModelSettings } from "@riffle/models/settings";
 import { commaList, named, SECRET, setting, Text } from "@riffle/platforms/settings";
@@ -142,19 +142,3 @@ export const SHELL_ONLY = {
     fallback: "`INFO`",
   }),
 };
-
-/** What a deployment creates. */
-export const Resources = z.object({
-  RIFFLE_STAGE: setting(Text, "The `stage` dimension of the metrics", {
-    readers: ["ingest", "review", "publish", "sweep"],
-  }),
-  RIFFLE_URL: setting(
-    z.url(),
-    "Where the forges reach ingest. For `riffle serve`, `riffle setup` stores it.",
-  ),
-  RIFFLE_BUCKET: setting(z.string(), "The bucket", { readers: ["review", "publish", "sweep"] }),
-  RIFFLE_REVIEW_QUEUE_URL: setting(z.url(), "The review queue", { readers: ["ingest", "review", "sweep"] }),
-  RIFFLE_PUBLISH_QUEUE_URL: setting(z.url(), "The other queue", { readers: ["review", "publish", "sweep"] }),
-  RIFFLE_REVIEW_DEAD_LETTER_URL: setting(z.url(), "The review queue's dead letters"),
-  RIFFLE_PUBLISH_DEAD_LETTER_URL: setting(z.url(), "The publish queue's dead letters"),
-});

@@ -33,11 +33,14 @@ export interface LogSink {
 }
 
 const MAX_FIELD_LENGTH = 500;
+/** A placeholder such as `x`, which a local model server accepts, would mask every line if it counted. */
+const MIN_SECRET_LENGTH = 8;
 
 /** `secrets` are the operator's own, which a library's error message may repeat. */
 export function createLog(sink: LogSink, secrets: readonly string[] = [], bound: Fields = {}): Log {
+  const masked = secrets.filter((secret) => secret.length >= MIN_SECRET_LENGTH);
   const scrub = (text: string) =>
-    secrets.reduce((rest, secret) => rest.replaceAll(secret, "[secret]"), text).slice(0, MAX_FIELD_LENGTH);
+    masked.reduce((rest, secret) => rest.replaceAll(secret, "[secret]"), text).slice(0, MAX_FIELD_LENGTH);
   const clean = (fields?: Fields): Fields =>
     Object.fromEntries(
       Object.entries({ ...bound, ...fields }).map(([k, v]) => [k, typeof v === "string" ? scrub(v) : v]),
