@@ -57,6 +57,7 @@ test.each([
 test.each([
   EMPTY,
   `Result: ${EMPTY}`,
+  `I checked { a }. ${EMPTY}`,
   `No {} here.\n${fence(EMPTY)}\nAll is well.`,
   `<think>Hm.</think>${EMPTY}`,
 ])("no findings is an answer too: %j", (text) =>
@@ -81,6 +82,7 @@ test.each([
   ["a lost closing quote", `{"summary":"S, "findings":[${finding()}]}`],
   ["thoughts that never end", `<think>Perhaps:\n${EMPTY}`],
   ["an answer inside quoted code", `So: ${answer(`a\n</think>\n${EMPTY}\n`)}`],
+  ["endless spaces", `{"findings":[],"summary":"S"${" ".repeat(60_000)}`],
   ["a loop", '{"findings":['.repeat(5000)],
 ])("%s is not read", (_, text) => {
   expect(read(text)).toHaveProperty("problem");

@@ -76,7 +76,8 @@ function isInDoubt(text: string, chosen: FoundObject, value: unknown, objects: F
   if (isNested || goesOn) return true;
 
   const listsNothing = !valuesOf(value).some((field) => Array.isArray(field) && field.length > 0);
-  const standsAlone = /(?:^|[\n:>[]|```\w*)[ \t]*$/.test(before) && /^[ \t]*(?:$|[\r\n<\]}]|```)/.test(after);
+  const standsAlone =
+    /(?:^|[\n.!:>[]|```\w*)[ \t]*$/.test(before) && /^[ \t]*(?:$|[\r\n<\]}]|```)/.test(after);
   if (listsNothing && !standsAlone) return true;
 
   // A copy of the answer does no harm, nor does an empty example before an answer that lists something.

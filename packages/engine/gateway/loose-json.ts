@@ -14,7 +14,7 @@ const TOKEN = new RegExp(String.raw`\s*(?:(${COMMENT})|([{}[\],:"']|-?\w[\w.+-]*
 
 // Models leave the quotes in quoted code unescaped, so a quote ends a string only before what may follow one.
 const stringBefore = (next: string) => new RegExp(String.raw`(["'])((?:\\.|[^\\])*?)\1(?=${next})`, "ys");
-const PROPERTY_VALUE = stringBefore(String.raw`\s*,?\s*(?:\}|${KEY})|\s*,\s*\w+\s*:|[\s,]+\/[/*]`);
+const PROPERTY_VALUE = stringBefore(String.raw`\s*(?:,\s*)?(?:\}|${KEY})|\s*,\s*\w+\s*:|[\s,]+\/[/*]`);
 const OTHER_STRING = stringBefore(String.raw`\s*[,:\]]|\s+["'/]`);
 
 /** The library would drop the backslash of `\d`, and so change the code that is quoted or suggested. */
