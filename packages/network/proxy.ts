@@ -1,5 +1,5 @@
 import { PermanentError } from "@riffle/engine/errors";
-import type { Dispatcher } from "undici";
+import type { Dispatcher, EnvHttpProxyAgent } from "undici";
 
 type Variables = Readonly<Record<string, string | undefined>>;
 
@@ -28,6 +28,14 @@ export function proxySettings(variables: Variables = process.env) {
   return { httpProxy, httpsProxy, noProxy: exempt.join() };
 }
 
+async function createAgent(settings: EnvHttpProxyAgent.Options): Promise<Dispatcher> {
+  const loaded = await import("undici");
+  // In a bundle, a CommonJS module that is loaded late has only its default export.
+  const undici = { ...loaded, ...loaded.default };
+  // Proxies commonly allow a tunnel to port 443 only, so plain HTTP is forwarded instead.
+  return new undici.EnvHttpProxyAgent({ ...settings, proxyTunnel: false });
+}
+
 const agents = new Map<string, Promise<Dispatcher>>();
 
 /** What sends a request through the proxy or around it, if one is set. Only then is the library loaded. */
@@ -35,12 +43,7 @@ export function proxyDispatcher(): Promise<Dispatcher> | undefined {
   const settings = proxySettings();
   if (!settings) return undefined;
   const key = JSON.stringify(settings);
-  // Proxies commonly allow a tunnel to port 443 only, so plain HTTP is forwarded instead.
-  const agent =
-    agents.get(key) ??
-    import("undici").then(
-      ({ default: undici }) => new undici.EnvHttpProxyAgent({ ...settings, proxyTunnel: false }),
-    );
+  const agent = agents.get(key) ?? createAgent(settings);
   agents.set(key, agent);
   return agent;
 }

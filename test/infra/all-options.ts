@@ -6,6 +6,7 @@ export const ALL_OPTIONS = {
   environment: {
     RIFFLE_PROVIDER: "bedrock",
     RIFFLE_MODEL: "us.anthropic.scripted",
+    RIFFLE_ALLOWED_MODELS: "global.amazon.nova, meta.llama",
     RIFFLE_DAILY_TOKENS: 2_000_000,
     GITHUB_API_URL: "http://127.0.0.1:1/api/v3",
     GITLAB_URL: "http://127.0.0.1:1/gitlab",

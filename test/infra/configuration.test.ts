@@ -21,9 +21,14 @@ const secrets = {
   GITHUB_APP_ID: "1",
   GITLAB_ACCOUNT_ID: "2",
 };
+const environment = {
+  ...ALL_OPTIONS.environment,
+  HTTP_PROXY: "http://127.0.0.1:1",
+  NO_PROXY: ".amazonaws.com",
+};
 const [plain, full] = await Promise.all([
   synthesize(folder),
-  synthesize(folder, { stage: "team", settings: { ...ALL_OPTIONS, privateCa }, secrets }),
+  synthesize(folder, { stage: "team", settings: { ...ALL_OPTIONS, environment, privateCa }, secrets }),
 ]);
 
 /** Each allowed action of these services, with its resources under their short names. */
@@ -300,6 +305,19 @@ describe("with every option", () => {
     ]);
   });
 
+  it("lets review stream from any vendor's model on the runtime, by its own or a cross-Region id", () => {
+    const resources = grants(full, "Review", /^bedrock/)["bedrock:InvokeModelWithResponseStream"];
+    expect(resources).toContain(":inference-profile/global.amazon.nova ");
+    expect(resources).toContain("::foundation-model/meta.llama ");
+  });
+
+  it("gives the proxy to the functions in the VPC", () => {
+    const proxied = FUNCTIONS.filter(
+      (name) => full.variables(name).HTTP_PROXY && full.variables(name).NO_PROXY,
+    );
+    expect(proxied).toEqual(["Review", "Publish", "Sweep"]);
+  });
+
   it("applies the periods, sizes and monitoring", () => {
     expect(lifecycle(full)).toMatchObject({
       "cache/": [7, 1],
@@ -338,6 +356,11 @@ it.each([
   ],
   ["a model without its key", { environment: { RIFFLE_MODEL: "any" } }, /OPENAI_API_KEY: is required/],
   ["an authority that is no certificate", { privateCa: "package.json" }, /privateCa.*no PEM certificate/],
+  [
+    "a proxy's password among the variables",
+    { environment: { HTTPS_PROXY: "http://a:b@127.0.0.1:1" } },
+    "sst secret set",
+  ],
 ])("refuses %s", async (_name, settings, message) => {
   await expect(synthesize(folder, { settings })).rejects.toThrow(message);
 });
