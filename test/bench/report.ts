@@ -29,8 +29,12 @@ async function measure(reviews: number) {
   const report = await riffle("report");
   const explain = await riffle("explain", /href="(http[^"]+)"/.exec(readFileSync(page, "utf8"))![1]!);
   const tab = await browser?.newPage();
+  const session = await tab?.context().newCDPSession(tab);
+  await session?.send("Performance.enable");
   await tab?.goto(pathToFileURL(page).href);
   const opening = await tab?.evaluate<number>("performance.now()");
+  const { metrics = [] } = (await session?.send("Performance.getMetrics")) ?? {};
+  const cpu = metrics.find(({ name }) => name === "ProcessTime")?.value;
   const started = performance.now();
   await tab?.fill("[name=reviews]", "refund page");
   await tab?.locator("#reviews output", { hasText: "of" }).waitFor();
@@ -43,6 +47,7 @@ async function measure(reviews: number) {
     "explain, ms": explain.wall,
     "page MB": rounded(statSync(page).size / 1e6, 1),
     "opening, ms": opening && rounded(opening),
+    "opening, CPU ms": cpu && rounded(1000 * cpu),
     "first search, ms": tab && rounded(search),
   };
 }

@@ -86,6 +86,7 @@ input { flex: 1 1 18rem } button { cursor: pointer } button:hover { border-color
 .rows:empty::before { content: "Nothing to show."; display: block; padding: .6rem 1rem; color: var(--quiet) }
 .rows > * + * { border-top: 1px solid var(--line) }
 .row { display: flex; gap: .2rem 1rem; justify-content: space-between; align-items: center; padding: .6rem 1rem }
+.finding a { display: inline-block; max-width: 100% }
 .row > span { max-width: 100% } .row b { font-weight: 600 }
 .row small, .entries small { display: block }
 .review > summary { position: relative; padding-left: 2rem }
