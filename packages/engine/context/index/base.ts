@@ -25,8 +25,8 @@ export async function continueBase(source: Source, base: Segment): Promise<Segme
   const { commit, checked } = unfinished;
   if (checked) return readDeferred(source, commit, base);
   const files = await source.tree(commit);
-  // A commit that has vanished lists as empty.
-  return files?.length ? buildChecked(source, commit, files) : undefined;
+  if (files?.length === 0) throw new PermanentError(`the commit ${commit} is gone`);
+  return files && buildChecked(source, commit, files);
 }
 
 /** `undefined` when the archive is throttled. */

@@ -361,6 +361,19 @@ describe("under a rate limit", () => {
     await fc.assert(property, { numRuns: 30 });
   });
 
+  it("starts from another commit when the forge has lost the unfinished one", async () => {
+    const { repository, base, refresh, allow } = limited(FILES, []);
+    allow(1);
+    await refresh();
+    const tip = repository.commit({ c: "gamma\n" }, base);
+    await refresh(tip);
+    const { listPage } = repository.deferrable;
+    repository.deferrable.listPage = (commit, cursor) =>
+      commit === base ? Promise.reject(new PermanentError("404")) : listPage(commit, cursor);
+    allow(10);
+    expect(await refresh(tip)).toMatchObject({ complete: true, paths: ["c", "src/a.ts", "src/b.ts"] });
+  });
+
   it("takes the archive's files meanwhile, without the denied ones", async () => {
     const { open, base } = limited({ ...FILES, ".env": "hunter\n" }, ["src/b.ts"]);
     const isDenied = (path: string) => path === ".env";

@@ -1,9 +1,11 @@
 import { posix } from "node:path";
+import { PermanentError } from "../../errors.ts";
 import type { Cache } from "../../ports/cache.ts";
 import type { Repository } from "../../ports/repository.ts";
 import { buildBase, continueBase } from "./base.ts";
 import { commitKey, continuedKey, LAST_BUILT_KEY, TIP_KEY } from "./manifest.ts";
 import { overlay, stalePaths } from "./overlay.ts";
+import type { Segment } from "./segment.ts";
 import type { Snapshot } from "./snapshot.ts";
 import { createSource, INDEX_LIMITS, type IndexLimits, type Source } from "./source.ts";
 import { absentPaths, type Stack } from "./stack.ts";
@@ -32,7 +34,8 @@ export async function openSnapshot(request: SnapshotRequest): Promise<Snapshot> 
   const rebuild = async () => finish(await build(source, commit, near));
 
   const found = await advanceAny(source, storedStacks(source.cache, keys), commit, KEPT_FOR_CHANGE);
-  return viewOf(source, await (found ? finish(await continued(source, found)) : rebuild()), rebuild);
+  const stack = found && (await continued(source, found));
+  return viewOf(source, await (stack ? finish(stack) : rebuild()), rebuild);
 }
 
 /** Follows a push to the default branch, so that changes which start from it find a snapshot ready. */
@@ -43,7 +46,8 @@ export async function refreshSnapshot(request: Omit<SnapshotRequest, "near">): P
   const rebuild = () => build(source, commit, commit);
 
   const found = await advanceAny(source, storedStacks(source.cache, keys), commit, KEPT_FOR_BRANCH);
-  const stack = found && !needsNewBase(source, found) ? await continued(source, found) : await rebuild();
+  const kept = found && !needsNewBase(source, found) ? await continued(source, found) : undefined;
+  const stack = kept ?? (await rebuild());
   await storeStack(source.cache, [TIP_KEY], stack);
   return viewOf(source, stack, rebuild);
 }
@@ -78,15 +82,24 @@ async function build(source: Source, commit: string, near: string): Promise<Stac
   return (await advanceAny(source, [stack], commit, KEPT_FOR_CHANGE)) ?? build(source, commit, commit);
 }
 
-/** Goes on with a base that a rate limit cut short. The overlays hold exact differences from its commit, and stay. */
-async function continued(source: Source, stack: Stack): Promise<Stack> {
+/**
+ * Goes on with a base that a rate limit cut short. The overlays hold exact differences from its commit, and stay.
+ * `undefined` when it can never be finished, as after a force push that removed its commit.
+ */
+async function continued(source: Source, stack: Stack): Promise<Stack | undefined> {
   const [first, ...overlays] = stack.segments;
   const commit = first?.ref.unfinished?.commit;
   if (!first || !commit) return stack;
   let base = first;
   for await (const { segments } of storedStacks(source.cache, [continuedKey(commit)]))
     base = segments[0] ?? base;
-  const further = await continueBase(source, base);
+  let further: Segment | undefined;
+  try {
+    further = await continueBase(source, base);
+  } catch (error) {
+    if (error instanceof PermanentError) return undefined;
+    throw error;
+  }
   if (further)
     await storeStack(source.cache, [continuedKey(commit), LAST_BUILT_KEY], { commit, segments: [further] });
   const improved = { commit: stack.commit, segments: [further ?? base, ...overlays] };

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { fileType } from "../../change/file-type.ts";
+import { PermanentError } from "../../errors.ts";
 import type { Cache } from "../../ports/cache.ts";
 import { type DeferrableReads, isThrottle, type LimitedRepository } from "../../ports/deferrable.ts";
 import type { TreeEntry } from "../../ports/repository.ts";
@@ -64,11 +65,12 @@ export function createSource(parts: Omit<Source, "tree">): Source {
 
 const Listing = z.object({ pages: z.int(), files: z.array(ListedFile), next: z.string().optional() });
 
-/** Goes on where the last job stopped. Whatever stops this one, the pages that it read are kept. */
+/** Goes on where the last job stopped. */
 async function listInPages({ listPage }: DeferrableReads, cache: Cache, commit: string) {
-  const stored = () => readCached(cache, listingKey(commit), Listing);
-  const listing = (await stored()) ?? { pages: 0, files: [], next: undefined };
+  const key = listingKey(commit);
+  const listing = (await readCached(cache, key, Listing)) ?? { pages: 0, files: [], next: undefined };
   const pagesBefore = listing.pages;
+  let failure: unknown;
   try {
     while (listing.pages === 0 || listing.next !== undefined) {
       const { entries, next } = await listPage(commit, listing.next);
@@ -76,14 +78,16 @@ async function listInPages({ listPage }: DeferrableReads, cache: Cache, commit: 
       listing.next = next;
       listing.pages++;
     }
-    return listing.files;
   } catch (error) {
-    if (isThrottle(error)) return undefined;
-    throw error;
-  } finally {
-    const isOnePage = listing.pages === 1 && listing.next === undefined;
-    // Another job may have come further meanwhile.
-    if (listing.pages > pagesBefore && !isOnePage && listing.pages > ((await stored())?.pages ?? 0))
-      await writeCached(cache, listingKey(commit), listing);
+    failure = error;
   }
+  if (failure instanceof PermanentError) {
+    // The forge may be refusing the cursor itself.
+    if (pagesBefore > 0) await writeCached(cache, key, { pages: 0, files: [] });
+  } else if (listing.pages > pagesBefore && (listing.pages > 1 || failure)) {
+    const byOtherJobs = (await readCached(cache, key, Listing))?.pages ?? 0;
+    if (listing.pages > byOtherJobs) await writeCached(cache, key, listing);
+  }
+  if (failure && !isThrottle(failure)) throw failure;
+  return failure ? undefined : listing.files;
 }
