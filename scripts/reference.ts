@@ -1,4 +1,5 @@
 import { Artifact } from "@riffle/engine/artifact/artifact";
+import { ConfigFile } from "@riffle/engine/policy/central-config";
 import { Config } from "@riffle/engine/policy/config";
 import { flatten } from "@riffle/engine/policy/resolve-config";
 import { type SchemaKey, settingKeys } from "@riffle/engine/policy/schema-keys";
@@ -93,7 +94,7 @@ function settingsPage(): string {
 
 /** Editors should accept what Riffle does: a section that is left out or blank, and one item for a list. */
 function configSchema(): JsonSchema {
-  const schema = z.toJSONSchema(Config, { io: "input", target: "draft-7" });
+  const schema = z.toJSONSchema(ConfigFile, { io: "input", target: "draft-7" });
   const loosen = (node: JsonSchema) => {
     delete node.required;
     if (node.type === "array" && typeof node.items === "object" && !Array.isArray(node.items)) {

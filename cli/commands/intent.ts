@@ -2,8 +2,9 @@ import { existsSync, statSync } from "node:fs";
 import { loadChange } from "@riffle/engine/change/load";
 import { PermanentError } from "@riffle/engine/errors";
 import { describeIntent } from "@riffle/engine/intent/describe";
-import { type IntentDocument, intentPath, parseIntent } from "@riffle/engine/intent/document";
-import { changeDigest } from "@riffle/engine/intent/hunks";
+import { type IntentDocument, intentPath, intentPaths } from "@riffle/engine/intent/document";
+import { isStale } from "@riffle/engine/intent/hunks";
+import { parseIntent } from "@riffle/engine/intent/parse";
 import { createRedactor } from "@riffle/engine/redaction/redactor";
 import { decodeText } from "@riffle/engine/text/lines";
 import type { Command } from "commander";
@@ -51,12 +52,11 @@ async function describeBranch(path: string, range: { base?: string }): Promise<s
   const { checkout } = await openWorkspace(path);
   const { branch, repository } = checkout;
   if (!branch) throw new PermanentError("HEAD is detached: name the document's file");
-  const file = intentPath(branch);
-  const bytes = (await repository.read(await checkout.workTree(), [file])).get(file);
-  if (!bytes) throw new PermanentError(`this branch has no Intent Document at ${file}`);
+  const [found] = await repository.read(await checkout.workTree(), intentPaths(branch));
+  if (!found) throw new PermanentError(`this branch has no Intent Document at ${intentPath(branch)}`);
+  const [file, bytes] = found;
   const document = parse(bytes, file);
-  const stale =
-    document.changeDigest !== changeDigest(await loadChange(await checkout.diff(range), repository));
+  const stale = isStale(document, await loadChange(await checkout.diff(range), repository));
   return `${file}${stale ? " (stale: the code has changed since)" : ""}\n\n${describeIntent(document)}`;
 }
 

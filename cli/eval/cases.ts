@@ -7,11 +7,11 @@ import { loadPolicy } from "@riffle/engine/policy/load";
 import { CONFIG_FILES, POLICY_FOLDERS } from "@riffle/engine/policy/locations";
 import type { Cache } from "@riffle/engine/ports/cache";
 import type { ReviewSetup } from "@riffle/eval/open-case";
+import { plainFolder } from "@riffle/platforms/plain-folder";
 import { storeCache } from "@riffle/runtime/store/cache";
 import { diskStore } from "@riffle/runtime/store/disk";
 import pLimit from "p-limit";
 import { openWorkspace } from "../local/workspace.ts";
-import { plainFolder } from "../policy/plain-folder.ts";
 import { checkPolicy } from "../review/local-change.ts";
 
 const PARALLEL_CASES = 3;

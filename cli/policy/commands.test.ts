@@ -1,8 +1,8 @@
 import { Console } from "node:console";
 import { existsSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, expect, test, vi } from "vitest";
-import { gitFolder, removeScratchFolders, scratchFolder } from "../../test/support/git-folder.ts";
+import { afterAll, expect, onTestFinished, test, vi } from "vitest";
+import { gitFolder, removeScratchFolders, scratchFolder, writeFiles } from "../../test/support/git-folder.ts";
 import { riffle } from "../../test/support/riffle-command.ts";
 import { readUserConfig } from "../user-config.ts";
 
@@ -17,10 +17,7 @@ test.each([
   const root = folder();
   await riffle("init", root);
   const { stdout, code } = await riffle("config", root, "--output", "json");
-  expect([code, JSON.parse(stdout)]).toMatchObject([
-    0,
-    { problems: [], rules: [], origins: { "review.language": ".riffle.yaml:4" } },
-  ]);
+  expect([code, JSON.parse(stdout)]).toMatchObject([0, { problems: [], rules: [], overridden: [] }]);
 });
 
 test("init neither overwrites nor hides a team's files", async () => {
@@ -81,4 +78,30 @@ test("the user's tier is ours, or else River Review's, unless it is turned off",
   expect(readUserConfig({ HOME })).toMatchObject({ text: "ours" });
   expect(readUserConfig({ HOME, RIFFLE_DISABLE_GLOBAL_CONFIG: "1" })).toBeUndefined();
   expect(readUserConfig({ HOME, RIVER_REVIEW_DISABLE_GLOBAL_CONFIG: "1" })).toBeUndefined();
+});
+
+test("config shows the central policy's values, what its lock overrode, and each folder's", async () => {
+  const central = scratchFolder();
+  writeFiles(central, {
+    ".riffle.yaml": "locked: [gate.failOn]\nscopes:\n  - repositories: acme/api\n    gate: {failOn: major}\n",
+  });
+  const { root, git } = gitFolder({
+    ".riffle.yaml": "gate:\n  failOn: off\n",
+    "a/b/.riffle.yaml": "review: {depth: deep}",
+    "a/b/.cursor/rules/c.mdc": "---\nglobs: *.ts\n---\nText",
+  });
+  git("remote", "add", "origin", "git@forge.test:acme/api.git");
+  vi.stubEnv("RIFFLE_POLICY_REPOSITORY", central);
+  onTestFinished(() => void vi.stubEnv("RIFFLE_POLICY_REPOSITORY", undefined));
+  const { stdout, code } = await riffle("config", root);
+  expect(code).toBe(0);
+  expect(stdout).toMatch(/gate.failOn +"major" +central:.riffle.yaml:4, locked by central:.riffle.yaml:1\n/);
+  expect(stdout).toMatch(/Overridden by a lock:\n +gate.failOn +"off" +.riffle.yaml:2\n/);
+  expect(stdout).toMatch(/a\/b\/ review.depth +"deep".*c.mdc: files in a\/b\/ that match \/\*.ts/s);
+  expect((await riffle("config", root, "--repository", "acme/web")).stdout).toMatch(/gate.failOn +not set/);
+  vi.stubEnv("RIFFLE_POLICY_REPOSITORY", join(central, "gone"));
+  expect(await riffle("config", root)).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("cannot be read"),
+  });
 });

@@ -1,14 +1,17 @@
 import { resolve } from "node:path";
 import type { PolicyProblem } from "@riffle/engine/artifact/plan";
 import { errorsIn } from "@riffle/engine/artifact/rules";
+import type { FilesRequest } from "@riffle/engine/policy/files";
 import { loadPolicy } from "@riffle/engine/policy/load";
+import { isPolicyFile } from "@riffle/engine/policy/locations";
 import type { Policy } from "@riffle/engine/policy/policy";
 import { describeProblem } from "@riffle/engine/policy/report";
 import { locate, NotARepository } from "@riffle/platforms/git/location";
+import { plainFolder } from "@riffle/platforms/plain-folder";
 import { openWorkspace } from "../local/workspace.ts";
 import { printableLine } from "../output/printable.ts";
 import { readUserConfig } from "../user-config.ts";
-import { plainFolder } from "./plain-folder.ts";
+import { localCentral } from "./local-central.ts";
 
 function outsideGit(error: unknown): undefined {
   if (!(error instanceof NotARepository)) throw error;
@@ -19,12 +22,22 @@ export async function policyRoot(path: string): Promise<string> {
   return (await locate(path).catch(outsideGit))?.root ?? resolve(path);
 }
 
-/** The policy that a local review of this folder would use. */
-export async function folderPolicy(path: string): Promise<Policy> {
-  const tiers = { changedPaths: [], defaults: readUserConfig(process.env) };
+export async function openFolder(path: string): Promise<FilesRequest & { root: string }> {
   const checkout = (await openWorkspace(path).catch(outsideGit))?.checkout;
-  if (!checkout) return loadPolicy({ ...tiers, repository: plainFolder(path), commit: "" });
-  return loadPolicy({ ...tiers, repository: checkout.repository, commit: await checkout.workTree() });
+  if (!checkout) return { root: resolve(path), repository: plainFolder(path), commit: "" };
+  return { root: checkout.root, repository: checkout.repository, commit: await checkout.workTree() };
+}
+
+/** The policy that a local review of this folder would use. With `everyFolder`, also that of each folder in it. */
+export async function folderPolicy(
+  path: string,
+  options: Parameters<typeof localCentral>[1] & { everyFolder?: boolean } = {},
+): Promise<Policy> {
+  const { root, repository, commit } = await openFolder(path);
+  const entries = options.everyFolder ? await repository.list(commit, "", "all") : [];
+  const changedPaths = entries.map((entry) => entry.path).filter((file) => isPolicyFile(file));
+  const central = await localCentral(root, options);
+  return loadPolicy({ repository, commit, changedPaths, central, defaults: readUserConfig(process.env) });
 }
 
 /** An error among them makes the command exit 1. */

@@ -1,20 +1,17 @@
 export const CONFIG_TEMPLATE = `# Riffle's settings for this repository. All are optional: \`riffle config\` shows every key and its value.
-review:
-  # The language of comments.
-  language: en
-  # How much is reported: strict, normal or relaxed.
-  severity: normal
+# A key that you set here replaces your organisation's value for it, so set only what should differ.
 
-exclude:
-  # Files that are not reviewed. Lock files and generated code are left out already.
-  files:
-    # - "testdata/**"
-  # A change with one of these labels is skipped.
-  prLabelsToIgnore: [no-review]
+# review:
+#   language: en      # of comments
+#   severity: normal  # how much is reported: strict, normal or relaxed
+#   when: every-push  # or first-push, or on-request
 
-# Fail the check on findings of this severity or above. Without it, findings never fail the check.
+# exclude:
+#   files: ["testdata/**"]         # lock files and generated code are left out already
+#   prLabelsToIgnore: [no-review]  # a change with one of these labels is skipped
+
 # gate:
-#   failOn: critical
+#   failOn: critical  # fail the check at this severity or above; without it, findings never fail the check
 `;
 
 export const RULES_TEMPLATE = `<!--

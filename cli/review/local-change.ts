@@ -14,6 +14,7 @@ import { memorySlot } from "@riffle/runtime/records/memory";
 import { readRecord } from "@riffle/runtime/records/record";
 import { readInput } from "../local/read-input.ts";
 import { type LocalData, localData, openWorkspace } from "../local/workspace.ts";
+import { localCentral } from "../policy/local-central.ts";
 import type { Selection } from "./options.ts";
 import { policyTiers } from "./session.ts";
 
@@ -38,6 +39,7 @@ export async function openLocalChange(path: string, selection: Selection): Promi
     cache,
     commit: workTree,
     changedPaths: touchedPaths(diff.files),
+    central: await localCentral(found.root),
     storedMemory: (await readRecord(store, memorySlot(repo))).entries,
     ...policyTiers(selection),
   });

@@ -122,7 +122,7 @@ onBothForges("a team's policy", { base: CLEAN, defects: [LOOP, TAX] }, (world) =
     const { policy } = await world.artifact(await world.review(BAD_LOOP, { base }));
     expect(world.prompts[0]).toContain("Linked rule");
     expect(world.prompts[0]).not.toMatch(/outside\.md|Not for the model/);
-    expect(policy.problems.map(({ file }) => file)).toEqual(["AGENTS.md", "REVIEW.md"]);
+    expect(policy.problems.map(({ file }) => file)).toEqual(["REVIEW.md", "AGENTS.md"]);
   });
 
   it("lets no planted secret out, even when the repository turns masking off", async () => {

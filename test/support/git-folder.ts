@@ -17,6 +17,14 @@ export function removeScratchFolders(): void {
 
 type Files = Record<string, string | Uint8Array | null>;
 
+export function writeFiles(root: string, changes: Files): void {
+  for (const [path, content] of Object.entries(changes)) {
+    mkdirSync(dirname(join(root, path)), { recursive: true });
+    if (content === null) rmSync(join(root, path));
+    else writeFileSync(join(root, path), content);
+  }
+}
+
 /** A real repository on branch `main`, with `files` as its first commit. `null` removes a file. */
 export function gitFolder(files?: Files) {
   const root = scratchFolder();
@@ -24,13 +32,7 @@ export function gitFolder(files?: Files) {
   const identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"];
   const git = (...args: string[]) =>
     execFileSync("git", [...identity, ...args], { cwd: root, env, encoding: "utf8", stdio: "pipe" });
-  const write = (changes: Files) => {
-    for (const [path, content] of Object.entries(changes)) {
-      mkdirSync(dirname(join(root, path)), { recursive: true });
-      if (content === null) rmSync(join(root, path));
-      else writeFileSync(join(root, path), content);
-    }
-  };
+  const write = (changes: Files) => writeFiles(root, changes);
   const commit = (changes: Files, message = "Change files") => {
     write(changes);
     git("add", "-A");

@@ -56,13 +56,7 @@ export function intentPath(branch: string): string {
   return `${INTENT_FOLDER}${branch}.json`;
 }
 
-export function parseIntent(text: string): IntentDocument | { problem: string } {
-  try {
-    const parsed = IntentDocument.safeParse(JSON.parse(text));
-    if (parsed.success) return parsed.data;
-    const [issue] = parsed.error.issues;
-    return { problem: `${issue?.path.join(".") || "document"}: ${issue?.message}` };
-  } catch {
-    return { problem: "it is not JSON" };
-  }
+/** Ours first, then where Review Assist puts it. */
+export function intentPaths(branch: string): string[] {
+  return [intentPath(branch), intentPath(branch.replace(/[^\w.-]+/g, "-"))];
 }

@@ -1,6 +1,7 @@
 import type { Change, ChangedFile, Hunk } from "../change/change.ts";
 import { digest } from "../text/digest.ts";
-import { type HunkPlace, INTENT_FOLDER } from "./document.ts";
+import { overlaps } from "../text/lines.ts";
+import { type HunkPlace, INTENT_FOLDER, type IntentDocument } from "./document.ts";
 
 interface NamedHunk extends HunkPlace {
   file: ChangedFile;
@@ -33,4 +34,15 @@ export function changeDigest(change: Change): string {
     return [path, side("removed"), side("added")];
   });
   return digest(edits).slice(0, 16);
+}
+
+/** Review Assist's documents have no digest. One of those is stale once its tour and the change's hunks part ways. */
+export function isStale(document: IntentDocument, change: Change): boolean {
+  if (document.changeDigest) return document.changeDigest !== changeDigest(change);
+  const toured = document.tour.flatMap(({ hunks }) => hunks);
+  const present = nameHunks(change).filter(({ hunk }) => hunk);
+  const among = (places: readonly HunkPlace[]) => (place: HunkPlace) =>
+    places.some((other) => other.path === place.path && overlaps(other, place));
+  const withLines = toured.filter(({ path, startLine }) => startLine > 0 && !path.startsWith(INTENT_FOLDER));
+  return !withLines.every(among(present)) || !present.every(among(toured));
 }

@@ -44,3 +44,24 @@ test("goes stale on an edit, and not on a rebase", () => {
 test.each(["{", '{"version":2}'])("passes over %s", (text) => {
   expect(read(code, text)).toBeUndefined();
 });
+
+test("reads Review Assist's documents, stale once their tour no longer fits", () => {
+  const hunk = { old_start: 1, old_lines: 1, new_start: 1, new_lines: 2 };
+  const theirs = JSON.stringify({
+    schema_version: "0.1",
+    problem: { statement: "Count to two" },
+    assumptions: [{ id: "A1", assumption: "One is there", impact_if_wrong: "It starts at two" }],
+    approach: { adopted: { summary: "Add a line" } },
+    tour: [{ id: "T1", what: "The line", anchors: [{ path: "a.js", hunk }] }],
+    verification: { performed: [], not_verified: ["Three"] },
+  });
+  expect(read(code, theirs)).toMatchObject({
+    text: expect.stringContaining("a.js:1-2\n  The line"),
+    report: {
+      stale: false,
+      assumptions: ["One is there\nIf wrong: It starts at two"],
+      unverified: ["Three"],
+    },
+  });
+  expect(read(file("b.js", "", "two\n"), theirs).report.stale).toBe(true);
+});

@@ -2,8 +2,9 @@ import type { IntentReport } from "../artifact/artifact.ts";
 import type { Change } from "../change/change.ts";
 import { clip } from "../text/lines.ts";
 import { describeIntent } from "./describe.ts";
-import { INTENT_FOLDER, intentPath, parseIntent } from "./document.ts";
-import { changeDigest } from "./hunks.ts";
+import { INTENT_FOLDER, intentPaths } from "./document.ts";
+import { isStale } from "./hunks.ts";
+import { parseIntent } from "./parse.ts";
 
 const MAX_PROMPT_CHARS = 6000;
 const MAX_POINTS = 10;
@@ -24,11 +25,11 @@ export function readIntent(change: Change, mask: (text: string) => string): Inte
     ({ path, status, kind }) =>
       path.startsWith(INTENT_FOLDER) && path.endsWith(".json") && status !== "removed" && kind === "text",
   );
-  const own = documents.filter(({ path }) => change.branch && path === intentPath(change.branch));
+  const own = documents.filter(({ path }) => change.branch && intentPaths(change.branch).includes(path));
   for (const { path, newLines } of own.length > 0 ? own : documents) {
     const document = parseIntent(newLines.join("\n"));
     if (!("version" in document)) continue;
-    const stale = document.changeDigest !== changeDigest(change);
+    const stale = isStale(document, change);
     const warning = stale ? "The code has changed since this was written.\n\n" : "";
     const points = (all: string[]) =>
       all.slice(0, MAX_POINTS).map((point) => clip(mask(point), MAX_POINT_CHARS));

@@ -48,7 +48,16 @@ const review = section({
   depth: oneOf(Depth.options)
     .default("standard")
     .describe("How far reviewers look before they answer. The risk map can ask for more"),
-  additionalInstructions: listOf(Text).default([]).describe("Sentences given to every reviewer"),
+  additionalInstructions: listOf(Text)
+    .default([])
+    .describe("Sentences given to every reviewer, added to those of the tiers below"),
+  readOtherReviewers: Flag.default(true).describe(
+    "Take guidance from the files of CodeRabbit, PR-Agent, Greptile, Bugbot, Gemini, Cursor and Copilot's path instructions",
+  ),
+  when: oneOf(["every-push", "first-push", "on-request"])
+    .default("every-push")
+    .describe("Which commits are reviewed without `/riffle review`. One that is not reviewed passes no gate"),
+  labels: names("When set, only a change with one of these labels is reviewed without `/riffle review`"),
   drafts: Flag.default(false).describe("Review drafts too"),
   maxInlineComments: whole(0, 100)
     .default(10)

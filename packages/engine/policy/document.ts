@@ -5,6 +5,7 @@ import {
   parseTree,
   printParseErrorCode,
 } from "jsonc-parser";
+import { parse as parseToml, TomlError } from "smol-toml";
 import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument, visit } from "yaml";
 import type { PolicyProblem } from "../artifact/plan.ts";
 import { messageOf } from "../errors.ts";
@@ -72,7 +73,7 @@ function syntaxFaults(document: Document, text: string): { offset: number; messa
   return faults.sort((a, b) => a.offset - b.offset);
 }
 
-function readYaml(file: string, text: string): PolicyDocument {
+function parseYaml(text: string) {
   if (text.length > MAX_YAML_LENGTH) throw new Error(`the file is over ${MAX_YAML_LENGTH} characters`);
   const lineCounter = new LineCounter();
   const document = parseDocument(text.trimEnd().replace(/\n---$/, "\n"), {
@@ -81,6 +82,11 @@ function readYaml(file: string, text: string): PolicyDocument {
     prettyErrors: false,
     logLevel: "error",
   });
+  return { document, lineCounter };
+}
+
+function readYaml(file: string, text: string): PolicyDocument {
+  const { document, lineCounter } = parseYaml(text);
   const lineAt = (node: unknown) =>
     isNode(node) && node.range ? lineCounter.linePos(node.range[0]).line : undefined;
   const sections = isMap(document.contents) ? document.contents.items : [];
@@ -111,11 +117,48 @@ function readYaml(file: string, text: string): PolicyDocument {
   };
 }
 
-/** JSON by the file's name, or else YAML. An empty file is an empty map. */
-export function readDocument(file: string, text: string): PolicyDocument {
+function quoted(value: string): string {
+  if (/^["'].*,/.test(value)) return quoted(`[${value}]`);
+  if (!/^(?:\[|\{\s*\w+: )/.test(value)) return /^["'|>&]/.test(value) ? value : JSON.stringify(value);
+  return value.replace(/"[^"]*"|'[^']*'|(?:\{[^{}\s:]*\}|[^\s,[\]{}])+/g, (item) =>
+    /^[^"']*[*!{]/.test(item) ? JSON.stringify(item) : item,
+  );
+}
+
+/** Puts quotes around the value on each line that YAML rejects, such as `globs: *.ts,*.tsx`. */
+function withQuotes(text: string, passes = 4): string {
+  const { document, lineCounter } = parseYaml(text);
+  const faulty = new Set(syntaxFaults(document, text).map(({ offset }) => lineCounter.linePos(offset).line));
+  const lines = text.split("\n").map((line, at) => {
+    const [, start, value] = /^( *(?:- +)?[\w-]+: +| *- +)(\S.*)$/.exec(line) ?? [];
+    const isAlias = /^\*[\w-]+$/.test(value ?? "") && text.includes(`&${value?.slice(1)}`);
+    return faulty.has(at + 1) && value && !isAlias ? start + quoted(value.replace(/ #.*/, "").trim()) : line;
+  });
+  const repaired = lines.join("\n");
+  // One fault can hide those after it from the parser.
+  return repaired === text || passes === 1 ? repaired : withQuotes(repaired, passes - 1);
+}
+
+function read(file: string, text: string, repair: (yaml: string) => string): PolicyDocument {
   try {
-    return (file.endsWith(".json") ? readJson : readYaml)(file, text);
+    if (file.endsWith(".toml")) return documentOf(file, parseToml(text));
+    return file.endsWith(".json") ? readJson(file, text) : readYaml(file, repair(text));
   } catch (error) {
-    return documentOf(file, {}, [{ level: "error", file, message: `cannot be read: ${messageOf(error)}` }]);
+    const line = error instanceof TomlError ? error.line : undefined;
+    const message = `cannot be read: ${messageOf(error).split("\n")[0]}`;
+    return documentOf(file, {}, [{ level: "error", file, line, message }]);
   }
+}
+
+/** JSON or TOML by the file's name, or else YAML. An empty file is an empty map. */
+export const readDocument = (file: string, text: string) => read(file, text, (yaml) => yaml);
+
+/** For files whose own tools accept globs and sentences that YAML does not. */
+export const readLeniently = (file: string, text: string) => read(file, text, withQuotes);
+
+/** Text between two rules that does not start with a key is no front matter, and stays in the body. */
+export function readFrontMatter(file: string, text: string): { head: PolicyDocument; body: string } {
+  const [, head, body = ""] = /^(\s*---[ \t]*\n(?:.*?\n)??)---[ \t]*(?:\n(.*))?$/s.exec(text) ?? [];
+  const isHead = head !== undefined && /^\s*---\s*(?:#.*\n\s*)*(?:["']?[\w-]+["']?:|$)/.test(head);
+  return isHead ? { head: readLeniently(file, head), body } : { head: documentOf(file, {}), body: text };
 }

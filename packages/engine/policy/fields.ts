@@ -8,7 +8,7 @@ const MAX_LIST_LENGTH = 500;
 /** A list, or one item where people leave out the brackets. */
 export function listOf<Item extends z.ZodType>(item: Item) {
   return z.preprocess(
-    (value) => (Array.isArray(value) ? value : [value]),
+    (value) => (Array.isArray(value) || value === undefined ? value : [value]),
     z.array(item).max(MAX_LIST_LENGTH),
   );
 }

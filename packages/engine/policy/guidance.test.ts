@@ -114,7 +114,7 @@ test("rules keep to their folder and their budget, and what does not fit is repo
     ".riffle/rules.md": "Short",
     "src/REVIEW.md": "A long rule.\n".repeat(3000),
     "lib/REVIEW.md": "Elsewhere",
-    "AGENTS.md": "Last",
+    "AGENTS.md": "A last rule. ".repeat(60),
   };
   const policy = await policyFrom(files, { changedPaths: ["src/a.ts", "lib/a.ts"] });
   const { rules, report } = selectGuidance(policy, change);

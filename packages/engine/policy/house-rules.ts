@@ -1,5 +1,5 @@
 import { fit } from "./fit.ts";
-import { HOUSE_RULES_FOLDER } from "./locations.ts";
+import { CENTRAL, HOUSE_RULES_FOLDER } from "./locations.ts";
 import type { HouseRules } from "./policy.ts";
 import { type SourceFile, unreadable } from "./source-file.ts";
 
@@ -45,6 +45,22 @@ export function toHouseRules(sources: readonly SourceFile[], folderExists: boole
   return { state: folderExists ? "empty" : "absent", files, skipped };
 }
 
+/** The central policy's come first. A repository's copy of one adds nothing. */
+export function joinHouseRules(central: HouseRules | undefined, own: HouseRules): HouseRules {
+  if (!central || central.state === "absent") return own;
+  const added = own.files.filter(({ text }) => !central.files.some((file) => file.text === text));
+  const files = [...central.files, ...added];
+  return {
+    state: files.length > 0 ? "present" : "unreadable",
+    files,
+    skipped: [...central.skipped, ...own.skipped],
+  };
+}
+
+export function houseRulePath(name: string): string {
+  return name.startsWith(CENTRAL) ? name.replace(CENTRAL, CENTRAL + PREFIX) : PREFIX + name;
+}
+
 export interface HouseRulesPage extends HouseRules {
   /** `nextOffset` is where a file that this page cut goes on. */
   files: (HouseRules["files"][number] & { nextOffset?: number })[];
@@ -60,7 +76,7 @@ export function houseRulesPage(
   { names = [], offset = 0 }: { names?: readonly string[] | undefined; offset?: number | undefined } = {},
 ): HouseRulesPage {
   const find = (name: string) =>
-    houseRules.files.find((file) => name === file.name || name === PREFIX + file.name);
+    houseRules.files.find((file) => name === file.name || name === houseRulePath(file.name));
   const asked = names.length > 0 ? [...new Set(names.flatMap((name) => find(name) ?? []))] : houseRules.files;
   const rests = asked.map((file, index) => {
     const from = index === 0 ? offset : 0;

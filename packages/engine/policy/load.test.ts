@@ -23,17 +23,23 @@ test("a commit is read once, and again only for a new folder's rules", async () 
   };
   expect(await load("a/x.ts")).toEqual([
     ["Ours", "For a"],
-    ["list", "list", "read"],
+    ["list", "list", "list", "read"],
   ]);
   expect(await load("a/y.ts")).toEqual([["Ours", "For a"], []]);
-  expect(await load("b/x.ts")).toEqual([["Ours", "For b"], ["read"]]);
+  expect(await load("b/x.ts")).toEqual([
+    ["Ours", "For b"],
+    ["list", "read"],
+  ]);
 });
 
 test("neither a rule that holds a secret nor an unknown commit is cached", async () => {
-  const cache = { get: async () => undefined, put: () => Promise.reject(new Error("stored")) };
-  await expect(policyFrom({ "AGENTS.md": "Be kind" }, { cache })).rejects.toThrow("stored");
-  expect((await policyFrom({ "AGENTS.md": PLANTED[0].line }, { cache })).rules).toHaveLength(1);
+  const stored: string[] = [];
+  const cache = { get: async () => undefined, put: async (_, bytes) => void stored.push(String(bytes)) };
   expect((await policyFrom({ "AGENTS.md": "Be kind" }, { cache, commit: "unknown" })).rules).toEqual([]);
+  const files = { "AGENTS.md": PLANTED[0].line, "REVIEW.md": "Be kind" };
+  expect((await policyFrom(files, { cache })).rules).toHaveLength(2);
+  expect(stored).toEqual([expect.stringContaining("Be kind")]);
+  expect(stored[0]).not.toContain(PLANTED[0].value);
 });
 
 test("the digest follows everything but memory", async () => {

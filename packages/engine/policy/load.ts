@@ -1,109 +1,196 @@
 import type { PolicyProblem } from "../artifact/plan.ts";
+import { errorsIn } from "../artifact/rules.ts";
 import { createRedactor } from "../redaction/redactor.ts";
 import { digest } from "../text/digest.ts";
 import { globMatcher } from "../text/glob.ts";
+import { type CentralParts, type CentralPolicy, centralParts } from "./central.ts";
+import type { Config } from "./config.ts";
 import { readDocument } from "./document.ts";
-import { toHouseRules } from "./house-rules.ts";
-import {
-  CONFIG_FILES,
-  HOUSE_RULES_FOLDER,
-  isPart,
-  isSharedSkill,
-  PARTS,
-  type Part,
-  POLICY_FOLDERS,
-} from "./locations.ts";
+import { type FilesRequest, openFiles } from "./files.ts";
+import { resolveFolders } from "./folders.ts";
+import { joinHouseRules, toHouseRules } from "./house-rules.ts";
+import { CENTRAL } from "./locations.ts";
+import { isGateLocked } from "./locks.ts";
 import { type MemoryEntry, mergeMemory } from "./memory.ts";
 import { parseMemoryFile } from "./memory-file.ts";
+import { configFileOf, partsOf } from "./parts.ts";
 import type { Policy } from "./policy.ts";
-import { type ConfigTiers, resolveConfig } from "./resolve-config.ts";
-import { RiskMapFile } from "./risk.ts";
-import { toRules } from "./rules.ts";
+import { type ConfigTiers, readLayer, resolveConfig } from "./resolve-config.ts";
+import { readRiskMap } from "./risk.ts";
+import { loadRules, withoutRepeats } from "./rules/load.ts";
 import { toSkills } from "./skills.ts";
 import { type SourceFile, unreadable } from "./source-file.ts";
-import { readSources, ruleFolders, type SourceRequest } from "./sources.ts";
-import { validate } from "./validate.ts";
+import { findSources, foldersOf, ruleFolders } from "./sources.ts";
 
-export interface PolicyRequest extends SourceRequest, ConfigTiers {
+export interface PolicyRequest extends FilesRequest, ConfigTiers {
+  /** The folders above them are searched for settings and rules. */
+  changedPaths: readonly string[];
+  central?: CentralPolicy | undefined;
   /** A deployment's memory of the repository, laid over the repository's own file. */
   storedMemory?: readonly MemoryEntry[] | undefined;
 }
 
-/** The first group that has any file. The others are named in a warning, so that no edit is lost on them. */
-function preferred(groups: SourceFile[][], problems: PolicyProblem[]): SourceFile[] {
-  const [used = [], ...shadowed] = groups.filter((group) => group.length > 0);
-  for (const { path } of shadowed.flatMap((group) => group.slice(0, 1))) {
-    problems.push({ level: "warning", file: path, message: `not read, since ${used[0]?.path} exists` });
-  }
-  return used;
+const THE_CENTRAL_POLICY = "the central policy";
+
+function readSettings(
+  sources: readonly SourceFile[],
+  folders: readonly string[],
+  central: CentralParts | undefined,
+  request: PolicyRequest,
+) {
+  const files = new Map(sources.map((file) => [file.path, file]));
+  const shadowed: PolicyProblem[] = [];
+  const layers = ["", ...folders].flatMap((folder) => {
+    const file = configFileOf(files, folder, shadowed);
+    if (!file) return [];
+    const layer = readLayer(readDocument(file.path, file.text));
+    // A change to the policy repository itself meets the central file twice.
+    const isCentral = request.central?.files?.some(
+      ({ path, text }) => path === file.path && text === file.text,
+    );
+    return isCentral ? [] : [{ ...layer, folder, file: file.path }];
+  });
+  const locks = central?.settings?.locks ?? {};
+  const root = resolveConfig(
+    layers.find(({ folder }) => !folder),
+    central?.settings,
+    request,
+  );
+  const below = resolveFolders(
+    layers.filter(({ folder }) => folder),
+    root.config,
+    locks,
+  );
+  return {
+    ...root,
+    ...below,
+    locks,
+    overridden: [...root.overridden, ...below.overridden],
+    problems: [...root.problems, ...below.problems, ...shadowed],
+  };
 }
 
-/** Lost settings could pass a review that should fail, so they are errors. Lost prose is a warning. */
-function readFaults(files: readonly SourceFile[]): PolicyProblem[] {
-  return files.flatMap(({ path, fault }) => {
-    if (!fault || path.startsWith(`${HOUSE_RULES_FOLDER}/`)) return [];
-    const level = /\.(?:ya?ml|json)$|^\.(?:riffle|river)$/.test(path) ? "error" : "warning";
-    return [{ level, file: path, message: `not read: ${fault}` }];
-  });
+/** A deny list holds under any lock, since it keeps files from the model. It cannot also carry them past the gate. */
+function deniedPastGate(
+  config: Config,
+  inherited: Config,
+  paths: readonly string[],
+  file: string,
+): PolicyProblem[] {
+  const [isDenied, wasDenied] = [config, inherited].map(
+    ({ security }) => createRedactor({ denyFiles: security.redact.denyFiles }).isDenied,
+  );
+  return paths
+    .filter((path) => isDenied?.(path) && !wasDenied?.(path))
+    .slice(0, 1)
+    .map((path) => ({
+      level: "error",
+      file,
+      key: "security.redact.denyFiles",
+      message: `keeps ${path} from review, and the central policy locks the gate. Deny it there, or have a maintainer override`,
+    }));
+}
+
+function centralFault({ files, fault, subject }: CentralPolicy): PolicyProblem[] {
+  if (!fault) return [];
+  const cause = subject.isPublic ? "" : `: ${fault}`;
+  return files
+    ? [
+        {
+          level: "warning",
+          file: THE_CENTRAL_POLICY,
+          message: `cannot be read, so its last good copy is used${cause}`,
+        },
+      ]
+    : [{ level: "error", file: THE_CENTRAL_POLICY, message: `cannot be read, so no gate passes${cause}` }];
+}
+
+/** A problem quotes its file, which the readers of a public repository may not see. */
+function withoutCentralDetails(problems: readonly PolicyProblem[]): PolicyProblem[] {
+  const own = problems.filter(({ file }) => !file.startsWith(CENTRAL));
+  if (errorsIn(problems).length === errorsIn(own).length) return own;
+  return [
+    { level: "error", file: THE_CENTRAL_POLICY, message: "has an error, which `riffle config` shows" },
+    ...own,
+  ];
 }
 
 /** Reads and checks all of a team's files. What is wrong with them is in `problems`, and the rest is used. */
 export async function loadPolicy(request: PolicyRequest): Promise<Policy> {
-  const sources = await readSources(request);
-  const shadowed: PolicyProblem[] = [];
-  const [configFile] = preferred(
-    CONFIG_FILES.map((name) => sources.files.filter(({ path }) => path === name)),
-    shadowed,
-  );
-  const { config, origins, problems } = resolveConfig(
-    configFile && readDocument(configFile.path, configFile.text),
+  const files = await openFiles(request);
+  const folders = foldersOf(request.changedPaths);
+  const sources = await findSources(files, folders);
+  const central =
+    request.central?.files && (await centralParts(request.central.files, request.central.subject));
+  const { config, inherited, origins, locks, overridden, ...settings } = readSettings(
+    sources.files,
+    folders,
+    central,
     request,
   );
+  const gateLocked = isGateLocked(locks, inherited);
 
   // The built-in deny list is not applied here: a rule file may well be called secrets.md.
   const isDenied = globMatcher(config.security.redact.denyFiles);
-  const files = sources.files.map((file) =>
-    /\.(?:md|markdown|txt)$/i.test(file.path) && (isDenied(file.path) || isDenied(file.target ?? file.path))
+  const allowed = sources.files.map((file) =>
+    /\.(?:mdc?|markdown|txt)$/i.test(file.path) && (isDenied(file.path) || isDenied(file.target ?? file.path))
       ? unreadable(file.path, "security.redact.denyFiles denies it")
       : file,
   );
-  const part = (name: Part) =>
-    preferred(
-      POLICY_FOLDERS.map((folder) => files.filter(({ path }) => isPart(path, folder, PARTS[name]))),
-      shadowed,
-    );
+  const parts = partsOf(allowed);
+  const { readOtherReviewers } = config.review;
+  const rules = await loadRules({
+    sources: parts.rules,
+    files,
+    folders: ruleFolders(folders),
+    readOtherReviewers,
+    isDenied,
+  });
+  await files.save();
 
-  const [riskFile] = part("riskMap");
-  const risk = riskFile && validate(readDocument(riskFile.path, riskFile.text), RiskMapFile);
-  const { problems: skillProblems, ...skills } = toSkills([
-    ...part("skills"),
-    ...files.filter(({ path }) => isSharedSkill(path)),
-  ]);
-  const folders = ruleFolders(request.changedPaths);
+  const risk = readRiskMap(parts.riskMap, central?.riskMap, gateLocked);
+  const { problems: skillProblems, ...skills } = toSkills(parts.skills, central);
+  const problems = [...(central?.problems ?? []), ...settings.problems, ...risk.problems, ...skillProblems];
+  const centralErrors = errorsIn(problems).some(({ file }) => file.startsWith(CENTRAL));
+  if (gateLocked) {
+    const file = origins["security.redact.denyFiles"]?.replace(/^.*, |:\d+$/g, "") ?? "";
+    problems.push(...deniedPastGate(config, inherited, request.changedPaths, file));
+  }
   const decided = {
     config,
-    rules: toRules(part("rules"), files, folders),
-    houseRules: toHouseRules(files, sources.hasHouseRulesFolder),
-    riskMap: risk?.value ?? RiskMapFile.parse({}),
+    folders: settings.folders,
+    gateLocked,
+    gateUnknown: request.central !== undefined && (!central || centralErrors),
+    related: central?.settings?.related ?? [],
+    rules: withoutRepeats([...(central?.rules ?? []), ...settings.rules, ...rules.rules]),
+    houseRules: joinHouseRules(central?.houseRules, toHouseRules(allowed, sources.hasHouseRulesFolder)),
+    riskMap: risk.riskMap,
     ...skills,
   };
-  problems.push(...(risk?.problems ?? []), ...skillProblems);
   const policyDigest = digest(decided, problems);
 
-  const [memoryFile] = part("memory");
-  const memory = memoryFile && parseMemoryFile(memoryFile.path, memoryFile.text);
-  problems.push(...readFaults(files), ...shadowed, ...(memory?.problems ?? []));
+  const memory = parts.memory && parseMemoryFile(parts.memory.path, parts.memory.text);
+  const own = mergeMemory(memory?.entries ?? [], request.storedMemory ?? []);
+  problems.unshift(...(request.central ? centralFault(request.central) : []));
+  problems.push(...parts.problems, ...rules.problems, ...(memory?.problems ?? []));
   const { mask } = createRedactor();
   return {
     ...decided,
     origins,
-    problems: problems.map((problem) => ({
-      ...problem,
-      key: problem.key && mask(problem.key),
-      message: mask(problem.message),
-    })),
-    memory: mergeMemory(memory?.entries ?? [], request.storedMemory ?? []),
-    linkedFiles: files.flatMap(({ path, target }) => (target && target !== path ? [target] : [])),
+    locks,
+    overridden: [...overridden, ...risk.overridden],
+    problems: (request.central?.subject.isPublic ? withoutCentralDetails(problems) : problems).map(
+      (problem) => ({
+        ...problem,
+        key: problem.key && mask(problem.key),
+        message: mask(problem.message),
+      }),
+    ),
+    memory: [...(central?.memory ?? []), ...own.filter(({ id }) => !id.startsWith(CENTRAL))],
+    linkedFiles: [
+      ...allowed.flatMap(({ path, target }) => (target && target !== path ? [target] : [])),
+      ...rules.imported.map(({ path, target = path }) => target),
+    ],
     digest: policyDigest,
   };
 }

@@ -1,17 +1,20 @@
+import { fileNameOf, folderOf } from "../text/paths.ts";
+import { ownerOf, READERS } from "./rules/readers.ts";
+
 export const CONFIG_EXTENSIONS = ["yaml", "yml", "json"];
 
+const configFiles = (stem: string) => CONFIG_EXTENSIONS.map((extension) => `${stem}.${extension}`);
+
+export const FOLDER_CONFIG_FILES = configFiles(".riffle");
 /** Ours first, then River Review's. */
-export const CONFIG_FILES = [".riffle", ".river-review"].flatMap((stem) =>
-  CONFIG_EXTENSIONS.map((extension) => `${stem}.${extension}`),
-);
+export const CONFIG_FILES = [...FOLDER_CONFIG_FILES, ...configFiles(".river-review")];
 export const POLICY_FOLDERS = [".riffle", ".river"];
 
 export const HOUSE_RULES_FOLDER = ".reviewer";
 export const SHARED_SKILLS_FOLDER = "skills";
-export const COPILOT_RULES = ".github/copilot-instructions.md";
 
-/** Each holds for its own folder and below. */
-export const FOLDER_RULES = ["REVIEW.md", "AGENTS.md", "CLAUDE.md"];
+/** Stands before the name of whatever comes from the central policy. */
+export const CENTRAL = "central:";
 
 /** Paths inside a policy folder. */
 export const PARTS = {
@@ -32,11 +35,13 @@ export function isSharedSkill(path: string): boolean {
   );
 }
 
-export function isPolicyFile(path: string): boolean {
+/** With `folders`, a folder's own file counts only if it is one of theirs. */
+export function isPolicyFile(path: string, folders?: ReadonlySet<string>): boolean {
+  const counts = (owner: string | undefined) => owner !== undefined && (folders?.has(owner) ?? true);
   return (
     CONFIG_FILES.includes(path) ||
-    path === COPILOT_RULES ||
-    FOLDER_RULES.includes(path.slice(path.lastIndexOf("/") + 1)) ||
+    (FOLDER_CONFIG_FILES.includes(fileNameOf(path)) && counts(folderOf(path))) ||
+    READERS.some((reader) => counts(ownerOf(reader, path))) ||
     path.startsWith(`${HOUSE_RULES_FOLDER}/`) ||
     isSharedSkill(path) ||
     POLICY_FOLDERS.some((folder) => Object.values(PARTS).some((pattern) => isPart(path, folder, pattern)))

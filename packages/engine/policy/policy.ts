@@ -4,12 +4,33 @@ import type { Config, Depth } from "./config.ts";
 import type { MemoryEntry } from "./memory.ts";
 
 export interface Rule {
+  /** Its file, which may hold several rules. */
   path: string;
   /** The rule holds for this folder and below; "" is the whole repository. */
   folder: string;
+  /** Globs that start at `folder` and narrow it. Empty: every file there. */
+  applyTo: string[];
+  /** Folders that turned it off. */
+  except: string[];
+  /** It is used only where the change touches on this. */
+  topic?: string | undefined;
+  /** Written for Riffle, for reviewers, for any coding agent, or for authors only, which raises no point of style. */
+  standing: "own" | "reviewers" | "agents" | "authors";
   text: string;
   /** The file goes on past `text`. */
   truncated: boolean;
+}
+
+/** What a folder's own `.riffle.yaml` changes, there and below. Its globs start at the folder. */
+export interface FolderSettings {
+  folder: string;
+  config: {
+    review: { severity: Config["review"]["severity"] | undefined; depth: Depth | undefined };
+    exclude: { files: string[] | undefined };
+    include: { files: string[] | undefined };
+    gate: { failOn?: Severity | undefined };
+  };
+  origins: Record<string, string>;
 }
 
 export interface HouseRules {
@@ -28,6 +49,10 @@ export interface RiskMap {
     reason?: string | undefined;
   }[];
   defaults: { action: RiskAction };
+  /** A lock on the gate keeps its `comment_only` rules from exempting anything. */
+  locked?: boolean;
+  /** Where both maps speak of a path, the stricter holds. */
+  central?: RiskMap | undefined;
 }
 
 export const PHASES = ["upstream", "midstream", "downstream"] as const;
@@ -57,6 +82,18 @@ export interface Policy {
   config: Config;
   /** Where each value that is not built in came from, by dotted key. */
   origins: Record<string, string>;
+  /** Where each of the central policy's locks was set, by the key or section that it names. */
+  locks: Record<string, string>;
+  /** The values that a lock set aside. */
+  overridden: { key: string; value: unknown; origin: string }[];
+  /** Of the folders above the changed files, shallowest first. Read them through `settingsFor`. */
+  folders: FolderSettings[];
+  /** The central policy locks a gate, so nothing in the repository may exempt a file or a change from it. */
+  gateLocked: boolean;
+  /** The central policy is unreadable or has errors, so it may hold a gate that Riffle cannot see. */
+  gateUnknown: boolean;
+  /** Names of the repositories that the central policy relates to this one. Some may be private. */
+  related: string[];
   problems: PolicyProblem[];
   rules: Rule[];
   houseRules: HouseRules;
@@ -64,7 +101,7 @@ export interface Policy {
   skills: Skill[];
   skillSets: Record<string, string[]>;
   memory: MemoryEntry[];
-  /** Files that a policy file is a symbolic link to. */
+  /** Files that a policy file imports, or is a symbolic link to. */
   linkedFiles: string[];
   /** Changes with anything here but memory. */
   digest: string;

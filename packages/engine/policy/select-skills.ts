@@ -4,6 +4,7 @@ import { PermanentError } from "../errors.ts";
 import { globMatcher } from "../text/glob.ts";
 import { phasesOf } from "./phases.ts";
 import { PHASES, type Phase, type Policy, type Skill } from "./policy.ts";
+import { changedLines, narrowness, relevance, wordsOf } from "./relevance.ts";
 
 export interface SkillOptions {
   phase?: string | undefined;
@@ -22,15 +23,6 @@ const ALWAYS_SUPPLIED = ["diff", "fullFile", "tests", "commitMessage", "repoConf
 /** Reviewers can search the repository through their look-ups. */
 const OWN_DEPENDENCIES = ["code_search"];
 const ADR = /(?:^|\/)(?:adrs?|decisions)\//i;
-const MAX_TRIGGER_TEXT = 50_000;
-
-function changedLines({ hunks }: ChangedFile): string {
-  const lines = hunks.flatMap((hunk) => hunk.lines).filter(({ kind }) => kind !== "context");
-  return lines
-    .map(({ kind, text }) => (kind === "added" ? "+" : "-") + text)
-    .join("\n")
-    .slice(0, MAX_TRIGGER_TEXT);
-}
 
 function matchFiles({ applyTo, trigger }: Skill, files: readonly ChangedFile[]): Omit<SkillChoice, "skill"> {
   const applies = globMatcher(applyTo);
@@ -88,4 +80,24 @@ export function selectSkills(
     return reason ? { skill, selected: false, reason } : { skill, ...matchFiles(skill, files) };
   });
   return { phases, choices };
+}
+
+/** The order in which a short budget is spent: by `priority`, then by how closely each is aimed at this change. */
+export function mostApt(
+  choices: readonly SkillChoice[],
+  paths: readonly string[],
+  words: ReadonlySet<string>,
+) {
+  const scores = relevance(
+    choices.map(({ skill: { name, description, body } }) => wordsOf(`${name} ${description} ${body}`)),
+    words,
+  );
+  return choices
+    .map((choice, at) => {
+      const { applyTo, trigger, builtIn } = choice.skill;
+      const aim = narrowness(applyTo, paths) + (trigger ? 1 : 0);
+      return { choice, score: aim + (scores[at] ?? 0) + (builtIn ? 0 : 0.5) };
+    })
+    .sort((a, b) => b.choice.skill.priority - a.choice.skill.priority || b.score - a.score)
+    .map(({ choice }) => choice);
 }

@@ -1,8 +1,10 @@
 import { readdirSync, readFileSync } from "node:fs";
 import * as z from "zod";
 import { assetPath } from "../asset-path.ts";
+import { digest } from "../text/digest.ts";
 import { readDocument } from "./document.ts";
 import { namesOf, Text } from "./fields.ts";
+import { CENTRAL } from "./locations.ts";
 import type { Policy, Skill } from "./policy.ts";
 import { parseSkill } from "./skill-file.ts";
 import type { SourceFile } from "./source-file.ts";
@@ -20,7 +22,7 @@ const Registry = z.object({
   packs: z.array(z.object({ id: Text, skills: namesOf(Text) })).default([]),
 });
 
-function toCatalog(files: readonly SourceFile[]): Catalog {
+export function toCatalog(files: readonly SourceFile[]): Catalog {
   const catalog: Catalog = { skills: [], skillSets: {}, problems: [] };
   for (const { path, text } of files) {
     if (!path.endsWith("SKILL.md")) {
@@ -57,15 +59,24 @@ function builtInCatalog(): Catalog {
   return builtIn;
 }
 
-/** The team's skills and ours, by id. One of the team's replaces ours of the same id. */
-export function toSkills(teamFiles: readonly SourceFile[]): Catalog {
+/** By id. A team's skill replaces ours of the same id, but never the central policy's: both of those apply. */
+export function toSkills(teamFiles: readonly SourceFile[], central?: Omit<Catalog, "problems">): Catalog {
   const [ours, team] = [builtInCatalog(), toCatalog(teamFiles)];
-  const all: Skill[] = [...ours.skills.map((skill) => ({ ...skill, builtIn: true })), ...team.skills];
+  const shared = (central?.skills ?? []).map((skill) => {
+    const twin = team.skills.find(({ id }) => id === skill.id);
+    const isCopy = twin && digest({ ...twin, path: "" }) === digest({ ...skill, path: "" });
+    return twin && !isCopy ? { ...skill, id: CENTRAL + skill.id } : skill;
+  });
+  const all: Skill[] = [
+    ...ours.skills.map((skill) => ({ ...skill, builtIn: true })),
+    ...shared,
+    ...team.skills,
+  ];
   return {
     skills: [...new Map(all.map((skill) => [skill.id, skill])).values()].sort((a, b) =>
       a.id < b.id ? -1 : 1,
     ),
-    skillSets: { ...ours.skillSets, ...team.skillSets },
+    skillSets: { ...ours.skillSets, ...central?.skillSets, ...team.skillSets },
     problems: [...ours.problems, ...team.problems],
   };
 }

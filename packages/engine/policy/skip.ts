@@ -26,11 +26,14 @@ function matchesAuthor(names: readonly string[], author: string): boolean {
   return globMatcher(globs)(author.toLowerCase());
 }
 
+function labelAmong(names: readonly string[], labels: readonly string[]): string | undefined {
+  return labels.find((label) => names.some((name) => name.toLowerCase() === label.toLowerCase()));
+}
+
 /** Why the team wants no review of this change, if it does not. */
 export function skipReason({ config }: Pick<Policy, "config">, change: ChangeFacts): string | undefined {
   const { prLabelsToIgnore, authors, sourceBranches, targetBranches } = config.exclude;
-  const ignored = new Set(prLabelsToIgnore.map((label) => label.toLowerCase()));
-  const label = change.labels.find((name) => ignored.has(name.toLowerCase()));
+  const label = labelAmong(prLabelsToIgnore, change.labels);
   if (label) return `it has the label "${label}" (exclude.prLabelsToIgnore)`;
   if (matchesAuthor(authors, change.author)) return "its author is excluded (exclude.authors)";
   if (matchesBranch(sourceBranches, change.sourceBranch))
@@ -38,5 +41,19 @@ export function skipReason({ config }: Pick<Policy, "config">, change: ChangeFac
   if (matchesBranch(targetBranches, change.targetBranch))
     return "its target branch is excluded (exclude.targetBranches)";
   if (change.draft && !config.review.drafts) return "it is a draft (review.drafts)";
+  return undefined;
+}
+
+/** Why a commit waits for `/riffle review`, if it does. Unlike a skip, this passes no gate. */
+export function waitReason(
+  { config }: Pick<Policy, "config">,
+  change: Pick<ChangeFacts, "labels"> & { reviewedAnotherCommit: boolean },
+): string | undefined {
+  const { when, labels } = config.review;
+  if (labels.length > 0 && !labelAmong(labels, change.labels))
+    return `it has none of the labels ${labels.map((label) => `"${label}"`).join(", ")} (review.labels)`;
+  if (when === "on-request") return "reviews are made on request (review.when)";
+  if (when === "first-push" && change.reviewedAnotherCommit)
+    return "only the first push is reviewed (review.when)";
   return undefined;
 }

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import * as z from "zod";
-import { MAX_FILE_BYTES, type Repository, type TreeEntry } from "../ports/repository.ts";
+import { MAX_FILE_BYTES, type Repository } from "../ports/repository.ts";
 import { createRedactor } from "../redaction/redactor.ts";
 import { decodeText, isBinary } from "../text/lines.ts";
 import { folderOf } from "../text/paths.ts";
@@ -16,9 +16,12 @@ export const SourceFile = z.object({
 });
 export type SourceFile = z.infer<typeof SourceFile>;
 
+export const Entry = z.object({ path: z.string(), kind: z.enum(["file", "folder", "symlink", "submodule"]) });
+export type Entry = z.infer<typeof Entry>;
+
 export type PolicyReader = Pick<Repository, "list" | "read">;
 
-const MAX_PROSE_LENGTH = 64_000;
+export const MAX_PROSE_LENGTH = 64_000;
 const MAX_LINK_HOPS = 3;
 
 export function unreadable(path: string, fault: string): SourceFile {
@@ -28,7 +31,7 @@ export function unreadable(path: string, fault: string): SourceFile {
 function fromBytes(path: string, target: string, bytes: Uint8Array): SourceFile {
   if (isBinary(bytes)) return unreadable(path, "it is not UTF-8 text: save it as UTF-8");
   const text = decodeText(bytes).replace(/\r\n?/g, "\n");
-  const truncated = !/\.(?:ya?ml|json)$/.test(path) && text.length > MAX_PROSE_LENGTH;
+  const truncated = !/\.(?:ya?ml|json|toml)$/.test(path) && text.length > MAX_PROSE_LENGTH;
   return { path, target, text: truncated ? text.slice(0, MAX_PROSE_LENGTH) : text, truncated };
 }
 
@@ -43,29 +46,31 @@ function linkFault(link: string, target: string): string | undefined {
  * to exist; any other path is a guess, and is left out if it is absent.
  */
 export async function readSourceFiles(
-  repository: PolicyReader,
-  commit: string,
   paths: readonly string[],
-  listed: ReadonlyMap<string, TreeEntry>,
+  listed: ReadonlyMap<string, Entry>,
+  commit: {
+    read(paths: string[]): Promise<Map<string, Uint8Array>>;
+    siblings(folder: string): Promise<Entry[]>;
+  },
 ): Promise<SourceFile[]> {
   const isLink = async (path: string, text: string) => {
     if (listed.has(path)) return listed.get(path)?.kind === "symlink";
     // A link reads as its target's name, so only such a text is worth a request.
     if (!/^[^\n]{1,1000}$/.test(text) || !/[./]\S/.test(text)) return false;
-    const siblings = await repository.list(commit, folderOf(path), "children");
+    const siblings = await commit.siblings(folderOf(path));
     return siblings.some((entry) => entry.path === path && entry.kind === "symlink");
   };
   const files: SourceFile[] = [];
   let pending = paths.map((path) => ({ path, target: path }));
   for (let hop = 0; pending.length > 0; hop++) {
-    const contents = await repository.read(commit, [...new Set(pending.map(({ target }) => target))]);
+    const contents = await commit.read([...new Set(pending.map(({ target }) => target))]);
     const batch = pending;
     pending = [];
     for (const { path, target } of batch) {
       const bytes = contents.get(target);
       if (!bytes) {
         if (hop > 0) files.push(unreadable(path, "it is a link to no file"));
-        else if (listed.has(path))
+        else if (listed.has(path) && listed.get(path)?.kind !== "folder")
           files.push(unreadable(path, `it is no file of up to ${MAX_FILE_BYTES} bytes`));
         continue;
       }

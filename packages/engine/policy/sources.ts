@@ -1,116 +1,125 @@
-import * as z from "zod";
-import type { Cache } from "../ports/cache.ts";
-import type { TreeEntry } from "../ports/repository.ts";
-import { findSecrets } from "../redaction/secrets.ts";
-import { readCached, writeCached } from "../text/cached-json.ts";
+import { fileNameOf, folderOf, foldersAbove, joinPath } from "../text/paths.ts";
+import type { PolicyFiles } from "./files.ts";
 import { chooseHouseRules } from "./house-rules.ts";
 import {
   CONFIG_FILES,
-  COPILOT_RULES,
-  FOLDER_RULES,
+  FOLDER_CONFIG_FILES,
   HOUSE_RULES_FOLDER,
   isPolicyFile,
   POLICY_FOLDERS,
   SHARED_SKILLS_FOLDER,
 } from "./locations.ts";
-import { type PolicyReader, readSourceFiles, SourceFile, unreadable } from "./source-file.ts";
+import { READERS } from "./rules/readers.ts";
+import { type Entry, type SourceFile, unreadable } from "./source-file.ts";
 
-/** The raw policy files of one commit. They are cached unparsed, since every other tier can change without it. */
-const Sources = z.object({
-  version: z.literal(1),
-  files: z.array(SourceFile),
-  hasHouseRulesFolder: z.boolean(),
-  /** The folders whose own rule files have been looked for. */
-  searched: z.array(z.string()),
-});
-export type Sources = z.infer<typeof Sources>;
-
-export interface SourceRequest {
-  repository: PolicyReader;
-  /** A commit of the trusted branch, or a work tree's id. */
-  commit: string;
-  cache?: Cache | undefined;
-  /** Their folders are searched for rule files. */
-  changedPaths: readonly string[];
+export interface Sources {
+  /** By path. */
+  files: SourceFile[];
+  hasHouseRulesFolder: boolean;
 }
 
-const MAX_FOLDERS = 300;
+const MAX_RULE_FOLDERS = 300;
+const MAX_LISTED_FOLDERS = 10;
 const MAX_FILES = 300;
-const LISTED_FOLDERS = [...POLICY_FOLDERS, HOUSE_RULES_FOLDER, SHARED_SKILLS_FOLDER];
 
-/** Shallowest first, which are the ones whose rules reach the most files. */
-export function ruleFolders(paths: readonly string[]): string[] {
-  const folders = new Set(
-    paths.flatMap((path) => [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index))),
-  );
-  const depth = (folder: string) => folder.split("/").length;
-  return [...folders]
-    .sort()
-    .sort((a, b) => depth(a) - depth(b))
-    .slice(0, MAX_FOLDERS);
+const TOP_DIRECTORIES = [
+  ...new Set([
+    ...POLICY_FOLDERS,
+    HOUSE_RULES_FOLDER,
+    SHARED_SKILLS_FOLDER,
+    ...READERS.filter(({ files }) => files).map(({ place }) => place),
+  ]),
+];
+const SINGLE_FILES = READERS.filter(({ files }) => !files);
+const FOLDER_RULE_FILES = [
+  ".riffle/rules.md",
+  ...SINGLE_FILES.filter(({ nested }) => nested).map(({ place }) => place),
+];
+
+const depthOf = (path: string) => path.split("/").length;
+const within = (folder: string, names: readonly string[]) => names.map((name) => joinPath(folder, name));
+
+/** The folders above the paths, without the root. Shallowest first, since their rules reach the most files. */
+export function foldersOf(paths: readonly string[]): string[] {
+  const folders = new Set(paths.flatMap((path) => foldersAbove(path).slice(0, -1)));
+  return [...folders].sort().sort((a, b) => depthOf(a) - depthOf(b));
 }
 
-const ruleFilesIn = (folders: string[]) =>
-  folders.flatMap((folder) => FOLDER_RULES.map((name) => `${folder}/${name}`));
+export const ruleFolders = (folders: readonly string[]) => folders.slice(0, MAX_RULE_FOLDERS);
 
-function isFolderLink({ path, kind }: TreeEntry): boolean {
+function isFolderLink({ path, kind }: Entry): boolean {
   const names = /^(?:\.reviewer|\.(?:riffle|river)(?:\/(?:rules\.d|skills|memory))?)$/;
   return (kind === "symlink" || kind === "submodule") && names.test(path);
 }
 
-async function readAfresh(
-  { repository, commit }: SourceRequest,
-  searched: string[],
-): Promise<Sources | undefined> {
-  const root = await repository.list(commit, "", "children");
-  // An unknown commit lists as empty, and must not pass for one that has no policy from then on.
-  if (root.length === 0) return undefined;
-  const folders = new Set(root.filter(({ kind }) => kind === "folder").map(({ path }) => path));
-  const present = LISTED_FOLDERS.filter((folder) => folders.has(folder));
-  const inner = await Promise.all(present.map((folder) => repository.list(commit, folder, "all")));
-  const entries = [...root, ...inner.flat()].filter(({ kind }) => kind !== "folder");
+/**
+ * Listing a directory is a request of its own on GitLab, where guessing a file's name is not. So other tools'
+ * directories are looked for only where packages lie.
+ */
+function packageDirectories(folders: readonly string[], top: readonly Entry[]): string[] {
+  const usesCodeRabbit = top.some(({ path }) => path.startsWith(".coderabbit"));
+  const places = [".cursor/rules", ...(usesCodeRabbit ? [".coderabbit/instructions"] : [])];
+  const packages = folders.filter((folder) => depthOf(folder) <= 2);
+  const known = new Set(folders);
+  return packages.flatMap((folder, at) =>
+    within(folder, places).filter((directory) => at < MAX_LISTED_FOLDERS || known.has(directory)),
+  );
+}
+
+function teamDirectories(found: readonly SourceFile[]): string[] {
+  const owners = found.flatMap(({ path }) => {
+    if (FOLDER_CONFIG_FILES.includes(fileNameOf(path))) return [folderOf(path)];
+    return path.endsWith("/.riffle/rules.md") ? [folderOf(folderOf(path))] : [];
+  });
+  return [...new Set(owners)].filter(Boolean).map((folder) => `${folder}/.riffle/rules.d`);
+}
+
+/** The policy files at the top of a repository, and those of `folders`. */
+export async function findSources(files: PolicyFiles, folders: readonly string[]): Promise<Sources> {
+  const top = await files.list("", "children");
+  const topFolders = new Set(top.filter(({ kind }) => kind === "folder").map(({ path }) => path));
+  const mayExist = (path: string) => topFolders.has(path.split("/")[0] ?? "");
+  const listAll = async (directories: string[]) =>
+    (await Promise.all(directories.filter(mayExist).map((name) => files.list(name, "all")))).flat();
+
+  const inner = await listAll([...TOP_DIRECTORIES, ...packageDirectories(folders, top)]);
+  const entries = [...top, ...inner].filter(({ kind }) => kind !== "folder");
   const paths = entries.map(({ path }) => path).sort();
   const houseRules = chooseHouseRules(paths);
-  const others = paths.filter((path) => isPolicyFile(path) && !path.startsWith(`${HOUSE_RULES_FOLDER}/`));
-  others.sort((a, b) => Number(CONFIG_FILES.includes(b)) - Number(CONFIG_FILES.includes(a)));
-  const guesses = [COPILOT_RULES, ...ruleFilesIn(searched)].filter((path) =>
-    folders.has(path.slice(0, path.indexOf("/"))),
-  );
-  const wanted = new Set([...others.slice(0, MAX_FILES), ...houseRules.wanted, ...guesses]);
-  const listed = new Map(entries.map((entry) => [entry.path, entry]));
-  const files = [
-    ...(await readSourceFiles(repository, commit, [...wanted], listed)),
+  // Our own files come before other tools', which must not use up the limit.
+  const rank = (path: string) => (CONFIG_FILES.includes(path) ? 0 : /^(?:\.ri|skills)/.test(path) ? 1 : 2);
+  const searched = new Set(["", ...folders]);
+  const listed = paths
+    .filter((path) => !path.startsWith(`${HOUSE_RULES_FOLDER}/`) && isPolicyFile(path, searched))
+    .sort((a, b) => rank(a) - rank(b));
+  const guesses = [
+    ...SINGLE_FILES.map(({ place }) => place),
+    // Settings are looked for in every folder: a change must not escape a folder's gate by being large.
+    ...folders.flatMap((folder) => within(folder, FOLDER_CONFIG_FILES)),
+    ...ruleFolders(folders).flatMap((folder) => within(folder, FOLDER_RULE_FILES)),
+  ];
+  const found = await files.read([
+    ...listed.slice(0, MAX_FILES),
+    ...houseRules.wanted,
+    ...guesses.filter(mayExist),
+  ]);
+  const more = (await listAll(teamDirectories(found))).map(({ path }) => path);
+  const teamRules = more.filter((path) => isPolicyFile(path, searched));
+  const all = [
+    ...[...listed.slice(MAX_FILES), ...teamRules.slice(MAX_FILES)].map((path) =>
+      unreadable(path, `only ${MAX_FILES} policy files are read`),
+    ),
+    ...found,
+    ...(await files.read(teamRules.slice(0, MAX_FILES))),
     ...houseRules.skipped,
-    ...others.slice(MAX_FILES).map((path) => unreadable(path, `only ${MAX_FILES} policy files are read`)),
     ...entries
       .filter(isFolderLink)
       .map(({ path }) => unreadable(path, "a link or submodule is not followed as a folder")),
   ];
-  return { version: 1, files, hasHouseRulesFolder: folders.has(HOUSE_RULES_FOLDER), searched };
-}
-
-async function extend(
-  known: Sources,
-  { repository, commit }: SourceRequest,
-  folders: string[],
-): Promise<Sources> {
-  const paths = ruleFilesIn(folders).filter((path) => !known.files.some((file) => file.path === path));
-  const files = await readSourceFiles(repository, commit, paths, new Map());
-  return { ...known, files: [...known.files, ...files], searched: [...known.searched, ...folders] };
-}
-
-export async function readSources(request: SourceRequest): Promise<Sources> {
-  const { cache, commit, changedPaths } = request;
-  const key = `policy/${commit}`;
-  const known = cache && (await readCached(cache, key, Sources));
-  const searched = new Set(known?.searched);
-  const folders = ruleFolders(changedPaths).filter((folder) => !searched.has(folder));
-  if (known && folders.length === 0) return known;
-  const sources = known ? await extend(known, request, folders) : await readAfresh(request, folders);
-  if (!sources) return { version: 1, files: [], hasHouseRulesFolder: false, searched: [] };
-  sources.files.sort((a, b) => (a.path < b.path ? -1 : 1));
-  // Files that hold a secret are read each time, never stored.
-  if (cache && sources.files.every(({ text }) => findSecrets(text).length === 0))
-    await writeCached(cache, key, sources);
-  return sources;
+  return {
+    files: [...new Map(all.map((file) => [file.path, file])).values()].sort((a, b) =>
+      a.path < b.path ? -1 : 1,
+    ),
+    hasHouseRulesFolder: topFolders.has(HOUSE_RULES_FOLDER),
+  };
 }

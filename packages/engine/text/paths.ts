@@ -11,6 +11,9 @@ export const joinPath = (...parts: string[]) => posix.join(".", ...parts).replac
 
 export const isBelow = (path: string, folder: string) => folder === "" || path.startsWith(`${folder}/`);
 
+/** A path below `folder`, as seen from there. */
+export const pathFrom = (folder: string, path: string) => (folder ? path.slice(folder.length + 1) : path);
+
 /** The folders that hold a path, nearest first, ending with the root. */
 export function foldersAbove(path: string): string[] {
   const folder = folderOf(path);

@@ -4,6 +4,7 @@ import { readHeaders, secretsOfHeaders } from "@riffle/models/headers";
 import { ModelSettings } from "@riffle/models/settings";
 import { commaList, named, SECRET, setting, Text } from "@riffle/platforms/settings";
 import * as z from "zod";
+import { PolicyAddress } from "./policy-address.ts";
 
 const { shape: model } = ModelSettings;
 const Count = z.coerce.number("expected a whole number").int().positive();
@@ -117,6 +118,10 @@ export const ReviewSettings = BudgetSettings.extend({
     "`review` also reviews changes by people without write access, unasked",
   ),
   RIFFLE_ALLOW_REDACTION_OFF: setting(z.stringbool().default(false), "Lets a repository turn masking off"),
+  RIFFLE_POLICY_REPOSITORY: setting(
+    PolicyAddress.optional(),
+    "The repository that holds the [central policy](central-policy.md), such as `acme/policy` or `gitlab:acme/policy`. On your own machine, also a folder such as `./policy`",
+  ),
   RIFFLE_DEFAULT_CONFIG: setting(Text, "Defaults for every repository, as its configuration's YAML or JSON"),
 });
 

@@ -3,19 +3,24 @@ import { dirname, join, posix } from "node:path";
 import type { PolicyReader } from "@riffle/engine/policy/source-file";
 import { MAX_FILE_BYTES, type TreeEntry } from "@riffle/engine/ports/repository";
 
-/** Lets policy files be checked in a folder that is not under git yet. As in git, no link is followed. */
+const isFolder = (path: string) =>
+  existsSync(path) && realpathSync(path) === path && lstatSync(path).isDirectory();
+
+/** Lets policy files be read from a folder that need not be under git. As in git, no link is followed. */
 export function plainFolder(folder: string): PolicyReader {
   const root = realpathSync(folder);
   function list(parent: string, depth: "children" | "all"): TreeEntry[] {
+    if (!isFolder(join(root, parent))) return [];
     return readdirSync(join(root, parent), { withFileTypes: true }).flatMap((entry): TreeEntry[] => {
       const path = posix.join(parent, entry.name);
       if (!entry.isDirectory()) return [{ path, kind: entry.isSymbolicLink() ? "symlink" : "file", id: "" }];
+      if (entry.name === ".git" || entry.name === "node_modules") return [];
       return depth === "all" ? list(path, depth) : [{ path, kind: "folder", id: "" }];
     });
   }
   function read(path: string): [string, Uint8Array][] {
     const file = join(root, path);
-    if (!existsSync(dirname(file)) || realpathSync(dirname(file)) !== dirname(file)) return [];
+    if (!isFolder(dirname(file))) return [];
     const entry = lstatSync(file, { throwIfNoEntry: false });
     if (entry?.isSymbolicLink()) return [[path, readlinkSync(file, "buffer")]];
     return entry?.isFile() && entry.size <= MAX_FILE_BYTES ? [[path, readFileSync(file)]] : [];

@@ -1,0 +1,46 @@
+import { basename } from "node:path";
+import { PermanentError } from "@riffle/engine/errors";
+import type { CentralPolicy } from "@riffle/engine/policy/central";
+import { ForgeName } from "@riffle/platforms/event";
+import { tryGit } from "@riffle/platforms/git/process";
+import { forgeSettings } from "@riffle/runtime/settings/forges";
+import { localEnvironment } from "@riffle/runtime/settings/local-file";
+import { localFolders } from "@riffle/runtime/settings/local-folders";
+import { parseSettings } from "@riffle/runtime/settings/parse";
+import { ReviewSettings } from "@riffle/runtime/settings/table";
+import { diskStore } from "@riffle/runtime/store/disk";
+
+/** The path in the address of `upstream` or `origin`, or else the folder's own name. */
+async function repositoryName(root: string): Promise<string> {
+  const urlOf = (remote: string) => tryGit({ cwd: root, env: {} }, ["config", `remote.${remote}.url`]);
+  const [url = ""] = (await Promise.all(["upstream", "origin"].map(urlOf))).filter(Boolean);
+  return /^(?:\w+:\/\/[^/]+\/|[^/:]+:(?!\/))(.+?)(?:\.git)?\/?$/.exec(url.trim())?.[1] ?? basename(root);
+}
+
+/** The central policy for a checkout, if one is set. Whoever can read it here may see all of its guidance. */
+export async function localCentral(
+  root: string,
+  as: { repository?: string | undefined; public?: boolean | undefined } = {},
+): Promise<CentralPolicy | undefined> {
+  const environment = await localEnvironment(process.env);
+  const setting = ReviewSettings.pick({ RIFFLE_POLICY_REPOSITORY: true });
+  const address = parseSettings(setting, environment).RIFFLE_POLICY_REPOSITORY;
+  if (!address) return undefined;
+  const subject = { name: as.repository ?? (await repositoryName(root)), isPublic: as.public ?? false };
+  const { readCentralFolder, readCentralRepository } = await import("@riffle/review/central-policy");
+  if ("folder" in address) return { ...(await readCentralFolder(address.folder)), subject };
+
+  const settings = forgeSettings(environment);
+  const [forge, ...others] = address.forge
+    ? [address.forge]
+    : ForgeName.options.filter((name) => settings[name]);
+  if (!forge || others.length > 0) {
+    const remedy = forge
+      ? `write it as ${forge}:${address.path}, or with the other forge's name`
+      : "set a token for its forge, or name a clone of it, as ./folder";
+    throw new PermanentError(`RIFFLE_POLICY_REPOSITORY names ${address.path}: ${remedy}`);
+  }
+  const { createForges } = await import("@riffle/platforms/forges");
+  const ports = { forges: createForges(settings), store: diskStore(localFolders(process.env)) };
+  return { ...(await readCentralRepository(ports, forge, address.path)), subject };
+}
