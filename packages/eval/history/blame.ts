@@ -26,7 +26,8 @@ const REFERENCE = new RegExp(
 const pattern = (...parts: string[]) => new RegExp(parts.join(""), "i");
 const anyOf = (words: string) => `(?:${words.trim().split(/\s+/).join("|").replaceAll("_", "[ -]?")})`;
 
-const HARM = anyOf(`regress(?:ions?(?!_tests?)|ed|es) broken? breakages? introduced caused culprit bisect\\w*
+const HARM =
+  anyOf(`regress(?:ions?(?!_tests?)|ed|es) broken? breakages? (?:re_)?introduced caused culprit bisect\\w*
   fallout oversight mistake\\w* accident\\w* inadvertent\\w* unintend\\w* unintention\\w* erroneous\\w* incorrectly wrongly
   missed overlooked forgot\\w* lost botched bugs? crash\\w* leaks? typos? side_effects? stopped_working
   start(?:ed|s)_(?:to_)?(?:fail|happen|crash)\\w* no_longer fail(?:s|ed|ing|ures?)`);
@@ -39,11 +40,14 @@ const SOME_WORDS = String.raw`(?:[\s,:-]+[^\s,:]+){0,10}?[\s,:(-]+`;
 const BLAMED_BEFORE = pattern(`\\b${HARM}\\b(?:${SOME_WORDS}${LINK}\\b|(?: is| was)?)`, NAMING);
 const BLAMED_AFTER = pattern(
   String.raw`^[)\]]?,?(?: \([^)]*\)+| "[^"]*")?(?:,? (?:which|that|this|we|I|it|has|had|have|also|seems to|appears to|\w+ly))* `,
-  anyOf(`introduc(?:ed|es) broken? breaks regress\\w+ caus(?:ed|es) forgot missed overlooked accidentally
+  anyOf(`(?:re_)?introduc(?:ed|es) broken? breaks regress\\w+ caus(?:ed|es) forgot missed overlooked accidentally
     inadvertently unintentionally mistakenly incorrectly wrongly erroneously failed_to did_not didn't
     (?:is|was)_(?:the_culprit|wrong|incorrect|incomplete|buggy|broken) (?:had|has|contained)_an?_(?:bug|typo|mistake)`),
   "\\b",
 );
+/** As in "#12 changed the parser and so caused a crash". */
+const BLAMED_LATER =
+  /^[^#]*\b(?:(?:introduc|caus)(?:ed|ing) (?:an?|the|this|some) (?:\w+ ){0,2}(?:bug|regression|crash|leak)|(?:and|but|which) (?:also |that |it )?(?:broke|regressed)|but (?:also )?introduced)/i;
 const REVERTED = pattern(
   `\\b${anyOf("revert(?:s|ed|ing)? back(?:s|ed)?_out undo(?:es)? roll(?:s|ed)?_back")}(?: (?:\\w+ ){0,3}(?:of|from|in))?`,
   NAMING,
@@ -52,7 +56,7 @@ const FIXED = pattern("\\bfix(?:es|ed|[ -]?up)?(?: for| to| of)?", NAMING);
 /** These name the report or the cure, not the cause. */
 const INNOCENT = pattern(
   `\\b${anyOf(`see(?:_also)? refs? references? clos(?:es?|ed) resolv(?:es?|ed) fix(?:es|ed)? related(?:_to)? similar_to same_as like
-    part_of as_in cherry_pick\\w*_(?:of|from) pr_url
+    (?<!(?:introduced|broken|regressed)_as_)part_of as_in cherry_pick\\w*_(?:of|from) pr_url
     (?:reported|described|discussed|discussion|mentioned|found|noted|noticed|seen|shown|spotted|discovered|tracked|raised|suggested|fixed|resolved|addressed|reverted|comments?|tests?)_(?:in|by|at|on|for|from)`)}`,
   NAMING,
 );
@@ -71,15 +75,18 @@ const SENTENCE_END = /[.!?;](?:\s|$)|\n/;
 const LIST_JOINT = /^[\s,&/]*(?:and|or)?\s*(?:commit |PR )?$/i;
 /** As in "caused by and reported in #12". */
 const SECOND_VERB = /(?<= (?:by|in)) and \w+ (?:by|in) $/;
-const REVERT_TITLE = /^revert:? ["“](.+)["”]/i;
+const REVERT_TITLE = /^(?:[\w(),/-]+: )?revert[:,]? ["“](.+)["”]/i;
+/** `git log --format=reference` and the kernel's style put a commit's title after its id. */
+const QUOTED_TITLE = /(?<=\b[0-9a-f]{7,64})\s\((?:"[^"]{1,200}"|[^"]{1,200}?,\s\d{4}-\d\d-\d\d)\)/g;
 const REACH = 160;
 
 /** Wrapped lines are joined. Each paragraph, bullet and trailer is left on a line of its own. */
 function prose(message: string): string {
   return message
-    .replace(/<!--.*?-->|<details>.*?<\/details>|```.*?```/gs, "\n\n")
+    .replace(/<!--(?:(?!<!--).)*?-->|<details>(?:(?!<details>).)*?<\/details>|```.*?```/gs, "\n\n")
     .replace(/\[[^\]\n]{0,200}\]\((https?:[^)\s]+)\)/g, "$1")
     .replace(/[`\r]|\*\*/g, "")
+    .replace(QUOTED_TITLE, "")
     .replace(/(?<!\n)\n(?!\n|\s*[*-] |[A-Z][\w-]*: |(?:Fixes|Closes|Resolves|Refs?|See|Follow-up) )/g, " ")
     .replace(/[ \t]+/g, " ");
 }
@@ -93,6 +100,8 @@ function referenceOf(found: Record<string, string | undefined>): Reference | und
   const mark = page === "merge_requests" || /^(?:!|MR)/i.test(sign ?? "") ? "!" : "#";
   return digits ? { kind: "request", number: mark + digits, repository } : undefined;
 }
+
+export const isRevert = (subject: string) => /^(?:[\w(),/-]+: )?revert\b/i.test(subject);
 
 /** The repositories that a message links to, as `owner/name`. */
 export function linkedRepositories(message: string): string[] {
@@ -117,7 +126,7 @@ export function blamesIn(message: string): Blame[] {
     if (INNOCENT.test(before) && !/\b(?:by|from|in|since) (?:the|my|our) fix for\W*$/i.test(before))
       return FIXED.test(before) ? (kind === "commit" ? "blames" : "closes") : undefined;
     const isTraced = mends && (TRACED_BEFORE.test(before) || TRACED_AFTER.test(after));
-    if (isTraced || BLAMED_BEFORE.test(before)) return "blames";
+    if (isTraced || BLAMED_BEFORE.test(before) || BLAMED_LATER.test(after)) return "blames";
     return admits || FIXED.test(before) ? (kind === "commit" ? "blames" : "closes") : undefined;
   }
 

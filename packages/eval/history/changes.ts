@@ -78,6 +78,9 @@ async function readCommits(git: Git, tip: string): Promise<Commit[]> {
 const BACK_MERGE =
   /^Merge (?:(?:remote-tracking )?branch )?'?(?:\w+\/)?(?:main|master|trunk|develop)'?(?: of | into |$)|^Merge branch '([^']+)' of \S+ into \1$/;
 
+const RELEASE_MERGE =
+  /^Merge (?:(?:remote-tracking )?branch|tag) '(?:\w+\/)?(?:release|stable|integration|maint|v?\d+\.[\dx])/i;
+
 export async function readHistory(git: Git, tip: string): Promise<BranchHistory> {
   const commits = await readCommits(git, tip);
   const unseen = new Map(commits.map((commit) => [commit.id, commit]));
@@ -94,7 +97,7 @@ export async function readHistory(git: Git, tip: string): Promise<BranchHistory>
 
   /** Such a merge, like that of a release branch, is not a change: the changes are inside it. */
   function carriesChanges(merge: Commit, side: readonly Commit[]): boolean {
-    if (!numberOf(merge) && BACK_MERGE.test(merge.subject)) return true;
+    if (!numberOf(merge) && [BACK_MERGE, RELEASE_MERGE].some((kind) => kind.test(merge.subject))) return true;
     return new Set(side.flatMap((commit) => numberOf(commit) ?? [])).size > 1;
   }
 

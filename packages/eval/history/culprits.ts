@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { groupBy } from "@riffle/engine/text/group-by";
-import { type Blame, blamesIn, linkedRepositories } from "./blame.ts";
+import { type Blame, blamesIn, isRevert, linkedRepositories } from "./blame.ts";
 import { type BranchHistory, type Commit, changeOf, type MergedChange } from "./changes.ts";
 
 /** A later commit that blames or reverts a change. */
@@ -57,10 +57,10 @@ function* accusations({ commits, broughtBy }: BranchHistory, remotes: readonly s
   }
 
   for (const commit of commits) {
-    const blames = isBot(commit) && !/^revert/i.test(commit.subject) ? [] : blamesIn(commit.message);
+    const blames = isBot(commit) && !isRevert(commit.subject) ? [] : blamesIn(commit.message);
     for (const blame of blames) {
       const culprit = resolve(blame);
-      const isReland = blame.how === "reverts" && /^revert/i.test(culprit?.subject ?? "");
+      const isReland = blame.how === "reverts" && isRevert(culprit?.subject ?? "");
       if (culprit && !isReland) yield { culprit, fix: commit, words: blame.words };
     }
     const prefix = commit.id.slice(0, SHORTEST_ID);
