@@ -161,6 +161,13 @@ test("a run that meets its budget or an outage counts no miss, and resumes witho
   expect(server.calls).toHaveLength(1);
 });
 
+test("a model that answers nonsense is not taken to have found nothing", async () => {
+  server.script = () => "No idea.";
+  const { code, stdout } = await backtest("--regressions", "--limit", "1");
+  expect(code).toBe(3);
+  expect(stdout).toMatch(/^No review was finished[\s\S]*unfinished: /);
+});
+
 test("--policy faces the same bugs under other rules", async () => {
   mkdirSync(at("strict/.riffle"), { recursive: true });
   writeFileSync(at("strict/.riffle/rules.md"), "Check every divisor.\n");

@@ -168,8 +168,11 @@ async function run(selection: Selection, options: Options): Promise<void> {
     await saveCases(options.saveCases, selection, rows);
   }
   if (stop) tell(stop);
-  if ([...outcomes, ...(result.compared?.outcomes ?? [])].some(({ isUnfinished }) => isUnfinished))
-    process.exitCode = EXIT.incomplete;
+  const isPartial = replays.some(({ result, compared }) =>
+    [result, compared].some((run) => run?.artifact.status === "partial"),
+  );
+  const all = [...outcomes, ...(result.compared?.outcomes ?? [])];
+  if (isPartial || all.some(({ isUnfinished }) => isUnfinished)) process.exitCode = EXIT.incomplete;
 }
 
 export async function backtest(path: string, options: Options): Promise<void> {

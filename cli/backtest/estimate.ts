@@ -40,7 +40,7 @@ function billFor(firstInput: number) {
 
 /** Only its shape matters: rehearsals scale it to the repository. */
 function guessFirstInput({ files, lines }: ChangeSize): number {
-  return files && 5000 + 500 * Math.min(files, 100) + 12 * lines;
+  return files && 1500 + 700 * Math.min(files, 100) + 13 * Math.min(lines, 200) + 12 * lines;
 }
 
 const REHEARSALS = 6;

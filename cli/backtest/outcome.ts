@@ -25,7 +25,7 @@ export interface Bug {
 /** What one review of one change came to. */
 export interface Outcome {
   change: TracedChange;
-  /** It got no fair trial: it was not run, or the run or the judge failed. */
+  /** It got no fair trial: it was not run, no file was reviewed, or the run or the judge failed. */
   isUnfinished: boolean;
   problem: string | undefined;
   bugs: Bug[];
@@ -52,7 +52,8 @@ async function outcomeOf(
   const defects = diagnoses.filter(({ defect }) => defect);
   const isUnjudged =
     diagnoses.length < change.fixes.length || (defects.length > 0 && judgements.length < findings.length);
-  const isUnfinished = !result || wasCutShort(result) || isUnjudged;
+  const isUnfinished =
+    !result || wasCutShort(result) || result.artifact.status === "inconclusive" || isUnjudged;
 
   const bugs = defects.map(({ fix, text, listing }, index): Bug => {
     const at = judgements.findIndex(({ defects }) => defects.includes(index));

@@ -2,7 +2,7 @@ import { count } from "@riffle/engine/render/wording";
 import { html } from "hono/html";
 import { printable, printableLine } from "../output/printable.ts";
 import { compact, dayOf, minuteOf, money, whole } from "../report/data/figures.ts";
-import { renderDocument, totalCards } from "../report/page/document.ts";
+import { type Markup, renderDocument, totalCards } from "../report/page/document.ts";
 import { findingBlock, prose } from "../report/page/review.ts";
 import type { Cost } from "./estimate.ts";
 import type { Bug, Outcome } from "./outcome.ts";
@@ -19,6 +19,7 @@ import {
 } from "./summary.ts";
 
 const STYLE = `
+main { overflow-wrap: anywhere }
 .flagged, .changed { --tone: var(--green) } .missed { --tone: var(--red) }
 .undecided, .unknown { --tone: var(--grey) } .standing { --tone: var(--amber) }
 .verdict { margin-bottom: .75rem; padding: 1.25rem }
@@ -143,8 +144,6 @@ function policyTable(summary: Summary, compared: NonNullable<Backtest["compared"
   return html`<h2>Another policy <small>on the same changes</small></h2><div class="card" id="policies"><table>
 <tr><th></th><th>Own policy</th><th>${printableLine(compared.policy)}</th></tr>${rows}</table></div>`;
 }
-
-type Markup = ReturnType<typeof html>;
 
 function section(title: string, note: string, parts: readonly Markup[]) {
   return parts.length > 0 && html`<h2>${title} <small>${note}</small></h2>${parts}`;

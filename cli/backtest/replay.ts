@@ -36,7 +36,9 @@ export function parseBudget(text: string): Budget {
 
 function stateOf(result: CaseResult): string {
   if (result.interruption?.cause === "unanswered") return "waits for answers";
-  return wasCutShort(result) ? "unfinished" : count(result.artifact.findings.length, "finding");
+  return wasCutShort(result) || result.artifact.status === "inconclusive"
+    ? "unfinished"
+    : count(result.artifact.findings.length, "finding");
 }
 
 /**

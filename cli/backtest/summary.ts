@@ -1,6 +1,6 @@
 import { count } from "@riffle/engine/render/wording";
 import type { CodeFate } from "@riffle/eval/history/fate";
-import { compact, dayOf, money, quantile } from "../report/data/figures.ts";
+import { compact, dayOf, money } from "../report/data/figures.ts";
 import { type Cost, type Forecast, totalOf } from "./estimate.ts";
 import type { Bug, Outcome } from "./outcome.ts";
 import type { Selection } from "./selection.ts";
@@ -28,6 +28,7 @@ export function summarize(outcomes: readonly Outcome[]) {
   const inState = (wanted: Bug["state"]) => bugs.filter(({ state }) => state === wanted);
   const withFate = (wanted: CodeFate) => others.filter(({ fate }) => fate === wanted).length;
   const [flagged, missed] = [inState("flagged"), inState("missed")];
+  const days = flagged.map(({ days }) => days).sort((a, b) => a - b);
   const finished = outcomes.filter(({ isUnfinished }) => !isUnfinished);
   return {
     replayed: finished.length,
@@ -36,10 +37,7 @@ export function summarize(outcomes: readonly Outcome[]) {
     flagged: flagged.length,
     missed: missed.length,
     undecided: inState("undecided").length,
-    medianDays: quantile(
-      flagged.map(({ days }) => days),
-      0.5,
-    ),
+    medianDays: Math.round(((days[(days.length - 1) >> 1] ?? 0) + (days[days.length >> 1] ?? 0)) / 2),
     otherFindings: { all: others.length, changed: withFate("changed"), standing: withFate("standing") },
     costPerChange: totalOf(
       finished.map(({ cost }) => cost),
@@ -49,14 +47,15 @@ export function summarize(outcomes: readonly Outcome[]) {
 }
 export type Summary = ReturnType<typeof summarize>;
 
-export function headline(
-  { branch, regressions }: Selection,
-  { bugs, flagged, replayed, otherFindings }: Summary,
-): string {
-  if (bugs > 0)
-    return `Of ${count(bugs, "bug")} that reached ${branch}, Riffle would have flagged ${flagged}.`;
-  const raised = `On ${count(replayed, "change")}, Riffle would have raised ${count(otherFindings.all, "finding")}.`;
-  return regressions ? `${raised} The judge confirmed no bug in them.` : raised;
+export function headline({ branch, regressions }: Selection, summary: Summary): string {
+  const { bugs, flagged, replayed, unfinished, otherFindings } = summary;
+  const result =
+    bugs > 0
+      ? `Of ${count(bugs, "bug")} that reached ${branch}, Riffle would have flagged ${flagged}.`
+      : `On ${count(replayed + unfinished, "change")}, Riffle would have raised ${count(otherFindings.all, "finding")}.`;
+  if (replayed === 0) return "No review was finished.";
+  if (unfinished > 0) return `${result} ${count(unfinished, "review")} did not finish.`;
+  return regressions && bugs === 0 ? `${result} The judge confirmed no bug in them.` : result;
 }
 
 export function describeScope({ changes, regressions, since, branch }: Selection): string {
@@ -69,7 +68,7 @@ export function describeCost({ tokens, dollars }: Cost): string {
 }
 
 export function caveat({ model, judge }: Backtest): string {
-  return `${model} reviewed each change and saw nothing later than it. The judge, ${judge}, is a model too: it saw the later fixes, and can be wrong. A public repository's fixes may be known to both from their training.`;
+  return `The reviewer, ${model}, saw nothing later than each change. The judge, ${judge}, is a model too: it saw the later fixes, and can be wrong. A public repository's fixes may be known to both from their training.`;
 }
 
 /** Each row is a label, the figure under the repository's own policy, and that under the other. */

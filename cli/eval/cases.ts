@@ -31,8 +31,8 @@ export async function inScratch<Result>(
       storeCache(store, { forge: "local", id: "case" }),
     );
   } finally {
-    process.off("exit", remove);
     await rm(folder, removal);
+    process.off("exit", remove);
   }
 }
 

@@ -1,4 +1,5 @@
 import type { Finding } from "@riffle/engine/artifact/finding";
+import { fileType } from "@riffle/engine/change/file-type";
 import { loadChange } from "@riffle/engine/change/load";
 import { MaskedCode } from "@riffle/engine/findings/code";
 import { fenced } from "@riffle/engine/gateway/fence";
@@ -17,14 +18,16 @@ const LINES_AROUND = 80;
 const FIXES_ROOM = 80_000;
 const CHANGE_ROOM = 240_000;
 
-/** The files that the change and the fix share, or that drew a comment, come first and so survive a cut. */
+/** Code comes before tests and docs, and `first` before other files, so that they survive a cut. */
 function listingOf(
   { code, policy }: Pick<Run, "code" | "policy">,
   first: readonly string[],
   around: readonly Range[],
 ) {
+  const rank = (path: string) =>
+    2 * Number(["docs", "test"].includes(fileType(path))) + Number(!first.includes(path));
   return triage(code, policy)
-    .reviewable.toSorted((a, b) => Number(first.includes(b.path)) - Number(first.includes(a.path)))
+    .reviewable.toSorted((a, b) => rank(a.path) - rank(b.path))
     .map(
       (file) =>
         listFile(
