@@ -1,6 +1,16 @@
 import { Bar } from "./names.ts";
-import { readsAsWords } from "./randomness.ts";
-import { KEYWORD, looksGenerated, SECRET_WORD } from "./values.ts";
+
+/** One mention of a secret's name. */
+export interface Mention {
+  text: string;
+  name: string;
+  /** The line up to the name, or the last of a long one. */
+  before: string;
+  end: number;
+  bar: number;
+  /** In this file an unquoted word is text, never a variable. */
+  inData: boolean;
+}
 
 /** Text that may be a secret, and what it must look like to be one. */
 export interface Literal {
@@ -93,30 +103,5 @@ export function stringsInExpression(text: string, from: number, bar: number, isA
   return found;
 }
 
-const NAME = String.raw`[A-Za-z_$][\w$]*`;
-const EXPRESSION = new RegExp(
-  String.raw`^(?:[&*!@:~-]|\.{1,3}|\+\+|<-)*(${NAME})((?:(?:[?!]?\.|::|->|[+*/|\\])[\w$]+)*)(!?[([<{].*|[?!,;:.)\]}>]*)$`,
-);
-
-/**
- * What an unquoted value must look like where it may as well be code: `password = hunter2` is a line of an INI
- * file, and `password = hashed` one of a program. Undefined if it can only be code.
- */
-export function barOfUnquoted(value: string): number | undefined {
-  const [, head, members, tail] = EXPRESSION.exec(value) ?? [];
-  if (/^\d+$/.test(value)) return Bar.any;
-  if (head === undefined) return /^[([{<|/%.]|[)}]{2}|[([{,;]$|=>|\(\)/.test(value) ? undefined : Bar.mixed;
-  if (
-    looksGenerated(head) &&
-    !head.includes("_") &&
-    !SECRET_WORD.test(value) &&
-    (/\d.*\d/.test(head) || !(members || tail))
-  )
-    return Bar.any;
-  if (members || /[^!]/.test(tail ?? "") || KEYWORD.test(head)) return undefined;
-  const isNumbered =
-    /^[a-z_]*(?:pass|pwd|secret|token|key)[a-z_]*\d$|(?:8|16|32|64|128|256|512)(?:\D|$)/i.test(head);
-  return isNumbered || (!/\d$/.test(head) && (readsAsWords(head) || SECRET_WORD.test(head)))
-    ? undefined
-    : Bar.mixed;
-}
+/** Whether a string with this quote is still open at the end of `line`. */
+export const isOpen = (line: string, quote: string) => line.split(quote).length % 2 === 0;
