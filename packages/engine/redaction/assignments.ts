@@ -19,6 +19,16 @@ const STRING_SOON = /[^"'`]{0,100}["'`]/y;
 const MAX_NAME = 60;
 const MAX_BEFORE = 120;
 
+/** A line may also start after an escaped line break, as in a JSON log. */
+function lineBefore(text: string, end: number): string {
+  let start = end;
+  for (; start > 0 && end - start < MAX_BEFORE; start--) {
+    const char = text[start - 1];
+    if (char === "\n" || (char === "n" && text[start - 2] === "\\")) break;
+  }
+  return text.slice(start, end);
+}
+
 /** Literals that are bound to a name such as `password` or `API_KEY`. */
 export function* assignedSecrets(text: string, path = ""): Iterable<SecretMatch> {
   const inData = DATA_FILE.test(path);
@@ -34,8 +44,7 @@ export function* assignedSecrets(text: string, path = ""): Iterable<SecretMatch>
     const name = text.slice(start, end);
     const secret = secretName(name);
     if (!secret || (secret.bar === Bar.long && !readAt(DIGIT_SOON, text, end))) continue;
-    const recent = text.slice(Math.max(0, start - MAX_BEFORE), start);
-    const before = recent.slice(recent.lastIndexOf("\n") + 1).replace(/^.*\\n/, "");
+    const before = lineBefore(text, start);
     const mention = { text, name, before, end, bar: secret.bar, inData };
     for (const read of READINGS) {
       const secrets = read(mention).filter(({ value, bar }) => isSecretValue(value, secret, bar));

@@ -144,34 +144,39 @@ function elementText({ text, bar }: Mention, at: number): Literal[] {
   return value ? [{ value, start: at, bar }] : [];
 }
 
+/** Where `pattern` ends, if it follows the name, or else 0. */
+function past(pattern: RegExp, { text, end }: Mention): number {
+  pattern.lastIndex = end;
+  return pattern.test(text) ? pattern.lastIndex : 0;
+}
+
 /** The literals that are bound to the name, in whichever way the text after it goes on. */
 function boundTo(mention: Mention): Literal[] {
   const { text, before, end, bar } = mention;
-  const past = (pattern: RegExp) => (readAt(pattern, text, end) ? pattern.lastIndex : 0);
   if (text[end] === "(") {
-    const at = past(RETURNS);
+    const at = past(RETURNS, mention);
     return at ? stringsInExpression(text, at, bar) : argument(mention, end);
   }
   if (text.startsWith('{"', end)) return stringsInExpression(text, end + 1, bar);
-  let at = past(VALUE_KEY);
+  let at = past(VALUE_KEY, mention);
   if (at)
     return text[at - 1] === ">" && text[at - 2] !== "="
       ? elementText(mention, at)
       : assigned(mention, at, "pair");
-  at = past(ASSIGNS);
+  at = past(ASSIGNS, mention);
   // In `ok ? "password" : "text"` the colon binds nothing.
   if (at) return /\? ["']?$/.test(before) ? [] : assigned(mention, at, text.slice(end, at));
-  at = past(FALLS_BACK);
+  at = past(FALLS_BACK, mention);
   if (at) return stringsInExpression(text, at, bar);
-  at = past(COMPARES);
+  at = past(COMPARES, mention);
   if (at) return compared(mention, at);
-  at = past(NEXT_ARGUMENT);
+  at = past(NEXT_ARGUMENT, mention);
   if (at) return afterComma(mention, at);
-  at = /<(?:\w+:)?$|<[^<>]*(?:name|key)=["']$/.test(before) ? past(ELEMENT) : 0;
+  at = /<(?:\w+:)?$|<[^<>]*(?:name|key)=["']$/.test(before) ? past(ELEMENT, mention) : 0;
   if (at) return elementText(mention, at);
-  at = /- ["']?--$/.test(before) ? past(NEXT_IN_LIST) : 0;
+  at = /- ["']?--$/.test(before) ? past(NEXT_IN_LIST, mention) : 0;
   if (at) return assigned(mention, at, "pair");
-  at = past(SPACE);
+  at = past(SPACE, mention);
   return at ? afterSpace(mention, at) : [];
 }
 

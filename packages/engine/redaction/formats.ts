@@ -85,7 +85,8 @@ export function* formattedSecrets(text: string, tokens: Token[]): Iterable<Secre
   const allTokens = tokens.map(({ token }) => token).join(" ");
   for (const { category, pattern, accepts, isToken, part } of FORMATS) {
     const needed = isToken ? pattern : part;
-    if (needed && allTokens.search(needed) < 0) continue;
+    // `matchAll` copies its pattern, which costs more than searching a short text.
+    if ((needed ? allTokens.search(needed) : text.search(pattern)) < 0) continue;
     for (const match of text.matchAll(pattern)) {
       const value = match[1] ?? match[0];
       if (accepts?.(value) === false) continue;

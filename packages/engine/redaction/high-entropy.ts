@@ -22,6 +22,8 @@ const IN_TOKEN = Uint8Array.from({ length: 128 }, (_, code) =>
   Number(/[\w+/-]/.test(String.fromCharCode(code))),
 );
 
+const inToken = (code: number) => code < 128 && IN_TOKEN[code] === 1;
+
 export interface Token {
   token: string;
   start: number;
@@ -29,18 +31,14 @@ export interface Token {
 
 /** Every long run of Base64's and identifiers' characters. It looks ahead by a whole run, so most text is never read. */
 export function longTokens(text: string): Token[] {
-  const inToken = (at: number) => {
-    const code = text.charCodeAt(at);
-    return code < 128 && IN_TOKEN[code] === 1;
-  };
   const tokens: Token[] = [];
   for (let start = 0; start + MIN_LENGTH <= text.length; ) {
     let end = start + MIN_LENGTH;
     let at = end - 1;
-    while (at >= start && inToken(at)) at--;
+    while (at >= start && inToken(text.charCodeAt(at))) at--;
     if (at >= start) start = at + 1;
     else {
-      while (end < text.length && inToken(end)) end++;
+      while (end < text.length && inToken(text.charCodeAt(end))) end++;
       for (let padding = 0; padding < 2 && text[end] === "="; padding++) end++;
       tokens.push({ token: text.slice(start, end), start });
       start = end;

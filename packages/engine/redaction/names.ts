@@ -23,7 +23,7 @@ export const NAME_PART =
   /(?:pass|pw|psw|psk|secret|token|key|cred|auth|salt|pepper|cookie|senha|mnemonic|_pat\b|_pin\b)[\w.-]{0,60}/gi;
 
 const PASSWORD =
-  /pass_?(?:word|wd|wort|phrase|code)|pwd|pswd?|(?<![a-z])(?:psk|senha|mnemonic)|(?<=^|_|bind|root|db|admin)pw|(?<!by|com|sur|tres|sub|(?:low|high|band|render|compute|copy|first|second|single|multi|one|two|must|should)_?)pass|masterauth/;
+  /pass_?(?:word|wd|wort|phrase|code)|pwd|pswd?|(?<![a-z])(?:psk|senha|mnemonic)|(?<=^|_|bind|root|db|admin)pw|(?<!by|com|sur|tres|sub|(?:low|high|band|render|compute|copy|first|second|single|multi|one|two|must|should|assert|test|next|last)_?)pass|masterauth/;
 const KEY =
   /secret(?:_?key)?|oauth2_bearer|(?:api|access|private|priv|sign(?:ing)?|encrypt(?:ion)?|crypto|cipher|auth|account|master|app|application|admin|client|consumer|licen[cs]e|subscription|service|shared|hmac|jwt|aes|webhook|deploy|write|role)_?key|(?:api|access|auth|refresh|bearer|bot|session|security|private|personal|admin|app|service|secret|deploy|webhook|vault|github|gitlab|gh|npm|slack|jwt)_?token/;
 const MAYBE = /token|(?<![a-z])(?:cred(?:ential)?|o?auth|authorization|salt|pepper|cookie)|(?<=_)(?:pat|pin)/;

@@ -65,14 +65,14 @@ export function unquoted(mention: Mention, at: number, operator: string): Litera
   const end = at + value.length;
   const endsLine = readAt(LINE_END, text, end) !== null;
   const isConstant = name === name.toUpperCase();
-  const isLast = () => endsLine && !readAt(CLOSES_BLOCK, text, end);
+  const isLast = endsLine && !readAt(CLOSES_BLOCK, text, end);
   const isText =
     isData ||
     // The shell, an option, a connection string or a query.
     (operator === "=" &&
       !/^[,)]/.test(text.charAt(end)) &&
-      (isConstant || IN_SETTINGS.test(before) || (startsLine && isLast()))) ||
-    (isMapping && (isConstant || /-/.test(name) || /^[a-z]+$/.test(value)) && isLast()) ||
+      (isConstant || IN_SETTINGS.test(before) || (startsLine && isLast))) ||
+    (isMapping && (isConstant || /-/.test(name) || /^[a-z]+$/.test(value)) && isLast) ||
     /^(?:-H|--header) ["']$/.test(before.slice(before.lastIndexOf(" -") + 1)) ||
     (startsLine && operator.includes("?=")) ||
     (startsLine &&

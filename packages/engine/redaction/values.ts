@@ -69,13 +69,10 @@ export function looksGenerated(value: string): boolean {
 
 /** A passphrase is a few plain words. A sentence has a capital, a stop, or the small words that bind it. */
 function isPhrase(value: string): boolean {
-  if (/^\s|\s$/.test(value)) return false;
+  if (/^\s|\s$|\b(?:not|must|be|to|for|required|invalid)\b/.test(value)) return false;
   if (/[a-z]\d|\d[a-z]|\d\d\W?$/i.test(value)) return value.split(" ").length <= 6;
   if (/^[A-Z][a-z]{2,}(?: [A-Z][a-z]{2,}){3,}$/.test(value)) return true;
-  return (
-    /^\p{Ll}+(?: [\p{Ll}\d]+){1,23}$/u.test(value) &&
-    !/\b(?:not|must|be|to|for|required|invalid)\b/.test(value)
-  );
+  return /^\p{Ll}+(?: [\p{Ll}\d]+){1,23}$/u.test(value);
 }
 
 /** Whether a literal that is bound to `name` is to be masked. */
