@@ -5,6 +5,7 @@ import type { Conclusion } from "@riffle/engine/lifecycle/conclusion";
 import type { Account, Comment, Discussion, Thread } from "@riffle/engine/lifecycle/discussion";
 import type { Repository } from "@riffle/engine/ports/repository";
 import type { RepositoryRef } from "./event.ts";
+import type { SurroundingReads } from "./surroundings.ts";
 
 /** A pull or merge request as it stands now. */
 export interface ForgeChange {
@@ -36,7 +37,7 @@ export interface Branch {
 export type Role = "maintainer" | "member" | "outsider";
 
 /** Reads of one repository. Failures are `RetryableError` (with the forge's wait) or `PermanentError`. */
-export interface ForgeReader {
+export interface ForgeReader extends SurroundingReads {
   ref: RepositoryRef;
   repository: Repository;
   readChange(number: number): Promise<ForgeChange>;
@@ -65,7 +66,7 @@ export interface ForgeReader {
 /** The part of a reader that each adapter's `changes.ts` gives. */
 export type ChangeReads = Omit<
   ForgeReader,
-  "ref" | "repository" | "readDiff" | "readDiscussion" | "readReactions"
+  "ref" | "repository" | "readDiff" | "readDiscussion" | "readReactions" | keyof SurroundingReads
 >;
 
 export interface NewThread {

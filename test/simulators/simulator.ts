@@ -104,6 +104,20 @@ export interface RepositoryOptions {
   borrow?: { path: string; at?: string };
   defaultBranch?: string;
   public?: boolean;
+  /** Everyone in the organisation can read it. */
+  internal?: boolean;
+  /** GitLab: project settings under the API's names, such as `public_jobs` or `issues_access_level`. */
+  settings?: Record<string, unknown>;
+}
+
+/** A finished CI job. On GitHub it is a check run of Actions; on GitLab its annotations are a code quality report. */
+export interface JobOptions {
+  name: string;
+  passes?: boolean;
+  log?: string;
+  annotations?: { path: string; line: number; message: string }[];
+  /** GitLab: it runs in a child pipeline. */
+  inChild?: boolean;
 }
 
 export interface SimulatedRepository {
@@ -125,6 +139,9 @@ export interface SimulatedRepository {
   setRole(login: string, role: Role): void;
   open(options: OpenOptions): SimulatedChange;
   change(number: number): SimulatedChange;
+  /** Returns its number. Only GitLab has confidential issues. */
+  openIssue(issue: { title: string; body: string; confidential?: boolean }): number;
+  editIssue(number: number, body: string): void;
   /** Check runs or commit statuses, oldest first. */
   checks(commit: string): CheckView[];
 }
@@ -195,6 +212,8 @@ export interface SimulatedChange {
   enqueue(options?: Actor): string;
   /** GitLab: starts a pipeline for the head, as a push or Run pipeline does. No pipeline starts by itself. */
   runPipeline(options?: PipelineOptions): SimulatedPipeline;
+  /** Adds a job to the head's CI. It sends no webhook. */
+  finishJob(job: JobOptions): void;
   /** GitLab: what the merge check says. */
   mayMerge(): boolean;
 

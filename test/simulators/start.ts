@@ -86,6 +86,7 @@ function createWorld(forge: ForgeName, origin: string, options: SimulatorOptions
       pull_requests: "write",
       checks: "write",
       merge_queues: "read",
+      actions: "read",
     },
     lag: options.lag ?? 0,
     resolveOnPush: options.resolveOnPush ?? false,

@@ -22,6 +22,8 @@ export interface Comment {
 /** A resolvable conversation on the diff. */
 export interface Thread {
   id: string;
+  /** Where it stands. After a push that changed its line, `line` is where it was written. A whole file has none. */
+  place?: { path: string; side: "new" | "old"; line: number | undefined } | undefined;
   resolved: boolean;
   /** Absent when the forge does not say. */
   resolvedBy?: Account | undefined;

@@ -5,9 +5,15 @@ import { NumericId, parseAnswer } from "../http/answer.ts";
 import { unless } from "../http/failure.ts";
 import { shareRequests } from "../http/share-requests.ts";
 import { PARALLEL_READS } from "../objects/blobs.ts";
+import type { SurroundingReads } from "../surroundings.ts";
 import { GHOST, type Session, User } from "./session.ts";
 
-const Repository = z.object({ id: NumericId, default_branch: z.string(), private: z.boolean() });
+const Repository = z.object({
+  id: NumericId,
+  default_branch: z.string(),
+  private: z.boolean(),
+  visibility: z.string().optional(),
+});
 const PullRequest = z.object({
   number: z.int(),
   html_url: z.string(),
@@ -36,7 +42,7 @@ const IssueEvents = z.array(
 );
 const LAST_PAGE = /[?&]page=(\d+)[^>]*>; rel="last"/;
 
-export interface ChangeReader extends ChangeReads {
+export interface ChangeReader extends ChangeReads, Pick<SurroundingReads, "audienceOf"> {
   /** The commit of the target branch from which the merge base is found. */
   targetOf(change: ForgeChange): Promise<string>;
 }
@@ -86,6 +92,10 @@ export function changeReader({ name, client }: Session): ChangeReader {
       return parseAnswer(z.tuple([z.object({ sha: z.string() })]), data)[0].sha;
     },
     isPublic: async () => !(await describe()).private,
+    async audienceOf() {
+      const { private: isPrivate, visibility } = await describe();
+      return visibility === "internal" ? visibility : isPrivate ? "private" : "public";
+    },
     // `base.sha` can be stale while a pull request is open. Once it is merged, the branch holds the change itself.
     targetOf: async ({ state, number, targetBranch }) =>
       state === "open" ? (await readNamedBranch(targetBranch)).commit : (await readPull(number)).base.sha,

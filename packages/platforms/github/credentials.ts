@@ -12,11 +12,16 @@ import { createClient, type GitHubAddress, type TokenSource } from "./client.ts"
 const GRANTS = {
   list: { metadata: "read" },
   read: { metadata: "read", contents: "read", pull_requests: "read" },
+  issues: { metadata: "read", pull_requests: "read", issues: "read" },
+  results: { metadata: "read", checks: "read" },
+  logs: { metadata: "read", actions: "read" },
   comment: { metadata: "read", pull_requests: "write" },
   check: { metadata: "read", checks: "write" },
   resolve: { metadata: "read", pull_requests: "write", contents: "write" },
 } as const;
 export type Purpose = keyof typeof GRANTS;
+
+export const writes = (purpose: Purpose) => Object.values<string>(GRANTS[purpose]).includes("write");
 
 export interface GitHubApp {
   /** Authenticated as the App itself, which gives no access to any repository. */

@@ -16,7 +16,7 @@ const DISCUSSION = `query ($owner: String!, $repo: String!, $number: Int!,
       reviewThreads(first: 100, after: $threads) @include(if: $withThreads) {
         ${PAGE}
         nodes {
-          id isResolved resolvedBy { __typename login databaseId }
+          id path diffSide line originalLine isResolved resolvedBy { __typename login databaseId }
           comments(first: 20) { ${PAGE} nodes { state ${COMMENT} } }
         }
       }
@@ -57,6 +57,10 @@ export type CommentNode = z.infer<typeof CommentNode>;
 const Comments = pageOf(CommentNode);
 const ThreadNode = z.object({
   id: z.string(),
+  path: z.string(),
+  diffSide: z.string(),
+  line: z.int().nullish(),
+  originalLine: z.int().nullish(),
   isResolved: z.boolean(),
   resolvedBy: Actor,
   comments: Comments,

@@ -30,8 +30,13 @@ export function discussionReader(session: Session): Pick<ForgeReader, "readDiscu
     const ownId = mayBeOwn ? await session.ownId() : undefined;
     const toComment = (node: CommentNode) => commentOf(node, ownId);
     const comments = nodes.comments.map(toComment);
-    const threads = nodes.threads.map(({ id, isResolved, resolvedBy, comments }) => ({
+    const threads = nodes.threads.map(({ id, isResolved, resolvedBy, comments, ...at }) => ({
       id,
+      place: {
+        path: at.path,
+        side: at.diffSide === "LEFT" ? "old" : "new",
+        line: at.line ?? at.originalLine ?? undefined,
+      } as const,
       resolved: isResolved,
       resolvedBy: isResolved && resolvedBy ? toAccount(resolvedBy) : undefined,
       resolvedByPush: false,

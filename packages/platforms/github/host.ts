@@ -11,7 +11,7 @@ import { checkWriter } from "./checks.ts";
 import { createClient, type TokenSource } from "./client.ts";
 import { commentWriter } from "./comments.ts";
 import { comparer } from "./compare.ts";
-import { connectApp, type Purpose, repositoryName } from "./credentials.ts";
+import { connectApp, type Purpose, repositoryName, writes } from "./credentials.ts";
 import { diffReader } from "./diff.ts";
 import { discussionReader } from "./discussion.ts";
 import { objectReader } from "./objects.ts";
@@ -20,6 +20,7 @@ import { openRepository } from "./repository.ts";
 import { reviewWriter } from "./reviews.ts";
 import type { Session } from "./session.ts";
 import type { GitHubSettings } from "./settings.ts";
+import { surroundingsReader } from "./surroundings.ts";
 
 const Listed = z.object({
   id: NumericId,
@@ -47,7 +48,7 @@ export function connectGitHub(settings: GitHubSettings, { fetch, clock }: HostOp
       ownId: shareRequests(() => readOwnId(session.client("read"), app?.client), ownIds),
       formerAccountIds,
       client(purpose) {
-        if (access === "read" && purpose !== "read") throw new ForbiddenError("this job may only read");
+        if (access === "read" && writes(purpose)) throw new ForbiddenError("this job may only read");
         const source: TokenSource = async (renew) => {
           const id = await installation();
           return app && id ? app.tokenFor(id, purpose, ref.id)(renew) : token;
@@ -80,6 +81,7 @@ export function connectGitHub(settings: GitHubSettings, { fetch, clock }: HostOp
         ...changes,
         readDiff: diffReader(session, changes, objects, compare),
         ...discussionReader(session),
+        ...surroundingsReader(session),
         ...commentWriter(session),
         postThreads: reviewWriter(session),
         setCheck: refusingUnenforced(checkWriter(session)),

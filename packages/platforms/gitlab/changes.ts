@@ -14,6 +14,8 @@ import type { Branch, ChangeReads, ForgeChange, Role } from "../forge.ts";
 import { NumericId, parseAnswer } from "../http/answer.ts";
 import { unless } from "../http/failure.ts";
 import { shareRequests } from "../http/share-requests.ts";
+import { AUDIENCES } from "../surroundings.ts";
+import { Pipeline } from "./pipelines.ts";
 import { DEVELOPER, MAINTAINER, type Session, User } from "./session.ts";
 
 const Sha = z.string().nullish();
@@ -34,6 +36,7 @@ export const MergeRequest = z.object({
   updated_at: z.string(),
   changes_count: z.string().nullish(),
   diff_refs: z.object({ base_sha: Sha, start_sha: Sha, head_sha: Sha }).nullish(),
+  head_pipeline: Pipeline.nullish(),
 });
 export type MergeRequest = z.infer<typeof MergeRequest>;
 
@@ -45,7 +48,12 @@ const BranchAnswer = z.object({
 });
 export const Project = z.object({
   default_branch: z.string().nullish(),
-  visibility: z.string().optional(),
+  visibility: z.enum(AUDIENCES).optional(),
+  merge_requests_access_level: z.string().optional(),
+  repository_access_level: z.string().optional(),
+  issues_access_level: z.string().optional(),
+  builds_access_level: z.string().optional(),
+  public_jobs: z.boolean().optional(),
   only_allow_merge_if_pipeline_succeeds: z.boolean().nullish(),
 });
 const Member = z.object({ access_level: z.int(), state: z.string().default("active") });
@@ -71,12 +79,16 @@ export interface ChangeReader extends ChangeReads {
   versionOf(change: ForgeChange): Promise<DiffVersion>;
   /** The merge check "Pipelines must succeed" is on. */
   heedsPipelines(): Promise<boolean>;
+  readProject(): Promise<z.infer<typeof Project>>;
+  /** As the last read of the merge request showed it. It can be an earlier commit's. */
+  headPipelineOf(number: number): Promise<Pipeline | undefined>;
 }
 
 export function changeReader({ project, reader: { options } }: Session): ChangeReader {
   const requests = new MergeRequests(options);
   const versions = new Map<string, DiffVersion>();
   const branches = new Map<string, Promise<Branch>>();
+  const pipelines = new Map<number, Pipeline | undefined>();
   let defaultBranch: string | undefined;
 
   const readProject = shareRequests(async () =>
@@ -94,6 +106,7 @@ export function changeReader({ project, reader: { options } }: Session): ChangeR
       const fileCount = Number(request.changes_count ?? 0);
       versions.set(`${number}:${head_sha}`, { refs: { base_sha, start_sha, head_sha }, fileCount });
     }
+    pipelines.set(number, request.head_pipeline ?? undefined);
     branches.clear();
     return toChange(request);
   }
@@ -113,6 +126,11 @@ export function changeReader({ project, reader: { options } }: Session): ChangeR
 
   return {
     readChange,
+    readProject,
+    async headPipelineOf(number) {
+      if (!pipelines.has(number)) await readChange(number);
+      return pipelines.get(number);
+    },
     async versionOf({ number, head }) {
       const key = `${number}:${head}`;
       for (const pause of LAG_PAUSES_MS) {

@@ -14,6 +14,9 @@ const Note = z.object({
   system: z.boolean(),
   internal: z.boolean().nullish(),
   created_at: z.string(),
+  position: z
+    .object({ new_path: z.string().nullish(), new_line: z.int().nullish(), old_line: z.int().nullish() })
+    .nullish(),
   resolved: z.boolean().nullish(),
   resolved_at: z.string().nullish(),
   resolved_by: User.nullish(),
@@ -56,8 +59,11 @@ export function discussionReader(session: Session): Pick<ForgeReader, "readDiscu
       const resolved = written.every((note) => note.resolved);
       // GitLab saves a reply to a resolved thread as resolved by the reply's author, so only the first note tells.
       const resolvedBy = (resolved && first.resolved_by) || undefined;
+      const { new_path: path, new_line, old_line } = first.position ?? {};
+      const side = old_line && !new_line ? "old" : "new";
       discussion.threads.push({
         id,
+        place: path ? { path, side, line: new_line ?? old_line ?? undefined } : undefined,
         resolved,
         resolvedBy,
         resolvedByUs: isOwn(resolvedBy?.id),

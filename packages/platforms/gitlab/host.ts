@@ -17,6 +17,7 @@ import { openRepository, treeLister } from "./repository.ts";
 import { type Session, User } from "./session.ts";
 import { DEFAULT_URL, type GitLabSettings } from "./settings.ts";
 import { statusWriter } from "./status.ts";
+import { surroundingsReader } from "./surroundings.ts";
 
 const Project = z
   .object({ id: NumericId, path_with_namespace: z.string() })
@@ -64,6 +65,7 @@ export function connectGitLab(settings: GitLabSettings, { fetch, clock }: HostOp
         ...changes,
         readDiff: diffReader(session, changes, list, compare),
         ...discussionReader(session),
+        ...surroundingsReader(session, changes),
         ...noteWriter(session, changes),
         setCheck: refusingUnenforced(statusWriter(session, changes)),
       };

@@ -5,7 +5,7 @@ import { unless } from "../http/failure.ts";
 import { shareRequests } from "../http/share-requests.ts";
 import type { Session } from "./session.ts";
 
-const Pipeline = z.object({
+export const Pipeline = z.object({
   id: z.int(),
   project_id: NumericId,
   sha: z.string(),
@@ -13,7 +13,7 @@ const Pipeline = z.object({
   source: z.string().nullish(),
   status: z.string(),
 });
-type Pipeline = z.infer<typeof Pipeline>;
+export type Pipeline = z.infer<typeof Pipeline>;
 
 const MergeRequest = z.object({
   source_branch: z.string(),
@@ -44,17 +44,25 @@ export interface Places {
   outranked: Place[];
 }
 
-export function placeFinder({ project, reader: { options } }: Session) {
-  const requests = new MergeRequests(options);
+/** Tells whether a pipeline ran for this head, and not for an earlier one. */
+export function headTester({ project, reader: { options } }: Session) {
   const mergedHead = shareRequests(async (sha: string) => {
     const commit = await unless([404], new Commits(options).show(project.id, sha));
     return parseAnswer(Commit.optional(), commit)?.parent_ids[1];
   });
+  return async ({ sha, ref }: Pick<Pipeline, "sha" | "ref">, head: string) =>
+    sha === head || (MERGED_REF.test(ref) && (await mergedHead(sha)) === head);
+}
+
+export function placeFinder(session: Session) {
+  const { project, reader } = session;
+  const requests = new MergeRequests(reader.options);
+  const isForHead = headTester(session);
 
   async function placesIn(pipelines: (Pipeline | undefined)[], head: string): Promise<Place[]> {
     const places = new Map<number, Place>();
     for (const { id, project_id, sha, ref, status } of pipelines.flatMap((pipeline) => pipeline ?? [])) {
-      if (sha === head || (MERGED_REF.test(ref) && (await mergedHead(sha)) === head))
+      if (await isForHead({ sha, ref }, head))
         places.set(id, {
           projectId: project_id,
           sha,

@@ -6,6 +6,7 @@ import { diffOf, latest, merge, mergeCommit, newVersion, update } from "./change
 import { mayMerge, runPipeline } from "./pipelines.ts";
 import { pushChange } from "./pushes.ts";
 import type { Change, ChangeAction, World } from "./state.ts";
+import { finishJob } from "./surroundings.ts";
 import {
   addNote,
   deleteNote,
@@ -120,6 +121,7 @@ export function controlChange(
       return commit;
     },
     runPipeline: (options) => runPipeline(world, change, author(options), options),
+    finishJob: (job) => finishJob(world, change, job),
     mayMerge: () => mayMerge(world, change),
 
     comment: (body, actor) =>

@@ -22,6 +22,10 @@ export function createRepository(world: World, options: RepositoryOptions = {}):
     id: world.nextId(),
     path: options.path ?? `${group}/shop-${world.repositories.size + 1}`,
     public: options.public ?? false,
+    internal: options.internal,
+    settings: options.settings,
+    issues: [],
+    jobs: [],
     objects,
     defaultBranch,
     branches: new Map([[defaultBranch, tip]]),
@@ -91,6 +95,14 @@ function controlRepository(world: World, repository: Repository): SimulatedRepos
       if (!change) throw new Error(`${repository.path} has no change ${number}`);
       return controlChange(world, change, controls);
     },
+    openIssue(issue) {
+      // On GitHub, issues and pull requests share their numbers.
+      const number = 1001 + repository.issues.length;
+      repository.issues.push({ ...issue, number });
+      return number;
+    },
+    editIssue: (number, body) =>
+      void Object.assign(repository.issues.find((issue) => issue.number === number)!, { body }),
     checks: (commit) => checkViews(repository, commit),
   };
   return controls;

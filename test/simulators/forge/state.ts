@@ -2,6 +2,7 @@ import type { Objects } from "../git/objects.ts";
 import type {
   Delivery,
   ForgeName,
+  JobOptions,
   Permissions,
   Role,
   Side,
@@ -47,6 +48,10 @@ export interface Repository {
   id: number;
   path: string;
   public: boolean;
+  internal?: boolean;
+  settings?: Record<string, unknown>;
+  issues: Issue[];
+  jobs: Job[];
   objects: Objects;
   defaultBranch: string;
   branches: Map<string, string>;
@@ -57,6 +62,19 @@ export interface Repository {
   /** Oldest first, with those of its forks. */
   pipelines: Pipeline[];
   activeAt: number;
+}
+
+export interface Issue {
+  number: number;
+  title: string;
+  body: string;
+  confidential?: boolean;
+}
+
+export interface Job extends JobOptions {
+  id: number;
+  commit: string;
+  pipeline?: Pipeline;
 }
 
 /** `base` is the merge base, and `start` the target's tip when the version was made. */

@@ -5,6 +5,7 @@ import type { Check, World } from "../forge/state.ts";
 import { need } from "./access.ts";
 import { checkShape } from "./comment-shapes.ts";
 import { invalid, notFound } from "./shapes.ts";
+import { jobShape } from "./surrounding-routes.ts";
 
 const COMMIT_STATES = ["error", "failure", "pending", "success"];
 const CONCLUSIONS = ["action_required", "cancelled", "failure", "neutral", "success", "skipped", "timed_out"];
@@ -79,7 +80,11 @@ export function checkRoutes(world: World) {
     const listed = runs
       .filter((run) => filter === "all" || run === runs.findLast(({ name }) => name === run.name))
       .reverse();
-    return c.json({ total_count: listed.length, check_runs: page(c, listed, 30).map(checkShape) });
+    const jobs = c.var.repository.jobs.filter(
+      (job) => job.commit === commit && job.name === (check_name ?? job.name),
+    );
+    const all = [...listed.map(checkShape), ...jobs.map((job) => jobShape(world, c.var.repository, job))];
+    return c.json({ total_count: all.length, check_runs: page(c, all, 30) });
   });
 
   routes.post("/statuses/:sha", need("statuses", "write"), async (c) => {

@@ -4,6 +4,7 @@ import { shown } from "../forge/changes.ts";
 import { connection, createExecutor, graphqlError, type Paging } from "../forge/graphql.ts";
 import type { Call } from "../forge/http.ts";
 import type { Change, Repository, Thread, Token, World } from "../forge/state.ts";
+import { closedBy } from "../forge/surroundings.ts";
 import {
   isOutdated,
   type Located,
@@ -95,6 +96,13 @@ function root(world: World, token: Token) {
     id: `PR_${change.id}`,
     number: change.number,
     headRefOid: shown(change).head,
+    closingIssuesReferences: (paging: Paging) =>
+      paged(
+        closedBy(world, change).filter(
+          ({ repository }) => canSee(repository, token) && isAllowed(token, repository, "issues", "read"),
+        ),
+        ({ repository, issue }) => ({ number: issue.number, repository: { databaseId: repository.id } }),
+      )(paging),
     comments: paged(
       notesOf(change).filter(({ thread }) => !thread.anchor),
       commentNode,
@@ -136,6 +144,14 @@ function root(world: World, token: Token) {
       return {
         databaseId: repository.id,
         object: (args: object) => guard(repository, "contents", "read", object)(args),
+        issueOrPullRequest({ number }: { number: number }) {
+          if (repository.changes.has(number)) return { __typename: "PullRequest" };
+          const issue =
+            repository.issues.find((each) => each.number === number) ??
+            fail("NOT_FOUND", `Could not resolve to an issue or pull request with the number of ${number}.`);
+          const url = `${world.site}/${repository.path}/issues/${number}`;
+          return guard(repository, "issues", "read", { __typename: "Issue", ...issue, url });
+        },
         pullRequest({ number }: { number: number }) {
           const change =
             repository.changes.get(number) ??

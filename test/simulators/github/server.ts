@@ -13,6 +13,7 @@ import { serveGraphql } from "./graphql.ts";
 import { pullRoutes } from "./pull-routes.ts";
 import { repositoryRoutes } from "./repository-routes.ts";
 import { account, notFound, repositoryShape, userByLogin } from "./shapes.ts";
+import { serveLog, surroundingRoutes } from "./surrounding-routes.ts";
 import { announce } from "./webhooks.ts";
 
 const REPOSITORY = "/repos/:owner/:repo";
@@ -44,7 +45,14 @@ export function createGithub(world: World): Dialect {
     if (number) c.set("change", c.var.repository.changes.get(Number(number)) ?? notFound());
     return next();
   });
-  for (const routes of [repositoryRoutes, checkRoutes, codeRoutes, commentRoutes, pullRoutes])
+  for (const routes of [
+    repositoryRoutes,
+    checkRoutes,
+    codeRoutes,
+    commentRoutes,
+    pullRoutes,
+    surroundingRoutes,
+  ])
     api.route(REPOSITORY, routes(world));
 
   const app = new Hono<Env>();
@@ -61,6 +69,7 @@ export function createGithub(world: World): Dialect {
     );
     return new Response(bytes, { headers: { "content-type": "application/x-gzip" } });
   });
+  app.get("/logs/:id", serveLog(world));
   app.post(world.options.selfHosted ? "/api/graphql" : "/graphql", authenticate, serveGraphql(world));
   app.route(world.options.selfHosted ? "/api/v3" : "/", api);
   app.notFound((c) => c.json({ message: "Not Found" }, 404));

@@ -1,6 +1,7 @@
 import { roleIn } from "../forge/accounts.ts";
 import { iso, refuse } from "../forge/http.ts";
 import type { Change, Repository, Version, World } from "../forge/state.ts";
+import { visibilityOf } from "../forge/surroundings.ts";
 import type { Commit } from "../git/commits.ts";
 import type { FileDiff } from "../git/diff.ts";
 import type { User } from "../simulator.ts";
@@ -42,6 +43,7 @@ export function repositoryShape(world: World, repository: Repository) {
     full_name: repository.path,
     owner: { login: owner, id: 1, type: "Organization" },
     private: !repository.public,
+    visibility: visibilityOf(repository),
     fork: false,
     archived: false,
     html_url: `${world.site}/${repository.path}`,

@@ -5,12 +5,17 @@ import type { Call } from "../forge/http.ts";
 import type { Repository, World } from "../forge/state.ts";
 import { entryAt } from "../git/commits.ts";
 import { isBinary } from "../git/diff.ts";
+import { qualityOf } from "./surrounding-routes.ts";
 
 const execute = createExecutor(async ({ buildSchema }) =>
   buildSchema(`
     scalar BigInt
     type Query { project(fullPath: ID!): Project }
-    type Project { repository: Repository }
+    type Project { repository: Repository, mergeRequest(iid: String!): MergeRequest }
+    type MergeRequest { codequalityReportsComparer: CodequalityReportsComparer }
+    type CodequalityReportsComparer { report: CodequalityReportsComparerReport }
+    type CodequalityReportsComparerReport { newErrors: [CodequalityReportsComparerReportDegradation!] }
+    type CodequalityReportsComparerReportDegradation { description: String!, filePath: String!, line: Int!, engineName: String }
     type Repository { blobs(ref: String, paths: [String!]!, first: Int, after: String): RepositoryBlobConnection }
     type RepositoryBlobConnection { nodes: [RepositoryBlob], pageInfo: PageInfo! }
     type PageInfo { hasNextPage: Boolean!, endCursor: String }
@@ -51,7 +56,12 @@ export const serveGraphql = (world: World) => async (c: Call) => {
     project({ fullPath }: { fullPath: string }) {
       const repository = world.repositories.get(fullPath);
       if (!repository || !canSee(repository, c.var.token)) return null;
-      return { repository: { blobs: (args: { paths: string[] }) => blobs(repository, args) } };
+      return {
+        repository: { blobs: (args: { paths: string[] }) => blobs(repository, args) },
+        mergeRequest: ({ iid }: { iid: string }) => ({
+          codequalityReportsComparer: qualityOf(repository.changes.get(Number(iid))!),
+        }),
+      };
     },
   });
   const refusal = (message: string) => c.json({ errors: [{ message }] });

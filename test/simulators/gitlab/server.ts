@@ -13,6 +13,7 @@ import { projectRoutes } from "./project-routes.ts";
 import { requestRoutes } from "./request-routes.ts";
 import { account, forbidden, notFound, projectShape } from "./shapes.ts";
 import { statusRoutes } from "./status-routes.ts";
+import { surroundingRoutes } from "./surrounding-routes.ts";
 import { announce } from "./webhooks.ts";
 
 const PROJECT = "/v4/projects/:project";
@@ -70,6 +71,7 @@ export function createGitlab(world: World): Dialect {
   );
   api.route(`${PROJECT}/repository`, codeRoutes(world));
   api.route(PROJECT, requestRoutes(world));
+  api.route(PROJECT, surroundingRoutes(world));
   api.route(REQUEST, noteRoutes(world));
   api.route(REQUEST, draftRoutes(world));
   api.notFound((c) => c.json({ error: "404 Not Found" }, 404));

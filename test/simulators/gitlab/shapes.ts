@@ -1,6 +1,7 @@
 import { iso, refuse } from "../forge/http.ts";
 import { stateOfPipeline } from "../forge/pipelines.ts";
 import type { Anchor, Change, Pipeline, Repository, Thread, Version, World } from "../forge/state.ts";
+import { visibilityOf } from "../forge/surroundings.ts";
 import type { Located } from "../forge/threads.ts";
 import type { Commit } from "../git/commits.ts";
 import { type FileDiff, withHeader } from "../git/diff.ts";
@@ -21,17 +22,17 @@ export function account(world: World, user: User) {
   return { id: user.id, username, name: user.login, state: "active", web_url: `${world.site}/${username}` };
 }
 
-export function projectShape(
-  world: World,
-  { id, path, defaultBranch, activeAt, public: isPublic }: Repository,
-) {
+export function projectShape(world: World, repository: Repository) {
+  const { id, path, defaultBranch, activeAt, settings } = repository;
   return {
     id,
     name: path.split("/").at(-1),
     path_with_namespace: path,
     default_branch: defaultBranch,
     web_url: `${world.site}/${path}`,
-    visibility: isPublic ? "public" : "private",
+    visibility: visibilityOf(repository),
+    public_jobs: true,
+    ...settings,
     archived: false,
     last_activity_at: iso(activeAt),
     resolve_outdated_diff_discussions: world.switches.resolveOnPush,

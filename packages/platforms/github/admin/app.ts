@@ -12,7 +12,7 @@ export interface AppCredentials {
   privateKey: string;
 }
 
-/** `issues` is what a subscription to comments takes, also on pull requests. */
+/** `issues` is what a subscription to comments takes, also on pull requests. `actions` is for jobs' logs. */
 export const APP_PERMISSIONS = {
   metadata: "read",
   contents: "read",
@@ -20,6 +20,7 @@ export const APP_PERMISSIONS = {
   issues: "read",
   checks: "write",
   merge_queues: "read",
+  actions: "read",
 };
 
 export const CHANGE_EVENTS = [

@@ -72,7 +72,7 @@ function diagnoseInstallation(installation: z.infer<typeof Installations>[number
     const resolving = permissions.contents === "write" ? "resolved" : "marked as fixed, not resolved";
     return ok(subject, `complete; fixed threads are ${resolving}`);
   }
-  const isOptional = missing.every((name) => /^(checks|merge_queues)/.test(name));
+  const isOptional = missing.every((name) => /^(checks|merge_queues|actions)/.test(name));
   const fix =
     "Add that under the App's Permissions & events, then have an owner accept it on the installation.";
   return (isOptional ? warn : fail)(subject, `missing ${missing.join(", ")}`, fix);
@@ -87,9 +87,13 @@ async function diagnoseToken(
   const { account, expiresAt } = await github.describe();
 
   async function diagnoseRepository(path: string): Promise<Diagnosis[]> {
-    const access = (await github.mayPush(path))
-      ? ok(`GitHub access to ${path}`, "write")
-      : fail(`GitHub access to ${path}`, "read only", `Give ${account.login} the Write role.`);
+    const [mayPush, lacking] = await Promise.all([github.mayPush(path), github.lacksOn(path)]);
+    const about = `GitHub access to ${path}`;
+    const access = !mayPush
+      ? fail(about, "read only", `Give ${account.login} the Write role.`)
+      : lacking.length > 0
+        ? warn(about, `missing ${lacking.join(", ")}`, "Give the token that, or reviews go without it.")
+        : ok(about, "write");
     if (!hookUrl) return [access];
     const subject = `GitHub hook on ${path}`;
     try {

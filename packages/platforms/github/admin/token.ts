@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { Hook } from "../../admin/forge-admin.ts";
 import { parseAnswer } from "../../http/answer.ts";
+import { isRefusal } from "../../http/failure.ts";
 import { createClient } from "../client.ts";
 import { repositoryName } from "../credentials.ts";
 import { User } from "../session.ts";
@@ -42,6 +43,21 @@ export function openToken(apiUrl: string, token: string) {
         parseAnswer(Repository, (await client.repos.get(repositoryName(path))).data).permissions?.push !==
         false
       );
+    },
+    /** A token does not tell its permissions, so each is tried. */
+    async lacksOn(path: string): Promise<string[]> {
+      const query = { ...repositoryName(path), per_page: 1 };
+      const tries = Object.entries<Promise<unknown>>({
+        "issues: read (linked issues)": client.issues.listForRepo(query),
+        "checks: read (CI results)": client.checks.listForRef({ ...query, ref: "HEAD" }),
+        "actions: read (logs of failed jobs)": client.actions.listWorkflowRunsForRepo(query),
+      }).map(([name, call]) =>
+        call.then(
+          () => [],
+          (error) => (isRefusal(error, 403) ? [name] : []),
+        ),
+      );
+      return (await Promise.all(tries)).flat();
     },
     async setHook(path: string, { url, secret }: Hook) {
       const events = [...CHANGE_EVENTS, "merge_group"];
