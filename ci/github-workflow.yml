@@ -15,6 +15,8 @@ permissions:
   contents: read
   pull-requests: write
   checks: write
+  issues: read
+  actions: read
 
 concurrency:
   group: riffle-${{ github.event.pull_request.number || inputs.number }}

@@ -1,4 +1,6 @@
 import type { Attachment, Surroundings } from "@riffle/engine/ports/surroundings";
+import * as z from "zod";
+import { parseAnswer } from "./http/answer.ts";
 
 /** Who can read something, narrowest first. `internal` is everyone who can sign in to the organisation. */
 export const AUDIENCES = ["private", "internal", "public"] as const;
@@ -34,11 +36,10 @@ const LOG_BYTES = 512 * 1024;
 const LINES_AFTER_CUT = 200;
 
 /** The end of a log, which can be hundreds of megabytes long. `onText` sees all of it go by. */
-export async function tailOf(body: AsyncIterable<Uint8Array>, onText?: (text: string) => void) {
-  const decoder = new TextDecoder();
+export async function tailOf(body: unknown, onText?: (text: string) => void): Promise<string> {
+  const stream: ReadableStream = parseAnswer(z.instanceof(ReadableStream), body);
   let tail = "";
-  for await (const bytes of body) {
-    const text = decoder.decode(bytes, { stream: true });
+  for await (const text of stream.pipeThrough(new TextDecoderStream())) {
     onText?.(tail.slice(-100) + text);
     tail += text;
     if (tail.length > 2 * LOG_BYTES) tail = tail.slice(-LOG_BYTES);

@@ -55,7 +55,7 @@ export function surroundingsReader({ name, client }: Session): Omit<SurroundingR
       job_id: Number(/\/job\/(\d+)/.exec(html_url)?.[1] ?? id),
       request: { intent: "download", parseSuccessResponseBody: false },
     });
-    return tailOf(parseAnswer(z.instanceof(ReadableStream), data));
+    return tailOf(data);
   }
 
   const failureOf = (run: Run): Attachment => ({

@@ -66,7 +66,7 @@ export function surroundingsReader(session: Session, changes: ChangeReader): Sur
 
   async function readLog(job: string) {
     const { body } = await reader.send(`v4/projects/${job}/trace`, "download");
-    return tailOf(parseAnswer(z.instanceof(ReadableStream), body), (text) => {
+    return tailOf(body, (text) => {
       if (DEBUG_LOG.test(text)) throw new PermanentError("it is a debug log, which not every reader may see");
     });
   }

@@ -130,6 +130,8 @@ async function useToken(target: SetupTarget, apiUrl: string, options: Options): 
   for (const path of commaList(repositories)) {
     if (!(await github.mayPush(path)))
       throw new PermanentError(`Give ${account.login} the Write role in ${path}.`);
+    for (const lacking of await github.lacksOn(path))
+      console.log(`In ${path}, also give the token ${lacking}.`);
   }
 
   const settings = {
