@@ -1,9 +1,9 @@
 // How many of the known culprits `riffle backtest --regressions --list` finds, how much it lists, and how fast.
 import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { groupBy } from "@riffle/engine/text/group-by";
 import { RIFFLE } from "../support/built-command.ts";
-import { inFolder, needs } from "./support/options.ts";
+import { inFolder, isChosen, needs } from "./support/options.ts";
 
 needs("the search for regressions", "data", "repos");
 
@@ -15,7 +15,14 @@ const known: { repo: string; head_sha: string; fix_sha: string }[] = readFileSyn
   .split("\n")
   .map((line) => JSON.parse(line));
 
-const rows = [...groupBy(known, ({ repo }) => repo)].map(([repo, culprits]) => {
+// Any other clone in the folder is listed too, with no known culprits.
+const byRepo = groupBy(known, ({ repo }) => repo);
+const clones = readdirSync(inFolder("repos")).flatMap((owner) =>
+  readdirSync(inFolder("repos", owner)).map((name) => `${owner}/${name}`),
+);
+
+const rows = [...new Set([...byRepo.keys(), ...clones])].filter(isChosen).map((repo) => {
+  const culprits = byRepo.get(repo) ?? [];
   const clone = inFolder("repos", repo);
   const commits = Number(execFileSync("git", ["-C", clone, "rev-list", "--count", "HEAD"]));
   const started = performance.now();

@@ -75,7 +75,10 @@ const SENTENCE_END = /[.!?;](?:\s|$)|\n/;
 const LIST_JOINT = /^[\s,&/]*(?:and|or)?\s*(?:commit |PR )?$/i;
 /** As in "caused by and reported in #12". */
 const SECOND_VERB = /(?<= (?:by|in)) and \w+ (?:by|in) $/;
-const REVERT_TITLE = /^(?:[\w(),/-]+: )?revert[:,]? ["“](.+)["”]/i;
+const REVERT_SUBJECT = /^(?:[\w(),/!-]+: )?revert\b(?:\([^)]*\))?!?[:,]? ?/i;
+const OWN_NUMBER = / \([#!]\d+\)$/;
+/** As in "This reverts the following commits:", with one on each line below. */
+const REVERTED_LIST = /\breverts? (?:\w+ ){0,3}commits:?\s*\n((?:[\s*-]*[0-9a-f]{7,64}\b.*(?:\n|$))+)/gi;
 /** `git log --format=reference` and the kernel's style put a commit's title after its id. */
 const QUOTED_TITLE = /(?<=\b[0-9a-f]{7,64})\s\((?:"[^"]{1,200}"|[^"]{1,200}?,\s\d{4}-\d\d-\d\d)\)/g;
 const REACH = 160;
@@ -101,7 +104,22 @@ function referenceOf(found: Record<string, string | undefined>): Reference | und
   return digits ? { kind: "request", number: mark + digits, repository } : undefined;
 }
 
-export const isRevert = (subject: string) => /^(?:[\w(),/-]+: )?revert\b/i.test(subject);
+export const isRevert = (subject: string) => REVERT_SUBJECT.test(subject);
+
+/** What a revert's subject repeats of the change that it takes back: its title, quoted or not, and its number. */
+function revertedBy(subject: string): { references: Reference[]; isQuoted: boolean } {
+  if (!isRevert(subject)) return { references: [], isQuoted: false };
+  const rest = subject.replace(REVERT_SUBJECT, "");
+  const quoted = /^["“](.+)["”]/.exec(rest)?.[1];
+  const titles = new Set(quoted ? [quoted] : [rest, rest.replace(OWN_NUMBER, "")]);
+  // The last number may be the revert's own, which names no earlier change and so blames nothing.
+  const numbers = new Set([...titles].flatMap((title) => /\(([#!]\d+)\)$/.exec(title)?.[1] ?? []));
+  const references = [
+    ...[...titles].map((title): Reference => ({ kind: "title", title })),
+    ...[...numbers].map((number): Reference => ({ kind: "request", number, repository: undefined })),
+  ];
+  return { references, isQuoted: quoted !== undefined };
+}
 
 /** The repositories that a message links to, as `owner/name`. */
 export function linkedRepositories(message: string): string[] {
@@ -112,12 +130,13 @@ export function linkedRepositories(message: string): string[] {
 /** The earlier changes that a commit message holds responsible for something, or takes back. */
 export function blamesIn(message: string): Blame[] {
   const [subject = ""] = message.split("\n", 1);
-  const reverted = REVERT_TITLE.exec(subject)?.[1];
-  const blames: Blame[] = reverted
-    ? [{ reference: { kind: "title", title: reverted }, how: "reverts", words: subject }]
-    : [];
+  const { references, isQuoted } = revertedBy(subject);
+  for (const [, list = ""] of message.matchAll(REVERTED_LIST))
+    for (const [, id = ""] of list.matchAll(/^[\s*-]*(\w+)/gm))
+      references.push({ kind: "commit", id: id.toLowerCase(), repository: undefined });
+  const blames = references.map((reference): Blame => ({ reference, how: "reverts", words: subject }));
   // A revert's title quotes another commit's words, and a squashed title ends in its own number.
-  const text = prose((reverted ? "" : subject.replace(/ \([#!]\d+\)$/, "")) + message.slice(subject.length));
+  const text = prose((isQuoted ? "" : subject.replace(OWN_NUMBER, "")) + message.slice(subject.length));
   const [mends, admits] = [MENDS.test(subject), ADMITS_REGRESSION.test(text)];
 
   function howOf(before: string, after: string, { kind }: Reference): Blame["how"] | undefined {

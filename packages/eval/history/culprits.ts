@@ -69,6 +69,8 @@ function* accusations({ commits, broughtBy }: BranchHistory, remotes: readonly s
     const change = broughtBy.get(commit.id);
     if (change?.head === commit.id) {
       byTitle.set(change.title, commit);
+      // A conventional revert may leave out the title's type and its number.
+      byTitle.set(change.title.replace(/^[\w(),/!-]+: | \([#!]\d+\)$/g, ""), commit);
       if (change.number && !byNumber.has(change.number)) byNumber.set(change.number, commit);
     }
     if (!isBot(commit))

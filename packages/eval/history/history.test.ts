@@ -58,6 +58,7 @@ test("where a thing came from is blame in a fix, and a revert's title blames onl
   expect(named("The check was removed in #12.", "Fix the cart")).toEqual(["#12"]);
   expect(named("", 'Revert "Fix a regression from #3 (#12)" (#13)')).toEqual([
     "Fix a regression from #3 (#12)",
+    "#12",
   ]);
 });
 
@@ -100,6 +101,21 @@ test("a change is a merge, a squash or a direct commit, and a back merge only ca
     { base: start, head: inner, fixes: [{ commit: byId }] },
   ]);
   expect(after.changes[1]?.fixes).toHaveLength(2);
+});
+
+test.each([
+  "revert: feat(cart): add totals (#1)",
+  "revert(cart): add totals (#1) (#3)",
+  "fix: revert add totals (#3)",
+  'fix: revert "totals (#1)" (#3)',
+  "Undo the work\n\nThis reverts the following commits:\n\n  1234567 other\n  CULPRIT add totals\n",
+])("%j takes back a change", async (message) => {
+  const { root, commit } = datedFolder();
+  commit(9, "Start");
+  const head = commit(8, "feat(cart): add totals (#1)");
+  commit(7, "feat: add halves (#2)");
+  const fix = commit(6, message.replace("CULPRIT", head.slice(0, 7)));
+  expect((await trace(root, fix)).culprits).toMatchObject([{ head, fixes: [{ commit: fix }] }]);
 });
 
 test("another project's numbers, a bot's notes, later changes and a reland blame nothing", async () => {
