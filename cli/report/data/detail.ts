@@ -1,5 +1,6 @@
 import { type Artifact, CandidateRecord, type ContextEntry } from "@riffle/engine/artifact/artifact";
 import { PRIORITY } from "@riffle/engine/artifact/finding";
+import { totalTokens } from "@riffle/engine/artifact/rules";
 import { count } from "@riffle/engine/render/wording";
 import { type Fates, fateName } from "./fates.ts";
 import { duration, isModelWork, minuteOf, money, timeOf, whole } from "./figures.ts";
@@ -86,8 +87,9 @@ export function sectionsOf(artifact: Artifact, fates?: Fates): Section[] {
 export function overviewOf(artifact: Artifact): [string, string][] {
   const { runId, createdAt, change, model, usage, plan, status, statusReason } = artifact;
   const cost = [
-    `${whole(usage.inputTokens)} tokens in (${whole(usage.cachedTokens)} cached)`,
+    `${whole(usage.inputTokens)} tokens in (${whole(usage.cachedTokens)} cached${usage.cacheWriteTokens > 0 ? `, ${whole(usage.cacheWriteTokens)} written to the cache` : ""})`,
     `${whole(usage.outputTokens)} out`,
+    `billed as ${whole(totalTokens(usage))}`,
     `budget ${whole(plan.tokenBudget)}`,
     ...(usage.dollars === undefined ? [] : [money(usage.dollars)]),
   ];

@@ -31,7 +31,7 @@ export function renderTotals(figures: Figures) {
     ],
     ["Fixed, not dismissed", fixedShare(totals), shareNote],
     ["Cost", dollars === null ? "–" : money(dollars), costNote(totals)],
-    ["Tokens", compact(tokens), `${compact(tokens / reviews)} a review`],
+    ["Tokens", compact(tokens), `as billed, ${compact(tokens / reviews)} a review`],
     [
       "Median time",
       duration(totals.medianMilliseconds),
