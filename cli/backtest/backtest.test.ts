@@ -161,11 +161,14 @@ test("a run that meets its budget or an outage counts no miss, and resumes witho
   expect(server.calls).toHaveLength(1);
 });
 
-test("a model that answers nonsense is not taken to have found nothing", async () => {
+test("a model that answers nonsense is not taken to have found nothing, and is asked again", async () => {
   server.script = () => "No idea.";
   const { code, stdout } = await backtest("--regressions", "--limit", "1");
   expect(code).toBe(3);
   expect(stdout).toMatch(/^No review was finished[\s\S]*unfinished: /);
+
+  server.script = ({ text }) => shopAnswer(text);
+  expect((await json("--regressions", "--limit", "1")).summary).toMatchObject({ flagged: 1, unfinished: 0 });
 });
 
 test("--policy faces the same bugs under other rules", async () => {
@@ -204,8 +207,8 @@ test("batch files carry a backtest to its end", async () => {
 });
 
 test("bad input is named before anything is paid for", async () => {
-  writeFileSync(at("notes.txt"), "Mine");
-  await expect(backtest("--out", at("notes.txt"))).rejects.toThrow("would replace it");
+  writeFileSync(at("index.html"), "<!doctype html>\n<title>Mine</title>");
+  await expect(backtest("--out", at("index.html"))).rejects.toThrow("would replace it");
   await expect(backtest("--since", "2d")).rejects.toThrow(/latest change on main is from .* earlier --since/);
   await expect(backtest("--since", "soon")).rejects.toThrow("--since takes");
   await expect(backtest("--branch", "trunk")).rejects.toThrow('"trunk"');

@@ -4,9 +4,11 @@ import { pathToFileURL } from "node:url";
 import { PermanentError } from "@riffle/engine/errors";
 import type { Model } from "@riffle/engine/ports/model";
 import { count } from "@riffle/engine/render/wording";
+import type { TracedChange } from "@riffle/eval/history/culprits";
 import type { CaseRow } from "@riffle/eval/history-cases";
-import { AnswerBook } from "@riffle/eval/offline";
+import { AnswerBook, billingAsLive } from "@riffle/eval/offline";
 import type { ReviewSetup } from "@riffle/eval/open-case";
+import type { Setup } from "@riffle/eval/run-case";
 import { type Budget, Spending } from "@riffle/eval/spending";
 import { ifMissing } from "@riffle/runtime/missing-file";
 import { localEnvironment } from "@riffle/runtime/settings/local-file";
@@ -76,9 +78,9 @@ async function saveCases(file: string, { root }: Selection, rows: readonly CaseR
 }
 
 /** A wrong path must neither replace other work nor show only once the run is paid for. */
-async function checkTarget(option: string, file: string | undefined, start: string): Promise<void> {
+async function checkTarget(option: string, file: string | undefined, ours: RegExp): Promise<void> {
   const text = file && (await readFile(file, "utf8").catch(ifMissing));
-  if (text?.trim() && !text.startsWith(start))
+  if (text?.trim() && !ours.test(text))
     throw new PermanentError(`${file} holds something else, and ${option} would replace it`);
 }
 
@@ -112,22 +114,21 @@ async function run(selection: Selection, options: Options): Promise<void> {
     options.budget ?? tokenBudget(Math.min(ceiling, Math.max(3 * estimate.run.tokens, setup.tokenBudget)));
   // Among the repository's caches, the answers expire with them and `riffle purge` removes them.
   const answers = join(folders.cache, prefixOf("cache", localData(selection.root).repo), "backtest");
-  const [spending, book] = [new Spending(budget), new AnswerBook(answers)];
-  const bound = (model: Model) => spending.limit(batch ? model : book.keeping(model));
-  const bounded = {
-    models: { main: bound(models.main), verifier: bound(models.verifier) },
-    judge: bound(judge),
-  };
-  if (options.afresh) await rm(answers, { recursive: true, force: true });
+  const forget = ({ head }: TracedChange) => rm(join(answers, head), { recursive: true, force: true });
+  const spending = new Spending(budget);
+  function setupFor({ head }: TracedChange): Setup {
+    const [book, asLive] = [new AnswerBook(join(answers, head)), billingAsLive()];
+    const bound = (model: Model) =>
+      batch ? asLive(spending.limit(model)) : spending.limit(book.keeping(model));
+    const bounded = { main: bound(models.main), verifier: bound(models.verifier) };
+    return { ...setup, models: bounded, judge: bound(judge), onlyMatches: true };
+  }
+  if (options.afresh) await Promise.all(selection.sample.map(forget));
   tell(`Replaying ${selection.sample.length} of ${describeScope(selection)}.`);
   tell(`Estimate: ${describeCost(estimate.run)}. Budget: ${budget.words}.`);
   if (!batch) tell(`Ctrl-C is safe: the same command${options.afresh ? ", without --afresh," : ""} resumes.`);
 
-  const { replays, stopped } = await replaySample(
-    selection,
-    { ...setup, ...bounded, onlyMatches: true },
-    otherPolicy,
-  );
+  const { replays, stopped } = await replaySample(selection, setupFor, otherPolicy);
   const advice = spending.refusal ? "Run again with a larger --budget" : "Run again to go on";
   const stop = stopped && `The run stopped: ${stopped}. ${advice}; no answer is paid for twice.`;
   const waiting = await endRound(options, batch);
@@ -143,6 +144,9 @@ async function run(selection: Selection, options: Options): Promise<void> {
 
   const outcomes = await outcomesOf(selection, replays, "result");
   const finished = outcomes.filter(({ isUnfinished }) => !isUnfinished);
+  // Kept, the answers that could not be used would fail every later run in the same way.
+  for (const [at, { change, result }] of replays.entries())
+    if (result && !result.interruption && outcomes[at]?.isUnfinished) await forget(change);
   if (stop && !spending.refusal && finished.length === 0) throw new PermanentError(stop);
   const result: Backtest = {
     ...{ selection, outcomes, model: models.main.name, judge: judge.name },
@@ -176,8 +180,8 @@ async function run(selection: Selection, options: Options): Promise<void> {
 }
 
 export async function backtest(path: string, options: Options): Promise<void> {
-  await checkTarget("--save-cases", options.saveCases, '{"repo":');
-  await checkTarget("--out", options.out, "<!doctype html>");
+  await checkTarget("--save-cases", options.saveCases, /^\{"repo":/);
+  await checkTarget("--out", options.out, /^<title>Riffle backtest: /m);
   const selection = await selectChanges(path, options, Date.now());
   const { sample, isShallow } = selection;
   if (isShallow)

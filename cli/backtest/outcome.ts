@@ -13,7 +13,7 @@ export interface Bug {
   fix: Fix;
   /** In the judge's words. */
   text: string;
-  /** The fix's changed lines. */
+  /** The fix's changed lines, those of the file at fault first. */
   listing: string;
   /** From the change's merge to the fix's. */
   days: number;
@@ -55,11 +55,13 @@ async function outcomeOf(
   const isUnfinished =
     !result || wasCutShort(result) || result.artifact.status === "inconclusive" || isUnjudged;
 
-  const bugs = defects.map(({ fix, text, listing }, index): Bug => {
+  const bugs = defects.map(({ fix, text, listing, defect }, index): Bug => {
     const at = judgements.findIndex(({ defects }) => defects.includes(index));
     const finding = findings[at];
+    const isElsewhere = (file: string) => Number(!file.startsWith(`## ${(finding ?? defect)?.path} (`));
+    const files = listing.split(/^(?=## )/m).sort((a, b) => isElsewhere(a) - isElsewhere(b));
     return {
-      ...{ fix, text, listing },
+      ...{ fix, text, listing: files.join("\n") },
       days: Math.max(0, Math.floor((fix.mergedAt - change.mergedAt) / DAY)),
       state: finding ? "flagged" : isUnfinished ? "undecided" : "missed",
       match: finding && { finding, reason: judgements[at]?.reason ?? "" },

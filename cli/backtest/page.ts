@@ -40,11 +40,14 @@ main { overflow-wrap: anywhere }
 .others details { padding: .35rem 0; border-top: 1px solid var(--line) }
 .plain { margin: 0; padding-left: 1.1rem } .plain li + li { margin-top: .4rem }
 #policies th, #policies td { white-space: normal; overflow-wrap: normal }
+.far { margin-top: .75rem; content-visibility: auto; contain-intrinsic-size: auto 300rem }
 @media (max-width: 62rem) { .sides { grid-template-columns: 1fr; gap: .6rem } }
 @media print { .bug, .others details { break-inside: avoid } }
 `;
 
 const PATCH_LINES = { shown: 18, folded: 300 };
+/** Past this many cards a section goes on with a line each, or a large run's page would take long to open. */
+const FULL_CARDS = 100;
 const STATE_WORDS: Record<Bug["state"], string> = {
   flagged: "Flagged",
   missed: "Missed",
@@ -150,9 +153,14 @@ function section(title: string, note: string, parts: readonly Markup[]) {
 }
 
 function list(items: readonly (Markup | string)[]) {
-  return items.length > 0
-    ? [html`<div class="card"><ul class="plain">${items.map((item) => html`<li>${item}</li>`)}</ul></div>`]
-    : [];
+  return Array.from({ length: Math.ceil(items.length / FULL_CARDS) }, (_, at) => {
+    const rows = items.slice(at * FULL_CARDS, (at + 1) * FULL_CARDS).map((item) => html`<li>${item}</li>`);
+    return html`<div class="card ${at > 0 && "far"}"><ul class="plain">${rows}</ul></div>`;
+  });
+}
+
+function cardsThenLines<Item>(items: Item[], card: (item: Item) => Markup, line: (item: Item) => Markup) {
+  return [...items.slice(0, FULL_CARDS).map(card), ...list(items.slice(FULL_CARDS).map(line))];
 }
 
 export function renderBacktest(backtest: Backtest, now: number): Promise<string> {
@@ -162,8 +170,14 @@ export function renderBacktest(backtest: Backtest, now: number): Promise<string>
     outcomes.flatMap((outcome) =>
       outcome.bugs.filter(({ state }) => state === wanted).map((bug) => ({ outcome, bug })),
     );
+  const remark = ({ change }: Outcome, words: string) =>
+    html`${commitLink(selection, change.head)} ${prose(change.title)}<br><span class="quiet">${prose(words)}</span>`;
   const cards = (state: Bug["state"]) =>
-    bugsIn(state).map(({ outcome, bug }) => bugCard(backtest, outcome, bug));
+    cardsThenLines(
+      bugsIn(state),
+      ({ outcome, bug }) => bugCard(backtest, outcome, bug),
+      ({ outcome, bug }) => html`<div id="${anchorOf(outcome, bug)}">${remark(outcome, bug.text)}</div>`,
+    );
   const marks = Object.entries(STATE_WORDS).flatMap(([state, word]) =>
     bugsIn(state).map(
       ({ outcome, bug }) =>
@@ -171,9 +185,15 @@ export function renderBacktest(backtest: Backtest, now: number): Promise<string>
     ),
   );
   const others = (among: readonly Outcome[]) =>
-    among.filter(({ others }) => others.length > 0).map((outcome) => otherFindings(selection, outcome));
-  const remark = ({ change }: Outcome, words: string) =>
-    html`${commitLink(selection, change.head)} ${prose(change.title)}<br><span class="quiet">${prose(words)}</span>`;
+    cardsThenLines(
+      among.filter(({ others }) => others.length > 0),
+      (outcome) => otherFindings(selection, outcome),
+      (outcome) =>
+        remark(
+          outcome,
+          outcome.others.map(({ finding, fate }) => `${finding.title} (${FATE_WORDS[fate]})`).join("; "),
+        ),
+    );
   const cleared = outcomes.flatMap((outcome) =>
     outcome.cleared.map(({ fix, reason }) => remark(outcome, `${fix.commit.slice(0, 9)}: ${reason}`)),
   );

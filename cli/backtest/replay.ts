@@ -45,7 +45,11 @@ function stateOf(result: CaseResult): string {
  * Replays the sample, each change under both policies before the next, so that a run which stops early still
  * compares like with like. `stopped` says why it did.
  */
-export async function replaySample(selection: Selection, setup: Setup, otherPolicy: Setup["policy"]) {
+export async function replaySample(
+  selection: Selection,
+  setupFor: (change: TracedChange) => Setup,
+  otherPolicy: Setup["policy"],
+) {
   const { sample, root } = selection;
   const progress = startProgress(process.stderr);
   let done = 0;
@@ -55,7 +59,7 @@ export async function replaySample(selection: Selection, setup: Setup, otherPoli
 
   const replays = await eachAlone(sample, async (change, scratch, cache): Promise<Replay> => {
     if (stopped) return { change, result: undefined, compared: undefined };
-    const row = rowOf(selection, change);
+    const [row, setup] = [rowOf(selection, change), setupFor(change)];
     const result = await runCase(caseOf(row, root), setup, scratch, cache);
     const labelled = caseOf({ ...row, findings: result.defects }, root);
     const compared =

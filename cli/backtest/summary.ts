@@ -54,7 +54,7 @@ export function headline({ branch, regressions }: Selection, summary: Summary): 
       ? `Of ${count(bugs, "bug")} that reached ${branch}, Riffle would have flagged ${flagged}.`
       : `On ${count(replayed + unfinished, "change")}, Riffle would have raised ${count(otherFindings.all, "finding")}.`;
   if (replayed === 0) return "No review was finished.";
-  if (unfinished > 0) return `${result} ${count(unfinished, "review")} did not finish.`;
+  if (unfinished > 0) return `${result} It did not finish ${count(unfinished, "review")}.`;
   return regressions && bugs === 0 ? `${result} The judge confirmed no bug in them.` : result;
 }
 

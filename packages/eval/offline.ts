@@ -35,12 +35,12 @@ const idOf = (model: string, request: ModelRequest) =>
 /** Providers cache no shorter start than this. */
 const LEAST_CACHED = 1024;
 
-/** For results that report no usage: what a provider would report that caches up to each marked turn. */
+/** What a provider would report that caches up to each marked turn. */
 function startCounting() {
   const written = new Set<string>();
   // A request cannot read what another, still under way when it began, goes on to write.
-  return (request: ModelRequest) => {
-    let start = digest(request.schema, request.system);
+  return (model: string, request: ModelRequest) => {
+    let start = digest(model, request.schema, request.system);
     const turns = request.turns.map((turn) => {
       start = digest(start, turn.text);
       return {
@@ -66,6 +66,26 @@ function startCounting() {
       };
     };
   };
+}
+
+/**
+ * A batch's rounds are hours apart, so it is billed for the whole conversation in each. The models that the
+ * returned function wraps report the same tokens, split as a live provider's cache would have them.
+ */
+export function billingAsLive(): (model: Model) => Model {
+  const counting = startCounting();
+  return (model) => ({
+    ...model,
+    async ask(request, signal) {
+      const count = counting(model.name, request);
+      const answer = await model.ask(request, signal);
+      if (answer.ending === "unanswered") return answer;
+      const { inputTokens, cachedTokens, cacheWriteTokens } = count("");
+      const part = (tokens: number) => Math.floor((tokens * answer.usage.inputTokens) / inputTokens);
+      const cache = { cachedTokens: part(cachedTokens), cacheWriteTokens: part(cacheWriteTokens) };
+      return { ...answer, usage: { ...answer.usage, ...cache } };
+    },
+  });
 }
 
 /** Answers, kept by request hash. With Batch results it stands in for a model, and notes what it cannot answer. */
@@ -106,7 +126,7 @@ export class AnswerBook {
   model(name: string, prices?: Prices): Model {
     const counting = startCounting();
     const ask = async (request: ModelRequest): Promise<ModelAnswer> => {
-      const [id, count] = [idOf(name, request), counting(request)];
+      const [id, count] = [idOf(name, request), counting(name, request)];
       const answer = await this.#read(id);
       if (answer) return answer.usage.inputTokens > 0 ? answer : { ...answer, usage: count(answer.text) };
       this.#unanswered.set(id, { name, request });
