@@ -60,6 +60,7 @@ function syntaxFaults(document: Document, text: string): { offset: number; messa
   const unknownTags = document.warnings.filter(({ code }) => code === "TAG_RESOLVE_FAILED");
   const faults = [...document.errors, ...unknownTags].map(({ pos: [offset], code, message }) => {
     if (code === "MULTIPLE_DOCS") return { offset, message: "a second document starts here: remove the ---" };
+    if (/^\t/m.test(text)) return { offset, message: `${message}. Indent with spaces, not tabs` };
     return { offset, message: /[*!@]/.test(text.charAt(offset)) ? `${message}. ${QUOTE_HINT}` : message };
   });
   const anchors = new Set<string>();
@@ -145,7 +146,7 @@ function read(file: string, text: string, repair: (yaml: string) => string): Pol
     return file.endsWith(".json") ? readJson(file, text) : readYaml(file, repair(text));
   } catch (error) {
     const line = error instanceof TomlError ? error.line : undefined;
-    const message = `cannot be read: ${messageOf(error).split("\n")[0]}`;
+    const message = `cannot be read: ${messageOf(error).split("\n")[0]}${pasteHint(text)}`;
     return documentOf(file, {}, [{ level: "error", file, line, message }]);
   }
 }

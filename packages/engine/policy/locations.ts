@@ -1,5 +1,5 @@
 import { fileNameOf, folderOf } from "../text/paths.ts";
-import { ownerOf, READERS } from "./rules/readers.ts";
+import { OWN_RULES, ownerOf, READERS } from "./rules/readers.ts";
 
 export const CONFIG_EXTENSIONS = ["yaml", "yml", "json"];
 
@@ -18,7 +18,7 @@ export const CENTRAL = "central:";
 
 /** Paths inside a policy folder. */
 export const PARTS = {
-  rules: /^rules\.md$|^rules\.d\/[^/]+\.md$/i,
+  rules: OWN_RULES,
   riskMap: /^risk-map\.ya?ml$/,
   skills: /^skills\/(?:registry\.ya?ml|(?:(?!fixtures\/)[^/]+\/)+SKILL\.md)$/,
   memory: /^memory\/index\.json$/,

@@ -30,7 +30,7 @@ export interface Reader {
   followsLinks?: boolean;
 }
 
-const OWN_RULES = /^rules\.md$|^rules\.d\/[^/]+\.md$/i;
+export const OWN_RULES = /^rules\.md$|^rules\.d\/[^/]+\.md$/i;
 const CODE_RABBIT = [".coderabbit.yaml", ".coderabbit.yml"];
 
 const of = (vendor: string, ...readers: Reader[]) => readers.map((reader) => ({ ...reader, vendor }));
