@@ -22,6 +22,8 @@ inputs:
     description: The provider's endpoint, when it is not the usual one
   max-tokens:
     description: The token budget of one review
+  policy-repository:
+    description: The central policy, as a repository that github-token can read or a folder such as ./policy
   fail-on:
     description: Fail the step on a finding at or above critical, major, minor or info
   reviewers:
@@ -63,6 +65,7 @@ runs:
         INPUT_API_KEY: ${{ inputs.api-key }}
         INPUT_BASE_URL: ${{ inputs.base-url }}
         INPUT_MAX_TOKENS: ${{ inputs.max-tokens }}
+        INPUT_POLICY_REPOSITORY: ${{ inputs.policy-repository }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
         INPUT_REVIEWERS: ${{ inputs.reviewers }}
         INPUT_PHASE: ${{ inputs.phase }}

@@ -12,6 +12,8 @@ setting GITHUB_TOKEN "$INPUT_GITHUB_TOKEN"
 setting RIFFLE_MODEL "$INPUT_MODEL"
 setting RIFFLE_PROVIDER "$INPUT_PROVIDER"
 setting RIFFLE_REVIEW_TOKENS "$INPUT_MAX_TOKENS"
+# This step runs in the Action's own folder, and ./policy means the workspace's.
+setting RIFFLE_POLICY_REPOSITORY "${INPUT_POLICY_REPOSITORY/#.\//"${GITHUB_WORKSPACE:-.}"/}"
 case $INPUT_PROVIDER in
   anthropic) key=ANTHROPIC_API_KEY endpoint=ANTHROPIC_BASE_URL ;;
   bedrock) key=AWS_BEARER_TOKEN_BEDROCK endpoint=RIFFLE_BEDROCK_URL ;;

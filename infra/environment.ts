@@ -48,7 +48,11 @@ export function functionSettings(
 /** A mistake stops the deployment, with the setting's name, while the running functions stay as they are. */
 function check(values: Environment, AWS_REGION: string): void {
   const ofReview = { ...pick(values, namesFor("review", values)), AWS_REGION };
-  parseSettings(ReviewSettings, ofReview);
+  const central = parseSettings(ReviewSettings, ofReview).RIFFLE_POLICY_REPOSITORY;
+  if (central && "folder" in central)
+    throw new Error(
+      "RIFFLE_POLICY_REPOSITORY: a function has no folders. Name a repository, such as acme/policy.",
+    );
   modelSettings(ofReview);
   proxySettings(ofReview);
   forgeSettings(ofReview);

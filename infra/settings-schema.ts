@@ -26,7 +26,7 @@ const Variables = z
   )
   .refine(
     (variables) => Buffer.byteLength(JSON.stringify(variables)) <= MAX_ENVIRONMENT_BYTES,
-    `Lambda leaves room for ${MAX_ENVIRONMENT_BYTES} bytes: shorten RIFFLE_DEFAULT_CONFIG`,
+    `Lambda leaves room for ${MAX_ENVIRONMENT_BYTES} bytes: move RIFFLE_DEFAULT_CONFIG into a RIFFLE_POLICY_REPOSITORY`,
   );
 
 /** settings.ts says what each one means. */

@@ -11,6 +11,7 @@ export function operatorSettings(stage: string): OperatorSettings {
     environment: {
       // RIFFLE_MODEL: "your-model",
       // RIFFLE_PROVIDER: "bedrock", // also lets the review function call the models that are named here
+      // RIFFLE_POLICY_REPOSITORY: "acme/policy", // one policy for every repository
       // GITHUB_API_URL: "https://github.example.com/api/v3",
       // GITLAB_URL: "https://gitlab.example.com",
     },

@@ -23,6 +23,7 @@ import { localData } from "../local/workspace.ts";
 import { printable, printableJson } from "../output/printable.ts";
 import { startProgress } from "../output/terminal.ts";
 import { folderPolicy } from "../policy/folder-policy.ts";
+import { localCentral } from "../policy/local-central.ts";
 import { dayOf } from "../report/data/figures.ts";
 import { type Estimate, estimateCosts } from "./estimate.ts";
 import { listJson, resultJson } from "./json.ts";
@@ -88,8 +89,16 @@ async function prepare(selection: Selection, options: Options) {
   const environment = await localEnvironment(process.env);
   const budgets = parseSettings(BudgetSettings, environment);
   const otherPolicy = options.policy === undefined ? undefined : await policyAt(options.policy);
+  const central = await localCentral(selection.root);
+  if (central && !central.files)
+    throw new PermanentError(`The central policy cannot be read: ${central.fault}`);
   const { denyFiles } = (await folderPolicy(selection.root)).config.security.redact;
-  const setup: ReviewSetup = { tokenBudget: budgets.RIFFLE_REVIEW_TOKENS, withoutContext: false, denyFiles };
+  const setup: ReviewSetup = {
+    tokenBudget: budgets.RIFFLE_REVIEW_TOKENS,
+    withoutContext: false,
+    central,
+    denyFiles,
+  };
 
   function estimate(): Promise<Estimate> {
     const progress = startProgress(process.stderr);

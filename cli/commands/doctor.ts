@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { openDeployment, stageOption } from "../deployment.ts";
 import { printDiagnoses } from "../setup/advice.ts";
 import { diagnoseForges } from "../setup/forge-checks.ts";
+import { diagnosePolicy } from "../setup/policy-checks.ts";
 import { diagnoseModels, diagnoseQueues, diagnoseStore } from "../setup/service-checks.ts";
 
 export function define(command: Command): void {
@@ -15,7 +16,7 @@ async function run(options: { stage?: string; url?: string }): Promise<void> {
   const found = await openDeployment(options.stage);
   const deployment = { ...found, url: options.url ?? found.url };
   console.log(`Checking ${deployment.name}.`);
-  const checks = [diagnoseForges, diagnoseModels, diagnoseQueues, diagnoseStore];
+  const checks = [diagnoseForges, diagnosePolicy, diagnoseModels, diagnoseQueues, diagnoseStore];
   const diagnoses = (await Promise.all(checks.map((check) => check(deployment)))).flat();
   printDiagnoses(diagnoses);
   if (diagnoses.some(({ state }) => state === "fail")) process.exitCode = 1;

@@ -6,9 +6,12 @@ import { type Command, Option } from "commander";
 import { stageOption } from "../deployment.ts";
 import { parsePort } from "../options.ts";
 import { printDiagnoses } from "../setup/advice.ts";
+import { diagnosePolicy } from "../setup/policy-checks.ts";
 import { inspectionOf } from "../setup/receiver.ts";
 import { openTarget } from "../setup/target.ts";
 import { connect, type RotationOptions } from "../setup/webhook-secret.ts";
+
+type Options = RotationOptions & { stage?: string; url?: string; policyRepository?: string };
 
 const admins = await Promise.all(
   ForgeName.options.map(async (forge) => ({ forge, ...(await FORGES[forge].loadAdmin()) })),
@@ -21,6 +24,7 @@ export function define(parent: Command): void {
       .description(summary)
       .addOption(stageOption())
       .option("--url <url>", "where the forge reaches riffle serve")
+      .option("--policy-repository <name>", "the repository on this forge that holds the central policy")
       .addOption(
         new Option("--rotate-secret", "change the webhook secret, and go on accepting the old one").conflicts(
           "dropPreviousSecret",
@@ -31,14 +35,15 @@ export function define(parent: Command): void {
       const option = new Option(flag, help).conflicts(conflicts);
       command.addOption(option.long === "--port" ? option.argParser(parsePort).default(0) : option);
     }
-    command.action(async (options: RotationOptions & { stage?: string; url?: string }) => {
+    command.action(async (options: Options) => {
       const address = command.getOptionValue(new Option(flags[0][0]).attributeName());
-      const target = await openTarget(options.stage, options.url, {
-        [FORGES[forge].address.setting]: address,
-      });
+      const host = { [FORGES[forge].address.setting]: address };
+      const policy = options.policyRepository?.replace(/^(?=[\w-][^:]*\/)/, `${forge}:`);
+      const target = await openTarget(options.stage, options.url, host, policy);
       const inspection = inspectionOf(forge, target.stage, target.url);
       const connection = await setUp({ ...target, ...inspection, readToken, print: printDiagnoses }, options);
       await connect(target, forge, connection, options);
+      printDiagnoses(await diagnosePolicy(target));
     });
   }
 }

@@ -7,7 +7,7 @@ import { forgeSettings } from "@riffle/runtime/settings/forges";
 import { localEnvironment } from "@riffle/runtime/settings/local-file";
 import { localFolders } from "@riffle/runtime/settings/local-folders";
 import { parseSettings } from "@riffle/runtime/settings/parse";
-import { ReviewSettings } from "@riffle/runtime/settings/table";
+import { CentralSettings } from "@riffle/runtime/settings/table";
 import { diskStore } from "@riffle/runtime/store/disk";
 
 /** The path in the address of `upstream` or `origin`, or else the folder's own name. */
@@ -23,12 +23,12 @@ export async function localCentral(
   as: { repository?: string | undefined; public?: boolean | undefined } = {},
 ): Promise<CentralPolicy | undefined> {
   const environment = await localEnvironment(process.env);
-  const setting = ReviewSettings.pick({ RIFFLE_POLICY_REPOSITORY: true });
-  const address = parseSettings(setting, environment).RIFFLE_POLICY_REPOSITORY;
+  const address = parseSettings(CentralSettings, environment).RIFFLE_POLICY_REPOSITORY;
   if (!address) return undefined;
   const subject = { name: as.repository ?? (await repositoryName(root)), isPublic: as.public ?? false };
-  const { readCentralFolder, readCentralRepository } = await import("@riffle/review/central-policy");
-  if ("folder" in address) return { ...(await readCentralFolder(address.folder)), subject };
+  const { centralSource, readCentral } = await import("@riffle/review/central-policy");
+  // Whoever edits the folder must see its errors, so no earlier copy stands in for it.
+  if ("folder" in address) return { ...(await readCentral(address)), subject };
 
   const settings = forgeSettings(environment);
   const [forge, ...others] = address.forge
@@ -41,6 +41,6 @@ export async function localCentral(
     throw new PermanentError(`RIFFLE_POLICY_REPOSITORY names ${address.path}: ${remedy}`);
   }
   const { createForges } = await import("@riffle/platforms/forges");
-  const ports = { forges: createForges(settings), store: diskStore(localFolders(process.env)) };
-  return { ...(await readCentralRepository(ports, forge, address.path)), subject };
+  const source = centralSource(address, createForges(settings), forge);
+  return { ...(await readCentral(source, diskStore(localFolders(process.env)))), subject };
 }

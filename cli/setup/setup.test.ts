@@ -309,3 +309,22 @@ test("doctor fails when a server has no forge, and only warns where there is no 
     output: expect.stringContaining("none is connected"),
   });
 });
+
+test.each(["github", "gitlab"])("setup and doctor check the central policy on %s", async (forge) => {
+  const { sim, riffle, url, saved, connect } = await (forge === "gitlab" ? gitlabScene() : scene(forge));
+  const command = `${connect ?? `setup github --url ${url} --org acme`} --policy-repository`;
+  await expect(riffle(`${command} https://example.com/a/b`)).rejects.toThrow("such as acme/policy");
+  const { output } = await riffle(`${command} acme/policy`, sim.env.GITLAB_TOKEN);
+  expect(saved().RIFFLE_POLICY_REPOSITORY).toBe(`${forge}:acme/policy`);
+  expect(output).toMatch(/fail +Central policy.*\n.*let Riffle read it/);
+
+  const policy = sim.createRepository({ path: "acme/policy", files: { ".riffle.yaml": "locked: [gate]" } });
+  const checked = async () => (await riffle("doctor")).output.match(/^.*Central policy.*$/gm);
+  expect(await checked()).toEqual([`ok    Central policy on ${forge}: valid, files read: 1`]);
+  policy.push({ ".riffle.yaml": "locked: [gate.failsOn]" });
+  policy.protect(policy.defaultBranch, false);
+  expect(await checked()).toEqual([
+    expect.stringMatching(/^fail.*central:.riffle.yaml:1.*Did you mean gate.failOn/),
+    expect.stringMatching(/^warn.*is not protected/),
+  ]);
+});

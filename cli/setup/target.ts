@@ -1,9 +1,11 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
+import { resolve } from "node:path";
 import { PermanentError } from "@riffle/engine/errors";
 import { saveLocalSettings } from "@riffle/runtime/settings/local-file";
-import type { Environment } from "@riffle/runtime/settings/parse";
+import { type Environment, parseSettings } from "@riffle/runtime/settings/parse";
+import { CentralSettings } from "@riffle/runtime/settings/table";
 import * as z from "zod";
 import { openDeployment } from "../deployment.ts";
 
@@ -12,7 +14,12 @@ const SST = "node_modules/.bin/sst";
 export type Target = Awaited<ReturnType<typeof openTarget>>;
 
 /** The deployment that is being set up. `host` is the forge's address setting, with the value that a flag gave it. */
-export async function openTarget(stage: string | undefined, given: string | undefined, host: Environment) {
+export async function openTarget(
+  stage: string | undefined,
+  given: string | undefined,
+  host: Environment,
+  policy?: string,
+) {
   const environment = { ...(await openDeployment(stage)).environment };
   const url = given ?? environment.RIFFLE_URL;
   if (!url) throw new PermanentError("Give --url, the address at which the forge can reach riffle serve.");
@@ -24,13 +31,18 @@ export async function openTarget(stage: string | undefined, given: string | unde
     if (!address) continue;
     if (!z.url({ protocol: /^https?$/ }).safeParse(address).success)
       throw new PermanentError(`${address} is no http(s) URL.`);
-    if (stage && address !== environment[name]) {
-      throw new PermanentError(
-        `A stage takes ${name} from its deployment. Change the operator's settings and deploy.`,
-      );
-    }
     addresses[name] = address;
   }
+  const central = parseSettings(CentralSettings, {
+    RIFFLE_POLICY_REPOSITORY: policy,
+  }).RIFFLE_POLICY_REPOSITORY;
+  if (policy && central)
+    addresses.RIFFLE_POLICY_REPOSITORY = "folder" in central ? resolve(central.folder) : policy;
+  const fixed = stage && Object.keys(addresses).find((name) => addresses[name] !== environment[name]);
+  if (fixed)
+    throw new PermanentError(
+      `A stage takes ${fixed} from its deployment. Change the operator's settings and deploy.`,
+    );
   if (stage) requireSstProject();
   let isDeployed = true;
 

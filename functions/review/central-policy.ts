@@ -1,5 +1,7 @@
-import { messageOf, PermanentError, RetryableError } from "@riffle/engine/errors";
+import { resolve } from "node:path";
+import { messageOf, PermanentError } from "@riffle/engine/errors";
 import { type CentralPolicy, centralErrors, readCentralFiles } from "@riffle/engine/policy/central";
+import type { FilesRequest } from "@riffle/engine/policy/files";
 import { describeProblem } from "@riffle/engine/policy/report";
 import { SourceFile } from "@riffle/engine/policy/source-file";
 import { createRedactor } from "@riffle/engine/redaction/redactor";
@@ -8,83 +10,78 @@ import { type ForgeName, RepositoryRef } from "@riffle/platforms/event";
 import type { Forges } from "@riffle/platforms/forge";
 import { plainFolder } from "@riffle/platforms/plain-folder";
 import { type RecordSlot, readRecord, updateRecord } from "@riffle/runtime/records/record";
+import type { PolicyAddress } from "@riffle/runtime/settings/policy-address";
 import { storeCache } from "@riffle/runtime/store/cache";
 import { prefixOf } from "@riffle/runtime/store/keys";
 import type { Store } from "@riffle/runtime/store/store";
 import * as z from "zod";
 
-type CentralFiles = Omit<CentralPolicy, "subject">;
+export type CentralSource = { folder: string } | { forges: Forges; forge: ForgeName; path: string };
+
+/** An address that names no forge is on `forge`. */
+export function centralSource(address: PolicyAddress, forges: Forges, forge: ForgeName): CentralSource {
+  return "folder" in address ? address : { forges, forge: address.forge ?? forge, path: address.path };
+}
 
 /** The last copy that was read whole and had no error. A record, since a cache may vanish during an outage. */
 const GoodCopy = z.object({
   version: z.literal(1),
-  copy: z
-    .object({
-      ref: RepositoryRef,
-      commit: z.string(),
-      files: z.array(SourceFile),
-      /** It held a secret, which is not stored. Such a copy serves only in an outage. */
-      masked: z.boolean(),
-    })
-    .optional(),
+  ref: RepositoryRef.optional(),
+  /** Absent where `files` serve only in an outage: they are a folder's, or a secret in them was masked. */
+  commit: z.string().optional(),
+  files: z.array(SourceFile).optional(),
 });
 type GoodCopy = z.infer<typeof GoodCopy>;
 
-function copySlot(forge: ForgeName, path: string): RecordSlot<GoodCopy> {
-  const name = digest(forge, path.toLowerCase()).slice(0, 16);
-  return {
-    key: `${prefixOf("state")}central-policy-${name}.json`,
-    schema: GoodCopy,
-    initial: { version: 1 },
-  };
+function copySlot(source: CentralSource): RecordSlot<GoodCopy> {
+  const name = "folder" in source ? resolve(source.folder) : `${source.forge}:${source.path.toLowerCase()}`;
+  const key = `${prefixOf("state")}central-policy-${digest(name).slice(0, 16)}.json`;
+  return { key, schema: GoodCopy, initial: { version: 1 } };
 }
 
 /** One request while `known` still names the repository, which a new installation or a new project ends. */
-async function readTip(forges: Forges, forge: ForgeName, path: string, known: RepositoryRef | undefined) {
-  const reader = forges.open(known ?? (await forges.find(forge, path)), "read");
+async function openTip(
+  source: CentralSource,
+  known?: RepositoryRef,
+): Promise<FilesRequest & { ref?: RepositoryRef }> {
+  if ("folder" in source) return { repository: plainFolder(source.folder), commit: "" };
+  const { forges, forge, path } = source;
+  const ref = known ?? RepositoryRef.parse(await forges.find(forge, path));
+  const reader = forges.open(ref, "read");
   try {
-    return { reader, commit: await reader.readDefaultCommit() };
+    return { ref, repository: reader.repository, commit: await reader.readDefaultCommit() };
   } catch (error) {
     if (!known || !(error instanceof PermanentError)) throw error;
-    return readTip(forges, forge, path, undefined);
+    return openTip(source);
   }
 }
 
-export async function readCentralRepository(
-  { forges, store }: { forges: Forges; store: Store },
-  forge: ForgeName,
-  path: string,
-): Promise<CentralFiles> {
-  const slot = copySlot(forge, path);
-  const { copy } = await readRecord(store, slot);
+/** The central policy as it stands. With a store, its last good copy when it cannot be read or has an error. */
+export async function readCentral(
+  source: CentralSource,
+  store?: Store,
+): Promise<Omit<CentralPolicy, "subject">> {
+  const copy = store && (await readRecord(store, copySlot(source)));
+  let [tip, files]: [Awaited<ReturnType<typeof openTip>>?, SourceFile[]?] = [];
   try {
-    const { reader, commit } = await readTip(forges, forge, path, copy?.ref);
-    const { ref, repository } = reader;
-    const isKept = copy?.commit === commit && digest(copy.ref) === digest(RepositoryRef.parse(ref));
-    if (isKept && !copy.masked) return { files: copy.files };
-    const files = await readCentralFiles({ repository, commit, cache: storeCache(store, ref) });
-    if (isKept) return { files };
-    // One typing error there must not fail the gate of every repository.
-    const [error] = await centralErrors(files);
-    if (error) return copy ? { files: copy.files, fault: describeProblem(error) } : { files };
-    const { mask } = createRedactor();
-    const stored = files.map((file) => ({ ...file, text: mask(file.text) }));
-    const masked = stored.some(({ text }, at) => text !== files[at]?.text);
-    await updateRecord(store, slot, (record) => ({
-      ...record,
-      copy: { ref, commit, files: stored, masked },
-    }));
-    return { files };
+    tip = await openTip(source, copy?.ref);
+    if (tip.commit === copy?.commit && tip.ref === copy.ref) return { files: copy.files };
+    files = await readCentralFiles({ ...tip, cache: store && tip.ref && storeCache(store, tip.ref) });
   } catch (error) {
-    if (!(error instanceof PermanentError || error instanceof RetryableError)) throw error;
-    return { files: copy?.files, fault: `${path}: ${error.message}` };
+    return {
+      files: copy?.files,
+      fault: `${"folder" in source ? source.folder : source.path}: ${messageOf(error)}`,
+    };
   }
-}
+  if (!store) return { files };
 
-export async function readCentralFolder(folder: string): Promise<CentralFiles> {
-  try {
-    return { files: await readCentralFiles({ repository: plainFolder(folder), commit: "" }) };
-  } catch (error) {
-    return { files: undefined, fault: `${folder}: ${messageOf(error)}` };
-  }
+  // One typing error there must not fail the gate of every repository.
+  const [error] = await centralErrors(files);
+  if (error) return copy?.files ? { files: copy.files, fault: describeProblem(error) } : { files };
+  const { mask } = createRedactor();
+  const masked = files.map((file) => ({ ...file, text: mask(file.text) }));
+  const commit = tip.ref && digest(masked) === digest(files) ? tip.commit : undefined;
+  const next = GoodCopy.parse({ version: 1, ref: tip.ref, commit, files: masked });
+  if (digest(next) !== digest(copy)) await updateRecord(store, copySlot(source), () => next);
+  return { files };
 }

@@ -14,6 +14,7 @@ export interface ReviewSetup {
   withoutContext: boolean;
   /** A policy to score in place of the one at each case's base commit. */
   policy?: Pick<PolicyRequest, "repository" | "commit"> | undefined;
+  central?: PolicyRequest["central"];
   /** Added to each policy's deny list: a file that must reach no model today must not in an old version either. */
   denyFiles?: readonly string[] | undefined;
 }
@@ -27,7 +28,7 @@ export interface OpenCase {
 
 export async function openCase(
   testCase: Case,
-  { tokenBudget, withoutContext, denyFiles = [], ...setup }: ReviewSetup,
+  { tokenBudget, withoutContext, central, denyFiles = [], ...setup }: ReviewSetup,
   scratch: string,
   cache: Cache,
 ): Promise<OpenCase> {
@@ -36,7 +37,7 @@ export async function openCase(
   const commits = await diffCommits(folder, base, head);
   const diff = { ...commits, title: testCase.title ?? commits.title };
   const changedPaths = touchedPaths(diff.files);
-  const loaded = await loadPolicy({ repository, commit: diff.base, ...setup.policy, changedPaths });
+  const loaded = await loadPolicy({ repository, commit: diff.base, ...setup.policy, central, changedPaths });
   const config = structuredClone(loaded.config);
   config.security.redact.denyFiles.push(...denyFiles);
   const [policy, runId] = [{ ...loaded, config }, randomUUID()];

@@ -355,6 +355,7 @@ it.each([
     /infra\/settings\.ts[\s\S]*OPENAI_API_KEY/,
   ],
   ["a model without its key", { environment: { RIFFLE_MODEL: "any" } }, /OPENAI_API_KEY: is required/],
+  ["a folder as the central policy", { environment: { RIFFLE_POLICY_REPOSITORY: "./a" } }, "has no folders"],
   ["an authority that is no certificate", { privateCa: "package.json" }, /privateCa.*no PEM certificate/],
   [
     "a proxy's password among the variables",

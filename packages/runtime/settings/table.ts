@@ -120,10 +120,12 @@ export const ReviewSettings = BudgetSettings.extend({
   RIFFLE_ALLOW_REDACTION_OFF: setting(z.stringbool().default(false), "Lets a repository turn masking off"),
   RIFFLE_POLICY_REPOSITORY: setting(
     PolicyAddress.optional(),
-    "The repository that holds the [central policy](central-policy.md), such as `acme/policy` or `gitlab:acme/policy`. On your own machine, also a folder such as `./policy`",
+    "The repository that holds the [central policy](central-policy.md), such as `acme/policy` or `gitlab:acme/policy`. Outside AWS, also a folder such as `./policy`",
   ),
   RIFFLE_DEFAULT_CONFIG: setting(Text, "Defaults for every repository, as its configuration's YAML or JSON"),
 });
+
+export const CentralSettings = ReviewSettings.pick({ RIFFLE_POLICY_REPOSITORY: true });
 
 /** What `infra/settings.ts` decides for a deployment, `riffle serve` reads from here. */
 export const ServerSettings = z.object({
