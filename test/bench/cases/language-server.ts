@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { extname, join, relative } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { createMessageConnection } from "vscode-jsonrpc/node.js";
 
@@ -23,6 +24,8 @@ export interface CodeSymbol {
 }
 
 const LANGUAGE_IDS = { ".py": "python", ".go": "go", ".ts": "typescript", ".tsx": "typescriptreact" };
+/** Git's letters for a file, as the protocol numbers them. */
+const EVENTS = { A: 1, M: 2, D: 3 };
 /** Nothing is downloaded: types from other modules stay unknown, as they are to Riffle. */
 const OFFLINE = {
   GOPROXY: "off",
@@ -57,13 +60,20 @@ export async function startLanguageServer(command: string, root: string) {
 
   const opened = new Set<string>();
   const textOf = (path: string) => readFileSync(join(root, path), "utf8");
+  async function open(path: string) {
+    if (opened.has(path)) return;
+    opened.add(path);
+    const textDocument = {
+      uri: uriOf(path),
+      version: 1,
+      languageId: LANGUAGE_IDS[extname(path)],
+      text: textOf(path),
+    };
+    await connection.sendNotification("textDocument/didOpen", { textDocument });
+  }
   async function ask<T>(method: string, path: string, params = {}): Promise<T[]> {
     const uri = uriOf(path);
-    if (!opened.has(path)) {
-      opened.add(path);
-      const textDocument = { uri, version: 1, languageId: LANGUAGE_IDS[extname(path)], text: textOf(path) };
-      await connection.sendNotification("textDocument/didOpen", { textDocument });
-    }
+    await open(path);
     // A server answers with an error where a position holds no name.
     const answer = connection.sendRequest<T[] | null>(`textDocument/${method}`, {
       textDocument: { uri },
@@ -88,6 +98,21 @@ export async function startLanguageServer(command: string, root: string) {
     symbols: async (path: string) => flatten(await ask<CodeSymbol>("documentSymbol", path)),
     definitions: (path: string, position: Position) => places("definition", path, position),
     references: (path: string, position: Position) => places("references", path, position),
+    /** Tells the server which files were rewritten on disk, which costs far less than starting another. */
+    async refresh(written: { path: string; status: string }[]) {
+      for (const path of opened)
+        await connection.sendNotification("textDocument/didClose", { textDocument: { uri: uriOf(path) } });
+      opened.clear();
+      const changes = written.map(({ path, status }) => ({
+        uri: uriOf(path),
+        type: EVENTS[status] ?? EVENTS.M,
+      }));
+      await connection.sendNotification("workspace/didChangeWatchedFiles", { changes });
+      // The TypeScript server watches the disk itself, and is late to notice an edit or a new file.
+      await setTimeout(1500);
+      for (const { path, status } of written)
+        if (status !== "D" && extname(path) in LANGUAGE_IDS) await open(path);
+    },
     async stop() {
       connection.dispose();
       child.kill();

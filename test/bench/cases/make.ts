@@ -6,9 +6,9 @@
 // non-test files that it did not touch. No code of Riffle's retrieval takes part.
 import "../../offline.ts";
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { parseArgs } from "node:util";
 import type { ChangedFile } from "@riffle/engine/change/change";
 import { fileType } from "@riffle/engine/change/file-type";
@@ -29,6 +29,9 @@ if (!repos || !repo || !extensions || !command)
 const clone = join(repos, repo);
 const isCode = (path: string) =>
   fileType(path) === "source" && extensions.split(",").includes(path.split(".").at(-1)!);
+/** What a server needs on disk. Tests hold nothing that is scored, and would double its work. */
+const isRead = (path: string) =>
+  fileType(path) !== "test" && /\.(?:[cm]?[jt]sx?|pyi?|go|mod|toml)$|(?:package|config.*)\.json$/.test(path);
 const git = (...args: string[]) => execFileSync("git", ["-C", clone, ...args], { maxBuffer: 2 ** 30 });
 
 /** Method, constructor and function, as the protocol numbers them; and constant, which holds an arrow function. */
@@ -66,7 +69,10 @@ async function* callSites(server: Server, file: ChangedFile) {
       const line = server.linesOf(use.path)[use.end.line]!;
       const [before, after] = [line.slice(0, use.start.character), line.slice(use.end.character)];
       const declares =
-        /\b(?:def|class|async|function) $/.test(before) || (symbol.kind === 6 && before.trim() === "");
+        /\b(?:def|class|async|function|public|protected|private|override|abstract|static|get|set) $/.test(
+          before,
+        ) ||
+        (symbol.kind === 6 && before.trim() === "");
       if (declares || !(CALLED.test(after) || /(?:^|\s)<$/.test(before))) continue;
       const name = line.slice(use.start.character, use.end.character);
       yield { kind: "call", name, path: use.path, start_line: use.end.line + 1, end_line: use.end.line + 1 };
@@ -74,23 +80,38 @@ async function* callSites(server: Server, file: ChangedFile) {
   }
 }
 
+const root = mkdtempSync(join(tmpdir(), "riffle-case-"));
+let current: { commit: string; server: Server } | undefined;
+
+async function serverAt(commit: string): Promise<Server> {
+  const fields =
+    current && git("diff", "--name-status", "--no-renames", "-z", current.commit, commit).toString();
+  const written = [...(fields ?? "").matchAll(/(\w)\0([^\0]+)\0/g)].map(([, status, path]) => ({
+    status,
+    path,
+  }));
+  const paths = git("ls-tree", "-r", "--name-only", "-z", commit).toString().split("\0").filter(isRead);
+  const fresh = paths.filter((path) => !current || written.some((file) => file.path === path));
+  for (const { path, status } of written) if (status === "D") rmSync(join(root, path), { force: true });
+  for (const [path, bytes] of await gitRepository(clone).read(commit, fresh)) {
+    mkdirSync(dirname(join(root, path)), { recursive: true });
+    writeFileSync(join(root, path), bytes);
+  }
+  await current?.server.refresh(written.filter(({ path }) => isRead(path)));
+  current = { commit, server: current?.server ?? (await startLanguageServer(command!, root)) };
+  return current.server;
+}
+
 async function neededBy(head: string, files: ChangedFile[]) {
-  const root = mkdtempSync(join(tmpdir(), "riffle-case-"));
-  execFileSync("tar", ["-x", "-C", root], { input: git("archive", head) });
-  const server = await startLanguageServer(command!, root);
+  const server = await serverAt(head);
   const needed = new Map<string, object>();
-  try {
-    for (const file of files.filter(({ path, status }) => isCode(path) && status !== "removed")) {
-      for (const items of [calledDefinitions(server, file), callSites(server, file)]) {
-        for await (const item of items) {
-          const isOutside = isCode(item.path) && !files.some(({ path }) => path === item.path);
-          if (isOutside) needed.set(`${item.path}:${item.start_line}`, item);
-        }
+  for (const file of files.filter(({ path, status }) => isCode(path) && status !== "removed")) {
+    for (const items of [calledDefinitions(server, file), callSites(server, file)]) {
+      for await (const item of items) {
+        const isOutside = isCode(item.path) && !files.some(({ path }) => path === item.path);
+        if (isOutside) needed.set(`${item.path}:${item.start_line}`, item);
       }
     }
-  } finally {
-    await server.stop();
-    rmSync(root, { recursive: true });
   }
   return [...needed.values()];
 }
@@ -107,3 +128,5 @@ for (const line of git("log", "--no-merges", "-1000", "--format=%H %P").toString
   console.log(JSON.stringify({ repo, base_sha, head_sha, needed }));
   if (++made === Number(count)) break;
 }
+await current?.server.stop();
+rmSync(root, { recursive: true });

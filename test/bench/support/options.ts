@@ -17,7 +17,7 @@ const OPTIONS = {
   details: { type: "boolean" },
   /** `peer`: the endpoint's delay in milliseconds. */
   delay: { type: "string", default: "2000" },
-  /** `checks`: this many of each clone's newest commits, in place of the data. */
+  /** `checks`: this many of each clone's newest commits, in place of the data. `retrieval`: of each set. */
   commits: text,
   /** `faults`: how many histories, from which seed on, and whether to shrink one that fails. */
   runs: { type: "string", default: "500" },
