@@ -18,6 +18,9 @@ interface FitRequest {
   mask: (text: string) => string;
 }
 
+export const tokenBudget = ({ budget, reviewMode }: ContextSettings) =>
+  budget.maxTokens ?? MODE_TOKENS[reviewMode];
+
 function sectionOf(path: string, changed: Set<string>): Section {
   if (changed.has(path)) return "fullFile";
   const type = fileType(path);
@@ -29,11 +32,8 @@ export function fit({ ranked, changed, shown, settings, share, mask }: FitReques
   snippets: Snippet[];
   omitted: Snippet[];
 } {
-  const {
-    maxTokens = MODE_TOKENS[settings.reviewMode],
-    maxChars = Infinity,
-    perSectionCaps,
-  } = settings.budget;
+  const maxTokens = tokenBudget(settings);
+  const { maxChars = Infinity, perSectionCaps } = settings.budget;
   const left: Cost = { tokens: maxTokens * share, chars: maxChars * share };
   const sectionChars = new Map<Section, number>();
   const selection = new Selection(shown, mask);

@@ -2,7 +2,7 @@ import type { ChangedFile } from "../change/change.ts";
 import { fileType } from "../change/file-type.ts";
 import { memoized } from "../text/memoized.ts";
 import type { ContextSettings } from "./candidate.ts";
-import { fit } from "./fit.ts";
+import { fit, tokenBudget } from "./fit.ts";
 import { gatherCallers } from "./gather/callers.ts";
 import { gatherDefinitions } from "./gather/definitions.ts";
 import { gatherDroppedImports } from "./gather/dropped-imports.ts";
@@ -48,7 +48,7 @@ export async function retrieveContext(
   const found = await Promise.all([
     gatherDroppedImports(sources, edits),
     gatherDefinitions(sources, edits),
-    gatherCallers(sources, edits),
+    gatherCallers(sources, edits, shown, tokenBudget(settings)),
     gatherImplementers(sources, edits),
     gatherKeys(sources, edits),
     gatherNeighbours(sources, edits, history),

@@ -1,141 +1,186 @@
+import { fileType } from "../../change/file-type.ts";
+import { groupBy } from "../../text/group-by.ts";
+import { subtractRanges } from "../../text/lines.ts";
+import { folderOf } from "../../text/paths.ts";
 import type { Candidate } from "../candidate.ts";
 import { neighbourhoodOf } from "../imports/neighbourhood.ts";
 import { interleave } from "../interleave.ts";
-import { filesWhere } from "../links/definers.ts";
-import { ownersOf, possibleUsers, type Usage, usageFinder } from "../links/usages.ts";
-import { isDistinctive, resemblance } from "../links/words.ts";
+import { type Usage, usagesIn } from "../links/usages.ts";
+import { likelyUsers, ownersOf, possibleUsers } from "../links/users.ts";
+import type { Shown } from "../selection.ts";
 import { linesAround, openingOf } from "../structure/boundaries.ts";
 import { blockEnd } from "../structure/indentation.ts";
-import { receiverBefore, wordOffsets } from "../structure/references.ts";
 import { type Sources, withinBytes } from "../structure/sources.ts";
 import type { Edit } from "./edit.ts";
 import type { ChangedSymbol } from "./symbols.ts";
+import { mostVaried } from "./variety.ts";
 
-const SURE = 0.65;
+const [SURE, LIKELY, POSSIBLE] = [0.65, 0.5, 0.25];
 const MAX_SYMBOLS = 120;
-/** For each symbol: callers can break, whereas the users of a type or value mostly show how it is used. */
-const MAX_FILES = { called: 200, unhinted: 16, other: 4 };
+const MAX_FILES = { called: 250, other: 4 };
 const MAX_READ_BYTES = 8_000_000;
 /** Files past this are skimmed. */
 const MAX_PARSED_BYTES = 1_000_000;
+const FILES_A_ROUND = 24;
+/** So many callers of each function go ahead of the further callers of any. */
+const LEADING = { outside: 8, inChange: 3 };
+const MAX_MENTIONS = 2;
+/** The callers of a mock or a helper of tests. */
+const IN_TEST = 0.4;
+const TOKENS_A_CALL = 80;
 
-interface Search {
+interface Found {
   symbol: ChangedSymbol;
-  owners: string[];
-  paths: string[];
   serves: string[];
+  usages: Usage[];
+  /** Files that hold the name and were not examined. */
+  unexamined: number;
 }
 
 const isCallable = ({ gone, definition: { kind } }: ChangedSymbol) =>
   gone || kind === "function" || kind === "class";
 
-/** Spares parsing the many files that only import a name or use it as a type. */
-const mayCall = (name: string, text: string) =>
-  wordOffsets(text, name).some(
-    (at) => /^[.<>:]|[(<`?!]$/.test(`${text[at - 1]}${text[at + name.length]}`) || text.endsWith("new ", at),
-  );
+const isCall = ({ gone }: ChangedSymbol, { called }: Usage) => called || gone;
 
-async function likelyUsers(sources: Sources, { symbol, owners }: Search, paths: string[]): Promise<string[]> {
-  const { name, scope } = symbol.definition;
-  const isImportedOtherwise = (text: string) =>
-    scope === "top" && (text.includes(`${name} as `) || !text.includes(name));
-  const callers = await filesWhere(
-    sources,
-    paths,
-    (text) => mayCall(name, text) || isImportedOtherwise(text),
-  );
-  if (scope !== "member")
-    return [...new Set([...callers, ...paths.slice(0, symbol.gone ? undefined : MAX_FILES.other)])];
-  // A Go method is called through interfaces that nothing ties to its type.
-  if (isDistinctive(name) || symbol.source.language?.modules === "go") return callers;
-
-  // Most calls of a method such as `get` are some other type's: begin with files that hint at this one.
-  const hintsAtOwner = (text: string) =>
-    owners.some((owner) => text.includes(owner)) ||
-    wordOffsets(text, name).some((at) => {
-      const { receiver = "" } = receiverBefore(text, at);
-      return owners.some((owner) => resemblance(receiver, owner) > 0);
-    });
-  const hinting = await filesWhere(sources, callers, hintsAtOwner);
-  return [...new Set([...hinting, ...callers.slice(0, owners.length > 0 ? MAX_FILES.unhinted : 2)])];
-}
+const sureCalls = (symbol: ChangedSymbol, usages: Usage[]) =>
+  usages.filter((usage) => isCall(symbol, usage) && usage.confidence >= SURE);
 
 /** The reviewer reads the reason, so it claims no more than is known. */
-function verbFor({ called, confidence }: Usage, gone: boolean): string {
+function reasonFor({ gone, definition }: ChangedSymbol, { called, confidence, name }: Usage): string {
   const verb = gone ? "still use" : called ? "call" : "use";
-  return confidence < SURE ? `may ${verb}` : `${verb}s`;
+  return `${confidence < SURE ? `may ${verb}` : `${verb}s`} ${definition.name === "default" ? name : definition.name}`;
 }
 
-function candidatesFor(symbol: ChangedSymbol, serves: string[], usages: Usage[]): Candidate[] {
-  const { name } = symbol.definition;
-  const strengthOf = ({ confidence, called }: Usage) =>
-    confidence * symbol.impact * (called || symbol.gone ? 1 : 0.4);
-  const byFile = [...new Set(usages.map(({ source }) => source))].map((source) =>
-    usages.filter((usage) => usage.source === source).sort((a, b) => strengthOf(b) - strengthOf(a)),
+/** Tells the reviewer that the callers shown may be few of many. */
+function tallyOf({ symbol, usages, unexamined }: Found): string {
+  const calls = sureCalls(symbol, usages);
+  if (calls.length <= LEADING.outside) return "";
+  const files = new Set(calls.map(({ source }) => source.path)).size;
+  const more = unexamined > 0 ? `; the name is in ${unexamined} more` : "";
+  return ` (${calls.length} ${symbol.gone ? "uses" : "calls"} in ${files} ${files === 1 ? "file" : "files"}${more})`;
+}
+
+function candidatesFor(
+  found: Found,
+  shown: Shown,
+  changed: ReadonlyMap<string, unknown>,
+  maxCalls: number,
+): Candidate[] {
+  const { symbol, serves } = found;
+  const inTest = fileType(symbol.source.path) === "test";
+  const siteOf = (usage: Usage, weight: number, tally = ""): Candidate[] => {
+    const { source, line, called, confidence } = usage;
+    const site: Candidate = {
+      source,
+      ...linesAround(source, line, 2),
+      signal: "symbolUsage",
+      // Nearly sure is as good as sure: a caller's lines are few, and the reviewer can tell.
+      strength:
+        (confidence >= SURE ? Math.min(1, confidence + 0.15) : confidence) *
+        symbol.impact *
+        weight *
+        (inTest ? IN_TEST : 1),
+      reason: reasonFor(symbol, usage) + tally,
+      serves,
+      imported: confidence === 1,
+    };
+    // All of a call's arguments matter only when the signature changed.
+    if (!called || symbol.impact < 1) return [site];
+    const { endLine } = openingOf(source, { startLine: line, endLine: blockEnd(source.lines, line, 40) }, 12);
+    return endLine > site.endLine
+      ? [site, { ...site, endLine, strength: site.strength * 0.3, lengthens: site }]
+      : [site];
+  };
+
+  // A removed field such as `path` has namesakes everywhere.
+  const least = symbol.gone && symbol.definition.kind === "value" ? SURE : POSSIBLE;
+  const unseen = found.usages.filter(
+    ({ source, line, confidence }) =>
+      confidence >= least &&
+      subtractRanges(linesAround(source, line, 2), shown.get(source.path) ?? []).length > 0,
   );
-  let [calls, others] = [0, 0];
-  return interleave(byFile)
-    .sort((a, b) => strengthOf(b) - strengthOf(a))
-    .flatMap((usage) => {
-      const { source, line, called } = usage;
-      // The hundredth caller says less than the first, and the tenth mention of a type next to nothing.
-      const novelty = called || symbol.gone ? 1 / (1 + calls++ / 60) : 1 / (1 + others++ / 4);
-      const site: Candidate = {
-        source,
-        ...linesAround(source, line, 2),
-        signal: "symbolUsage",
-        strength: strengthOf(usage) * novelty,
-        reason: `${verbFor(usage, symbol.gone)} ${name}`,
-        serves,
-        imported: usage.confidence === 1,
-      };
-      const statement = { startLine: line, endLine: blockEnd(source.lines, line, 40) };
-      const { endLine } = openingOf(source, statement, 12);
-      if (!called || endLine <= site.endLine) return [site];
-      return [site, { ...site, endLine, strength: site.strength * 0.35, lengthens: site }];
-    });
+  const calls = unseen.filter((usage) => isCall(symbol, usage));
+  const leadingOf = (inChange: boolean, count: number) =>
+    mostVaried(
+      calls.filter(({ source }) => changed.has(source.path) === inChange),
+      count,
+    );
+  const leading = [leadingOf(false, LEADING.outside), leadingOf(true, LEADING.inChange)];
+  const further = calls.filter((usage) => usage.confidence >= LIKELY && !leading.flat().includes(usage));
+  // What only names a definition depends on its header, not on its body.
+  const mentions = unseen.filter(
+    (usage) => symbol.impact === 1 && !isCall(symbol, usage) && usage.confidence >= SURE,
+  );
+  return [
+    ...leading.flatMap((list) =>
+      list.flatMap((usage, rank) => siteOf(usage, 1 - rank / 25, rank === 0 ? tallyOf(found) : "")),
+    ),
+    // The whole list shows that no caller breaks. A longer part of it shows no more than the first few do.
+    ...(further.length <= maxCalls ? further : []).flatMap((usage) => siteOf(usage, 0.65)),
+    ...mostVaried(mentions, MAX_MENTIONS).flatMap((usage) => siteOf(usage, 0.33)),
+  ];
 }
 
 /** Where the changed, renamed and removed definitions are used. */
-export async function gatherCallers(sources: Sources, edits: Edit[]): Promise<Candidate[]> {
+export async function gatherCallers(
+  sources: Sources,
+  edits: Edit[],
+  shown: Shown,
+  budget: number,
+): Promise<Candidate[]> {
+  const maxCalls = budget / TOKENS_A_CALL;
   const symbols = interleave(edits.map(({ symbols, file }) => symbols.map((symbol) => ({ symbol, file }))));
   const searches = await Promise.all(
-    symbols.slice(0, MAX_SYMBOLS).map(async ({ symbol, file }): Promise<Search> => {
-      const owners = await ownersOf(sources, symbol);
+    symbols.slice(0, MAX_SYMBOLS).map(async ({ symbol, file }) => {
+      const known = await ownersOf(sources, symbol);
       // Nothing far away can be waiting for a new file's definitions.
       const mayReach = file.status === "added" ? neighbourhoodOf(sources.snapshot, file.path) : () => true;
-      const paths = possibleUsers(sources, symbol, owners)
-        .filter(mayReach)
-        .slice(0, MAX_FILES[isCallable(symbol) ? "called" : "other"]);
-      return { symbol, owners, paths, serves: [file.path] };
+      const holders = possibleUsers(sources, symbol, [...known.owners, ...known.instances]).filter(mayReach);
+      const paths = holders.slice(0, MAX_FILES[isCallable(symbol) ? "called" : "other"]);
+      return { symbol, known, holders, paths, serves: [file.path] };
     }),
   );
   const readable = withinBytes(sources, interleave(searches.map(({ paths }) => paths)), MAX_READ_BYTES);
-  const users = await Promise.all(
-    searches.map((search) =>
-      likelyUsers(
-        sources,
-        search,
-        search.paths.filter((path) => readable.has(path)),
-      ),
-    ),
+  const narrowed = await Promise.all(
+    searches.map(async ({ symbol, known, holders, paths, serves }) => {
+      const read = paths.filter((path) => readable.has(path));
+      const { users, ...names } = await likelyUsers(sources, symbol, known, read);
+      // A search that stops early should have seen many parts of the repository.
+      const spread = users.length > maxCalls ? interleave([...groupBy(users, folderOf).values()]) : users;
+      return {
+        symbol,
+        serves,
+        users: spread,
+        reach: { ...known, ...names },
+        unread: holders.length - read.length,
+      };
+    }),
   );
   const changed = new Map(edits.map(({ source }) => [source.path, source]));
   const parseable = withinBytes(
     sources,
-    interleave(users).filter((path) => !changed.has(path)),
+    interleave(narrowed.map(({ users }) => users)).filter((path) => !changed.has(path)),
     MAX_PARSED_BYTES,
   );
   const open = (path: string) =>
     changed.get(path) ?? (parseable.has(path) ? sources.outlined : sources.skimmed)(path);
 
-  const found = searches.map(async ({ symbol, owners, serves }, at) => {
-    const find = usageFinder(sources, symbol, owners);
-    const usages = (users[at] ?? []).map(async (path) => {
-      const source = await open(path);
-      return source ? find(source) : [];
-    });
-    return candidatesFor(symbol, serves, (await Promise.all(usages)).flat());
+  const found = narrowed.map(async ({ symbol, serves, users, reach, unread }) => {
+    const usages: Usage[] = [];
+    const waiting = [...users];
+    while (waiting.length > 0 && sureCalls(symbol, usages).length <= 2 * maxCalls) {
+      const round = waiting.splice(0, FILES_A_ROUND).map(async (path) => {
+        const source = await open(path);
+        return source ? usagesIn(sources, symbol, reach, source) : [];
+      });
+      usages.push(...(await Promise.all(round)).flat());
+    }
+    return candidatesFor(
+      { symbol, serves, usages, unexamined: unread + waiting.length },
+      shown,
+      changed,
+      maxCalls,
+    );
   });
   return (await Promise.all(found)).flat();
 }

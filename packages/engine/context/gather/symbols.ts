@@ -6,7 +6,7 @@ import { mayDefineAt } from "../links/definers.ts";
 import type { Target } from "../links/usages.ts";
 import { headerOf } from "../structure/boundaries.ts";
 import { indentOf } from "../structure/indentation.ts";
-import { definitionsAround, IDENTIFIER, referencesTo } from "../structure/references.ts";
+import { definitionsAround, IDENTIFIER, referencesTo, wordOffsets } from "../structure/references.ts";
 import { parseSource, type Source } from "../structure/source.ts";
 import type { Definition } from "../structure/structure.ts";
 
@@ -20,11 +20,19 @@ const MAX_LINES = 3000;
 
 const keyOf = ({ owner, name }: Definition) => `${owner}.${name}`;
 
+/** A function that its enclosing function hands out, as a hook or a factory does, is a method of the result. */
+function asReturned(source: Source, definition: Definition, outer: Definition | undefined): Definition {
+  if (definition.scope !== "local" || outer?.kind !== "function") return definition;
+  const body = source.lines.slice(definition.endLine, outer.endLine).join("\n");
+  const returned = /\breturn \{[^{}]*\}[^{}]*\}?\)?;?$/.exec(body.slice(-2000))?.[0] ?? "";
+  return wordOffsets(returned, definition.name).length > 0 ? { ...definition, scope: "member" } : definition;
+}
+
 /** What other code can name, of the definitions around a line, and how much a change there touches each. */
 function affectedAt(source: Source, line: number, since: number): [Definition, number][] {
-  const around = definitionsAround(source, line).filter(
-    (item) => item.scope !== "local" && item.startLine <= since,
-  );
+  const around = definitionsAround(source, line)
+    .map((item, at, all) => (at === 1 ? asReturned(source, item, all[0]) : item))
+    .filter((item) => item.scope !== "local" && item.startLine <= since);
   const inner = around.at(-1);
   return around.flatMap((definition): [Definition, number][] => {
     const { name, kind, owner, scope } = definition;
@@ -70,6 +78,7 @@ async function goneSymbols(file: ChangedFile, source: Source): Promise<ChangedSy
 /** The definitions that the change edits, adds, renames or removes. */
 export async function changedSymbols(file: ChangedFile, source: Source): Promise<ChangedSymbol[]> {
   const symbols = new Map<string, ChangedSymbol>();
+  const isNew = memoized((name: string) => !file.oldLines.some((line) => line.includes(name)));
   const changed = file.hunks.flatMap(({ lines }) =>
     lines.filter(({ kind, text }) => kind !== "context" && text.trim()),
   );
@@ -81,7 +90,13 @@ export async function changedSymbols(file: ChangedFile, source: Source): Promise
       kind === "removed" ? newLine - 1 : newLine,
     )) {
       if (impact > (symbols.get(keyOf(definition))?.impact ?? 0)) {
-        symbols.set(keyOf(definition), { source, definition, gone: false, impact });
+        symbols.set(keyOf(definition), {
+          source,
+          definition,
+          gone: false,
+          isNew: isNew(definition.name),
+          impact,
+        });
       }
     }
   }

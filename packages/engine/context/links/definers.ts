@@ -17,6 +17,10 @@ export interface Link {
 
 const MAX_HOLDERS = 400;
 const DEEP_BYTES_A_FILE = 6000;
+/** Files read in search of a definition: at first, and then only if none of those clearly has it. */
+const FIRST_READ = 24;
+const FURTHER_BYTES = 1_500_000;
+const MAX_ROUNDS = 3;
 
 /** Code refers only to code of its own family. */
 export const familyOf = (path: string) => languageOf(path)?.modules ?? posix.extname(path);
@@ -76,8 +80,51 @@ export function mayDefineAt(text: string, offset: number, name: string): boolean
   );
 }
 
-export const mayDefine = (text: string, name: string) =>
-  wordOffsets(text, name).some((offset) => mayDefineAt(text, offset, name));
+/** How clearly a text declares a name. A call that stands alone on its line is a `maybe` in most languages. */
+const SIGN = { none: 0, maybe: 1, clear: 2, topLevel: 3 };
+const DECLARING_WORD =
+  /\b(?:class|struct|interface|enum|trait|type|module|record|def|func|fun|fn|function\*?|const|let|var|define) (\([^()]*\) |self\.)?$/;
+
+function signAt(text: string, offset: number, name: string): number {
+  const before = text.slice(Math.max(text.lastIndexOf("\n", offset) + 1, offset - 200), offset);
+  const [declaring, receiver] =
+    (!/\/\/|^\s*[*#] |\bimport\b/.test(before) && DECLARING_WORD.exec(before)) || [];
+  if (declaring) return receiver || /^\s/.test(before) ? SIGN.clear : SIGN.topLevel;
+  if (!mayDefineAt(text, offset, name)) return SIGN.none;
+  const after = text.slice(offset + name.length, offset + name.length + 200).replace(/\r?\n.*/s, "");
+  const followsType = /(?:^|[\w>\]*&] [*&]*)$/.test(before) && !/\b(?:go|defer) $/.test(before);
+  const isSignature = /^[<(].*\)(?::| [\w({*[])/.test(after) && !/\b(?:func|function) ?\(/.test(after);
+  return isSignature || (followsType && /^(?:[<(]| = )/.test(after)) ? SIGN.clear : SIGN.maybe;
+}
+
+const signIn = (text: string, name: string) =>
+  wordOffsets(text, name).reduce((best, offset) => Math.max(best, signAt(text, offset, name)), SIGN.none);
+
+export const clearlyDefines = (text: string, name: string) => signIn(text, name) >= SIGN.clear;
+
+/** Those of the paths that may define a name, the clearest first, so that its users do not crowd them out. */
+export async function likelyDefiners(
+  sources: Sources,
+  paths: readonly string[],
+  name: string,
+  topLevel = false,
+) {
+  const best = topLevel ? SIGN.topLevel : SIGN.clear;
+  const signsOf = (files: readonly string[]) =>
+    Promise.all(
+      files.map(async (path) => ({
+        path,
+        sign: Math.min(best, signIn((await sources.text(path)) ?? "", name)),
+      })),
+    );
+  const signs = await signsOf(paths.slice(0, FIRST_READ));
+  if (signs.every(({ sign }) => sign < best))
+    signs.push(...(await signsOf([...withinBytes(sources, paths.slice(FIRST_READ), FURTHER_BYTES)])));
+  return signs
+    .filter(({ sign }) => sign > SIGN.none)
+    .sort((a, b) => b.sign - a.sign)
+    .map(({ path }) => path);
+}
 
 /** Those of the paths whose text passes, in their order. They are read together. */
 export async function filesWhere(
@@ -89,13 +136,27 @@ export async function filesWhere(
   return paths.filter((_, at) => passes(texts[at] ?? ""));
 }
 
-/** The definitions of a name in the first `limit` of these files that seem to have one. */
-export async function definitionsIn(sources: Sources, paths: readonly string[], name: string, limit: number) {
-  const definers = await filesWhere(sources, paths, (text) => mayDefine(text, name));
+/** The definitions of a name in `limit` of these files. `wanted` narrows them to top-level ones, or to those that pass. */
+export async function definitionsIn(
+  sources: Sources,
+  paths: readonly string[],
+  name: string,
+  limit: number,
+  wanted: "top" | ((link: Link) => boolean) = () => true,
+): Promise<Link[]> {
+  const definers = await likelyDefiners(sources, paths, name, wanted === "top");
   const read = async (open: Sources["parsed"], files: string[]) =>
-    (await Promise.all(files.map(open))).flatMap((source) => (source ? namedIn(source, name) : []));
-  const links = await read(sources.outlined, definers.slice(0, limit));
-  if (links.length > 0) return links;
+    (await Promise.all(files.map(open)))
+      .flatMap((source) => (source ? namedIn(source, name) : []))
+      .filter(wanted === "top" ? ({ definition }) => definition.scope === "top" : wanted);
+  for (let round = 0; round < MAX_ROUNDS; round++) {
+    const files = definers.slice(round * limit, (round + 1) * limit);
+    const likely =
+      round === 0 ? files : await filesWhere(sources, files, (text) => clearlyDefines(text, name));
+    const links = await read(sources.outlined, likely);
+    if (links.length > 0) return links;
+  }
+  if (wanted === "top") return [];
   // The methods of an object that a function returns are not in an outline.
   return read(sources.parsed, [...withinBytes(sources, definers.slice(0, limit), limit * DEEP_BYTES_A_FILE)]);
 }

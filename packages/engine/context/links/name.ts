@@ -7,10 +7,12 @@ import { asModule, resolveImport } from "../imports/resolve.ts";
 import { type Reference, referenceAt } from "../structure/references.ts";
 import type { Source } from "../structure/source.ts";
 import type { Sources } from "../structure/sources.ts";
-import { codeWith, definitionsIn, filesWhere, filesWith, type Link, mayDefine, namedIn } from "./definers.ts";
+import { codeWith, definitionsIn, filesWith, type Link, likelyDefiners, namedIn } from "./definers.ts";
 import { isDistinctive } from "./words.ts";
 
 const MAX_SEARCHED_FILES = 30;
+/** A name that more files outside the user's reach hold is most likely a standard library's. */
+const MAX_DISTANT_FILES = 150;
 const MAX_PARSED_FILES = 3;
 
 const topLevel = (links: Link[]) => links.filter(({ definition }) => definition.scope === "top");
@@ -24,8 +26,12 @@ export async function linkExport(sources: Sources, files: string[], name: string
   let paths = files;
   if (files.length > 1) {
     const holders = new Set(filesWith(sources, name));
-    const held = files.filter((path) => holders.has(path)).slice(0, MAX_SEARCHED_FILES);
-    paths = await filesWhere(sources, held, (text) => mayDefine(text, name));
+    paths = await likelyDefiners(
+      sources,
+      files.filter((path) => holders.has(path)),
+      name,
+      true,
+    );
   }
   const links = paths.slice(0, MAX_PARSED_FILES).map(async (path) => {
     const origin = await findExport(sources, path, name);
@@ -92,9 +98,10 @@ async function linkUnimported(sources: Sources, source: Source, name: string): P
   const holders = codeWith(sources, name, source.path).filter((path) => path !== source.path);
   const distant = scope === "repository" ? holders.filter((path) => !isVisible(path)) : [];
   const ordered = [...holders.filter(isVisible), ...nearestFirst(distant, source.path)];
+  const reach = distant.length > MAX_DISTANT_FILES ? MAX_SEARCHED_FILES : undefined;
   const eponymous = ordered.filter((path) => `/${path}`.includes(`/${name}.`));
-  const paths = [...new Set([...eponymous, ...ordered])].slice(0, MAX_SEARCHED_FILES);
-  const links = topLevel(await definitionsIn(sources, paths, name, MAX_PARSED_FILES)).filter(isShared);
+  const paths = [...new Set([...eponymous, ...ordered])].slice(0, reach);
+  const links = (await definitionsIn(sources, paths, name, MAX_PARSED_FILES, "top")).filter(isShared);
   const visible = links.filter((link) => isVisible(link.source.path));
   const files = new Set(links.map((link) => link.source)).size;
   // In C, what is visible is often a prototype, and its body is in a file that nothing includes.
@@ -106,10 +113,10 @@ async function linkUnimported(sources: Sources, source: Source, name: string): P
 
 /** For an import that leads nowhere, as through an alias that only a bundler's configuration knows. */
 async function linkByNameAlone(sources: Sources, source: Source, name: string): Promise<Link[]> {
-  if (!isDistinctive(name) || sources.snapshot.countWith(name) > MAX_SEARCHED_FILES) return [];
+  if (!isDistinctive(name) || sources.snapshot.countWith(name) > MAX_DISTANT_FILES) return [];
   const isNear = neighbourhoodOf(sources.snapshot, source.path);
   const holders = codeWith(sources, name, source.path).filter((path) => path !== source.path && isNear(path));
-  const links = topLevel(await definitionsIn(sources, holders, name, MAX_PARSED_FILES));
+  const links = await definitionsIn(sources, holders, name, MAX_PARSED_FILES, "top");
   return links
     .filter((link) => link.source.exports.some((item) => item.local === name))
     .map((link) => ({ ...link, confidence: 0.5 }));

@@ -1,5 +1,8 @@
+import { folderOf } from "../../text/paths.ts";
+import { interleave } from "../interleave.ts";
 import {
   definitionsAround,
+  lineAt,
   type Reference,
   receiverBefore,
   referenceAt,
@@ -7,9 +10,9 @@ import {
 } from "../structure/references.ts";
 import type { Source } from "../structure/source.ts";
 import type { Sources } from "../structure/sources.ts";
-import { type Link, namedIn } from "./definers.ts";
+import { definitionsIn, filesWith, type Link, namedIn } from "./definers.ts";
 import { linkExport, linkName, moduleNamed, receiverModule } from "./name.ts";
-import { type Clue, clueAbout } from "./receiver.ts";
+import { clueAbout, clueAboutResult, type PlacedClue, SELF, valueAt } from "./receiver.ts";
 
 /** `outside`: the language's own or another package's. An empty `lineage`: not known. */
 export interface ReceiverType {
@@ -20,15 +23,24 @@ export interface ReceiverType {
   links: Link[];
   /** A name that hints at the type when it is not known. */
   hint?: string | undefined;
-  /** The function that made the value, when that declares no type. */
-  factory?: Link | undefined;
+  /** The file that builds the value, when no class or interface declares its members. */
+  home?: Source | undefined;
+  /** Only the class whose static member gave the value, which is its type if that is a singleton's accessor. */
+  guessed?: boolean;
+  /** The type of what a collection holds. */
+  element?: (() => Promise<ReceiverType>) | undefined;
 }
 
 const MAX_DEPTH = 3;
 /** Assignments, fields and calls followed on the way to a type. */
-const MAX_STEPS = 6;
-const SELF = /^(?:\$?this|self|Self|cls|static|super|base|parent)$/;
-const UNKNOWN: ReceiverType = { outside: false, lineage: [], links: [] };
+const MAX_STEPS = 12;
+/** In these languages a type's methods may lie in other files than the type. */
+const SPREADS_METHODS = ["go", "rust", "csharp", "ruby"];
+/** Methods that give one element of a collection. */
+const PICKS = /^(?:get|find|at|pop|shift|first|last|First|FirstOrDefault)$/;
+/** Methods that give what a lock, a lazy value or a result wraps. */
+const UNWRAPS = /^(?:unwrap|expect|lock|clone|as_ref|get_or_init|await|Value)$/;
+export const UNKNOWN: ReceiverType = { outside: false, lineage: [], links: [] };
 const OUTSIDE: ReceiverType = { ...UNKNOWN, outside: true };
 
 const isType = ({ definition: { kind } }: Link) => kind === "class" || kind === "type";
@@ -59,7 +71,7 @@ function qualifierOf(
 }
 
 /** A type followed by its supertypes, as far as the repository defines them. */
-export async function withSupertypes(sources: Sources, links: Link[], depth = 0): Promise<ReceiverType> {
+async function withSupertypes(sources: Sources, links: Link[], depth = 0): Promise<ReceiverType> {
   const [first] = links;
   if (!first) return UNKNOWN;
   const { source, definition } = first;
@@ -75,43 +87,114 @@ export async function withSupertypes(sources: Sources, links: Link[], depth = 0)
   return {
     outside: false,
     lineage: [definition.name, ...names, ...parents.flatMap(({ lineage }) => lineage)],
-    links: [first, ...parents.flatMap((parent) => parent.links)],
+    // The nearest declaration of a member wins, as among the types that a Go struct embeds.
+    links: [first, ...interleave(parents.map((parent) => parent.links))],
   };
 }
 
-/** The members of this name that a type declares or inherits, as far as they share a file with it. */
-export function membersOf({ links }: ReceiverType, name: string): Link[] {
-  const declared = links.map(({ source, definition }) =>
-    namedIn(source, name).filter((link) => link.definition.owner === definition.name),
+async function declaredBy(sources: Sources, { source, definition }: Link, name: string): Promise<Link[]> {
+  const isOwn = (link: Link) => link.definition.owner === definition.name;
+  const beside = namedIn(source, name).filter(isOwn);
+  const modules = source.language?.modules ?? "";
+  if (beside.length > 0 || !SPREADS_METHODS.includes(modules)) return beside;
+  const acquainted = new Set(filesWith(sources, definition.name));
+  const paths = filesWith(sources, name).filter(
+    (path) => acquainted.has(path) && (modules !== "go" || folderOf(path) === folderOf(source.path)),
   );
-  return declared.find((members) => members.length > 0) ?? [];
+  return definitionsIn(sources, paths, name, 2, isOwn);
+}
+
+/** The members of this name that a type declares or inherits. */
+export async function membersOf(sources: Sources, { links }: ReceiverType, name: string): Promise<Link[]> {
+  for (const link of links) {
+    const members = await declaredBy(sources, link, name);
+    if (members.length > 0) return members;
+  }
+  return [];
 }
 
 const isKnown = ({ outside, lineage }: ReceiverType) => outside || lineage.length > 0;
 
 /** A function's, field's or variable's own declaration gives the type of its value. */
-async function typeOfLinks(sources: Sources, links: Link[], depth: number): Promise<ReceiverType> {
+export async function typeOfLinks(sources: Sources, links: Link[], depth = 0): Promise<ReceiverType> {
   const [link] = links;
   if (!link || isType(link)) return withSupertypes(sources, links);
-  const { name, nameOffset } = link.definition;
-  const clue = clueAbout(link.source, name, nameOffset + 1);
-  const type =
-    clue?.offset === nameOffset ? await typeOfClue(sources, link.source, clue, depth + 1) : UNKNOWN;
-  return isKnown(type) || link.definition.kind !== "function" ? type : { ...type, factory: link };
+  const { source, definition } = link;
+  const clue =
+    definition.kind === "function"
+      ? clueAboutResult(source, definition)
+      : clueAbout(source, definition.name, definition.nameOffset + 1);
+  const type = clue ? await typeOfClue(sources, source, clue, depth + 1) : UNKNOWN;
+  return isKnown(type) ? type : { ...type, home: type.home ?? source };
 }
 
-async function typeOfClue(
+async function typeOfField(sources: Sources, outer: ReceiverType, name: string, depth: number) {
+  if (outer.element && PICKS.test(name)) return outer.element();
+  // Go names an embedded field after its type.
+  const embedded = outer.links.slice(1).filter(({ definition }) => definition.name === name);
+  const links = [...embedded, ...(await membersOf(sources, outer, name))];
+  if (links.length > 0) return typeOfLinks(sources, links, depth);
+  if (UNWRAPS.test(name)) return outer;
+  // A field that only a constructor declares, or a key of an object that a function builds.
+  const places = outer.links.map(({ source, definition }) => ({ source, line: definition.endLine }));
+  for (const { source, line } of outer.home ? [{ source: outer.home, line: Infinity }] : places) {
+    const clue = clueAbout(source, name, source.lineOffsets[line] ?? Infinity);
+    if (clue) return typeOfClue(sources, source, clue, depth + 1);
+  }
+  return UNKNOWN;
+}
+
+export async function typeOfClue(
   sources: Sources,
   source: Source,
-  clue: Clue,
-  depth: number,
+  clue: PlacedClue,
+  depth = 0,
 ): Promise<ReceiverType> {
-  const { builtIn, origin, type } = clue;
-  if (builtIn) return OUTSIDE;
+  const { builtIn, element, each, field, origin, type, offset } = clue;
+  if (depth > MAX_STEPS) return UNKNOWN;
+  if (each || field) {
+    const whole = await typeOfClue(sources, source, { ...clue, each: false, field: undefined }, depth + 1);
+    return field ? typeOfField(sources, whole, field, depth + 1) : (whole.element?.() ?? UNKNOWN);
+  }
+  if (builtIn)
+    return {
+      ...OUTSIDE,
+      element: element && (() => typeOfClue(sources, source, { ...element, offset }, depth + 1)),
+    };
   if (!type) return origin ? typeOfValue(sources, source, origin, depth + 1) : UNKNOWN;
-  if ((await moduleNamed(sources, source, clue.module ?? type))?.length === 0) return OUTSIDE;
+  if (SELF.test(type)) return ownType(sources, source, lineAt(source, offset));
+  const isForeign = (await moduleNamed(sources, source, clue.module ?? type))?.length === 0;
+  if (isForeign) return { ...OUTSIDE, hint: type };
   const links = await linkType(sources, source, type, clue.module);
   return links.length > 0 ? withSupertypes(sources, links) : { ...UNKNOWN, lineage: [type] };
+}
+
+async function typeOfMember(sources: Sources, source: Source, value: Reference, depth: number) {
+  const module = await receiverModule(sources, source, value);
+  if (module?.length === 0) return OUTSIDE;
+  if (module) return typeOfLinks(sources, await linkExport(sources, module, value.name), depth);
+  const outer = await receiverType(sources, source, value, depth + 1);
+  if (value.name === "new") return outer;
+  const type = await typeOfField(sources, outer, value.name, depth);
+  const isStatic = outer.links[0]?.definition.name === value.receiver;
+  return isKnown(type) || !isStatic ? type : { ...outer, guessed: true };
+}
+
+async function typeOfName(sources: Sources, source: Source, value: Reference, depth: number) {
+  const { name, receiver, offset, called } = value;
+  const isImported = receiver === undefined && source.imports.some(({ local }) => local === name);
+  const module = isImported ? await moduleNamed(sources, source, name) : undefined;
+  if (module?.length === 0) return OUTSIDE;
+  // A CommonJS module can be an instance: `module.exports = new Store()`.
+  const home = module?.[0] ? await sources.outlined(module[0]) : undefined;
+  const exported = home && clueAbout(home, "exports", Infinity);
+  if (home) return { ...(exported ? await typeOfClue(sources, home, exported, depth) : UNKNOWN), home };
+
+  const clue = isImported || /^[A-Z]/.test(name) ? undefined : clueAbout(source, name, offset);
+  if (clue) return typeOfClue(sources, source, clue, depth);
+  // In Go, a variable of the package may be declared in any of its files.
+  const mayBeShared = isImported || called || /^[A-Z]/.test(name) || source.language?.modules === "go";
+  return mayBeShared ? typeOfLinks(sources, await linkName(sources, source, name), depth) : UNKNOWN;
 }
 
 async function typeOfValue(
@@ -120,36 +203,22 @@ async function typeOfValue(
   value: Reference,
   depth: number,
 ): Promise<ReceiverType> {
-  const { name, receiver, offset, line } = value;
+  const { name, receiver, line } = value;
   if (depth > MAX_STEPS) return UNKNOWN;
-  if (SELF.test(name)) return ownType(sources, source, line);
-  if (name === "new" && receiver) return receiverType(sources, source, value, depth + 1);
-  let type = UNKNOWN;
-  if (receiver !== undefined) {
-    const module = await receiverModule(sources, source, value);
-    if (module?.length === 0) return OUTSIDE;
-    const outer = module ? UNKNOWN : await receiverType(sources, source, value, depth + 1);
-    // Go names an embedded field after its type.
-    const embedded = outer.links.slice(1).filter(({ definition }) => definition.name === name);
-    const links = module ? await linkExport(sources, module, name) : [...embedded, ...membersOf(outer, name)];
-    type = await typeOfLinks(sources, links, depth);
-  }
+  // A variable may well be called `parent` or `base`.
+  const isKeyword =
+    !/^(?:base|parent)$/.test(name) || ["csharp", "php"].includes(source.language?.modules ?? "");
+  if (SELF.test(name) && isKeyword && receiver === undefined) return ownType(sources, source, line);
+  let type = receiver === undefined ? UNKNOWN : await typeOfMember(sources, source, value, depth);
   // Another object's field has nothing to do with a variable here of the same name.
-  if (!isKnown(type) && (receiver === undefined || SELF.test(receiver))) {
-    const isImported = receiver === undefined && source.imports.some(({ local }) => local === name);
-    const clue = isImported || /^[A-Z]/.test(name) ? undefined : clueAbout(source, name, offset);
-    if (clue) type = await typeOfClue(sources, source, clue, depth);
-    else if (isImported && (await moduleNamed(sources, source, name))?.length === 0) return OUTSIDE;
-    else if (isImported || value.called || /^[A-Z]/.test(name)) {
-      type = await typeOfLinks(sources, await linkName(sources, source, name), depth);
-    }
-  }
+  if (!isKnown(type) && !type.home && (receiver === undefined || SELF.test(receiver)))
+    type = await typeOfName(sources, source, value, depth + 1);
   return isKnown(type) ? type : { ...type, hint: type.hint ?? name };
 }
 
-function ownType(sources: Sources, source: Source, line: number): Promise<ReceiverType> {
+async function ownType(sources: Sources, source: Source, line: number): Promise<ReceiverType> {
   const type = definitionsAround(source, line).findLast(({ scope }) => scope === "member")?.owner;
-  return typeOfClue(sources, source, { offset: 0, type }, 0);
+  return SELF.test(type ?? "") ? UNKNOWN : typeOfClue(sources, source, { offset: 0, type });
 }
 
 /** Read from declarations, with no type checker: enough to tell most methods of one name apart. */
@@ -161,7 +230,10 @@ export async function receiverType(
 ): Promise<ReceiverType> {
   const { receiver, receiverOffset, line } = reference;
   if (receiver === undefined) return ownType(sources, source, line);
-  // An element's type is not its collection's.
-  if (receiver === "" || source.text[receiverOffset + receiver.length] === "[") return UNKNOWN;
-  return typeOfValue(sources, source, referenceAt(source, receiver, receiverOffset), depth);
+  if (receiver === "") {
+    const clue = source.text[receiverOffset] === "(" ? valueAt(source, receiverOffset) : undefined;
+    return clue ? typeOfClue(sources, source, { ...clue, offset: receiverOffset }, depth + 1) : UNKNOWN;
+  }
+  const type = await typeOfValue(sources, source, referenceAt(source, receiver, receiverOffset), depth);
+  return source.text[receiverOffset + receiver.length] === "[" ? (type.element?.() ?? UNKNOWN) : type;
 }

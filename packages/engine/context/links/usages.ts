@@ -1,16 +1,20 @@
-import { folderOf, stemOf } from "../../text/paths.ts";
-import { neighbourhoodOf } from "../imports/neighbourhood.ts";
-import { proximity } from "../imports/proximity.ts";
+import { stemOf } from "../../text/paths.ts";
 import { resolveImport } from "../imports/resolve.ts";
-import { isImportLine, type Reference, referencesTo } from "../structure/references.ts";
+import {
+  definitionsAround,
+  isImportLine,
+  type Reference,
+  referenceAt,
+  referencesTo,
+} from "../structure/references.ts";
 import type { Source } from "../structure/source.ts";
 import type { Sources } from "../structure/sources.ts";
 import type { Definition } from "../structure/structure.ts";
-import { codeWith, filesWith, type Link, namedIn } from "./definers.ts";
-import { hasImplicitReceiver, likelihood } from "./member.ts";
+import { type Link, namedIn } from "./definers.ts";
+import { destructuredType, GUESSED, hasImplicitReceiver, likelihood } from "./member.ts";
 import { linkExport, linkName, receiverModule } from "./name.ts";
-import { membersOf, receiverType, withSupertypes } from "./types.ts";
-import { isDistinctive } from "./words.ts";
+import { membersOf, type ReceiverType, receiverType } from "./types.ts";
+import { isDistinctive, resemblance } from "./words.ts";
 
 /** A definition whose uses are wanted. */
 export interface Target {
@@ -18,6 +22,21 @@ export interface Target {
   definition: Definition;
   /** The change removed, renamed or moved it, so its uses no longer lead anywhere. */
   gone: boolean;
+  /** Its file did not hold the name before the change. */
+  isNew?: boolean;
+}
+
+/** The names by which other files can reach a target. */
+export interface Reach {
+  /** A member's owner, then what that extends or implements. */
+  owners: string[];
+  type: ReceiverType;
+  /** Shared instances of the owner, and the functions that hand them out. */
+  instances: string[];
+  /** What imports and re-exports rename it to. */
+  aliases: string[];
+  /** No other file defines the name. */
+  isSole: boolean;
 }
 
 export interface Usage extends Reference {
@@ -27,48 +46,24 @@ export interface Usage extends Reference {
 
 const MAX_USES_A_FILE = 60;
 
-const exportedAs = ({ source, definition }: Target) =>
-  source.exports.filter(({ local }) => local === definition.name).map(({ name }) => name);
+/** How a subclass runs its parent's constructor, in the languages that have a word for it. */
+const SUPER_CALL = /\bsuper\((?!\)\.(?!__init__))|\bparent::__construct\(|: base\(/g;
 
-/** The target's owner, then what that extends or implements. */
-export async function ownersOf(sources: Sources, { source, definition: { owner, scope } }: Target) {
-  if (scope !== "member" || !owner) return [];
-  return [
-    ...new Set([owner, ...(await withSupertypes(sources, await linkName(sources, source, owner))).lineage]),
-  ];
-}
-
-/** Files that may use the target, the most promising first. No request is made. */
-export function possibleUsers(sources: Sources, target: Target, owners: string[]): string[] {
-  const { path } = target.source;
-  const { name } = target.definition;
-  const [moduleWord = "", folderWord = ""] = [stemOf(path), folderOf(path)].map(
-    (part) => /\w*$/.exec(part)?.[0],
-  );
-  const aliases = exportedAs(target).map((alias) => (alias === "default" ? moduleWord : alias));
-  const clues = owners.length > 0 ? owners : [moduleWord, folderWord];
-  const holders = new Set([name, ...aliases].flatMap((word) => codeWith(sources, word, path, clues)));
-  const acquainted = new Set(
-    clues.flatMap((clue) => (sources.snapshot.countWith(clue) > 2000 ? [] : filesWith(sources, clue))),
-  );
-  const isNear = neighbourhoodOf(sources.snapshot, path);
-  // Far away, a common name is a use only in a file that also names its owner or module.
-  const distant = [...holders].filter(
-    (other) => !isNear(other) && (isDistinctive(name) || acquainted.has(other)),
-  );
-  return [...[...holders].filter(isNear), ...distant]
-    .map((other) => ({ other, promise: proximity(other, path) + (acquainted.has(other) ? 0.5 : 0) }))
-    .sort((a, b) => b.promise - a.promise)
-    .map(({ other }) => other);
-}
-
-/** Whether the target's folder has every method of an interface, which Go and TypeScript satisfy without naming it. */
-function maySatisfy(sources: Sources, target: Target, { source, definition }: Link): boolean {
-  const isBeside = (path: string) => folderOf(path) === folderOf(target.source.path);
-  return source.definitions
-    .filter(({ owner, kind }) => owner === definition.name && kind === "function")
-    .slice(0, 12)
-    .every(({ name }) => target.source.text.includes(name) || filesWith(sources, name).some(isBeside));
+/** Whether a type has every method of an interface, which Go and TypeScript satisfy without naming it. */
+async function maySatisfy(
+  sources: Sources,
+  { source: home }: Target,
+  type: ReceiverType,
+  { source, definition }: Link,
+) {
+  const lacking = source.definitions
+    .filter(
+      ({ owner, kind, name }) =>
+        owner === definition.name && kind === "function" && !home.text.includes(name),
+    )
+    .slice(0, 12);
+  for (const { name } of lacking) if ((await membersOf(sources, type, name)).length === 0) return false;
+  return true;
 }
 
 async function asTopLevel(sources: Sources, target: Target, source: Source, reference: Reference) {
@@ -77,7 +72,13 @@ async function asTopLevel(sources: Sources, target: Target, source: Source, refe
     return (isDistinctive(name) ? 0.8 : 0.4) * (receiver === undefined ? 1 : 0.6);
   }
   const module = await receiverModule(sources, source, reference);
-  if (receiver !== undefined && !module) return isDistinctive(name) ? 0.45 : 0.1;
+  if (receiver !== undefined && !module) {
+    // `export default { total }` makes a method of a function.
+    const type = await receiverType(sources, source, reference);
+    if (type.home?.path === target.source.path) return 0.9;
+    const isOther = type.outside || (await membersOf(sources, type, name)).length > 0;
+    return isDistinctive(name) && !isOther ? 0.45 : 0.1;
+  }
   const links = await (module ? linkExport(sources, module, name) : linkName(sources, source, name));
   const isTarget = (link: Link) =>
     link.source.path === target.source.path && link.definition.name === target.definition.name;
@@ -95,54 +96,98 @@ async function asTopLevel(sources: Sources, target: Target, source: Source, refe
   return isDistinctive(name) ? (target.gone ? 0.9 : 0.5) : files ? 0.4 : 0.1;
 }
 
+async function asMemberOf(
+  sources: Sources,
+  target: Target,
+  reach: Reach,
+  usage: Omit<Usage, "confidence">,
+  type: ReceiverType,
+) {
+  const { name, receiver, source } = usage;
+  const { owners, instances, isSole } = reach;
+  const [rival] = await membersOf(sources, type, name);
+  if (target.gone && rival) return 0;
+  if (type.lineage.includes(owners[0] ?? "")) return type.guessed ? GUESSED : 1;
+  if (owners.includes(type.lineage[0] ?? "")) return 0.95;
+  if (type.home?.path === target.source.path && !rival) return 0.9;
+  // A sibling implementation's callers reach the same contract.
+  const shared = type.links.filter(({ definition }) => owners.includes(definition.name));
+  if ((await membersOf(sources, { ...type, links: shared }, name)).length > 0) return 0.6;
+  const declarer = type.links.find(({ definition }) => definition.name === rival?.definition.owner);
+  if (declarer?.definition.kind === "class") return 0;
+  if (declarer) {
+    if (!(await maySatisfy(sources, target, reach.type, declarer))) return 0.15;
+    const alike = resemblance(declarer.definition.name, owners[0] ?? "");
+    return (source.language?.modules === "go" ? 0.6 : 0.5) + 0.35 * alike;
+  }
+  if ([receiver, type.hint].some((word) => word && instances.includes(word))) return 0.85;
+  if (type.outside && !isDistinctive(name) && type.hint !== owners[0]) return 0;
+  const byName = likelihood(
+    source,
+    usage,
+    type,
+    owners.length > 0 ? owners : [stemOf(target.source.path)],
+    isSole,
+  );
+  if (isSole || !isDistinctive(name)) return byName;
+  // Another type has the method too, and older calls reach a new one only through a contract that it fulfils.
+  return byName * (target.isNew && owners.length <= 1 && source.language?.modules !== "go" ? 0.2 : 0.8);
+}
+
 async function asMember(
   sources: Sources,
   target: Target,
-  owners: string[],
+  reach: Reach,
   source: Source,
   reference: Reference,
 ) {
-  const { name, receiver } = reference;
+  const { name, receiver, called } = reference;
+  const chanceOn = (type: ReceiverType) => asMemberOf(sources, target, reach, { ...reference, source }, type);
   if (receiver === undefined && !hasImplicitReceiver(source)) {
-    // Taken out of its object by destructuring.
     const isOwnName = source.imports.some(({ local }) => local === name) || namedIn(source, name).length > 0;
-    return reference.called && isDistinctive(name) && !isOwnName ? 0.5 : 0;
+    if (!called || isOwnName) return 0;
+    const object = await destructuredType(sources, source, reference);
+    return object ? chanceOn(object) : isDistinctive(name) ? 0.5 : 0;
   }
-  if (await receiverModule(sources, source, reference)) return 0;
-  const type = await receiverType(sources, source, reference);
-  if (type.outside && !isDistinctive(name)) return 0;
-  if (target.gone && membersOf(type, name).length > 0) return 0;
-  if (type.lineage.includes(owners[0] ?? "")) return 1;
-  if (owners.includes(type.lineage[0] ?? "")) return 0.95;
-  // A sibling implementation's callers reach the same contract.
-  if (type.lineage.some((parent) => owners.includes(parent))) return 0.6;
-  const rival = type.links.find(({ source: home, definition }) =>
-    namedIn(home, name).some((link) => link.definition.owner === definition.name),
-  );
-  if (rival?.definition.kind === "class") return 0;
-  if (rival)
-    return !maySatisfy(sources, target, rival) ? 0.15 : source.language?.modules === "go" ? 0.8 : 0.5;
-  return likelihood(source, reference, type, owners.length > 0 ? owners : [stemOf(target.source.path)]);
+  const module = await receiverModule(sources, source, reference);
+  // Only in JavaScript can a module be an instance, or an import that leads nowhere be the repository's own.
+  if (
+    module &&
+    (source.language?.modules !== "javascript" || (await linkExport(sources, module, name)).length > 0)
+  )
+    return 0;
+  return chanceOn(await receiverType(sources, source, reference));
 }
 
-/** Makes a function that finds the target's uses in a file, each with the chance that it really is one. */
-export function usageFinder(sources: Sources, target: Target, owners: string[]) {
-  const { name, scope } = target.definition;
-  const exported = new Set(scope === "member" ? [] : exportedAs(target));
+/** Where the subclasses of a class run its constructor. */
+function superCalls(source: Source, name: string): Usage[] {
+  return [...source.text.matchAll(SUPER_CALL)].flatMap(({ index }) => {
+    const reference = referenceAt(source, name, index);
+    const heir = definitionsAround(source, reference.line).findLast(({ kind }) => kind === "class");
+    return heir?.supertypes.includes(name) ? [{ ...reference, called: true, source, confidence: 0.9 }] : [];
+  });
+}
 
-  return async (source: Source): Promise<Usage[]> => {
-    const aliases = source.imports.filter((item) => exported.has(item.name === "*" ? "default" : item.name));
-    const references = [...new Set([name, ...aliases.map(({ local }) => local)])]
-      .flatMap((local) => referencesTo(source, local))
-      .filter(({ line }) => target.gone || !isImportLine(source, line))
-      .slice(0, MAX_USES_A_FILE);
-    const usages = references.map(async (reference) => ({
-      ...reference,
-      source,
-      confidence: await (scope === "member"
-        ? asMember(sources, target, owners, source, reference)
-        : asTopLevel(sources, target, source, reference)),
-    }));
-    return (await Promise.all(usages)).filter(({ confidence }) => confidence > 0);
-  };
+/** The target's uses in a file, each with the chance that it really is one. */
+export async function usagesIn(
+  sources: Sources,
+  target: Target,
+  reach: Reach,
+  source: Source,
+): Promise<Usage[]> {
+  const { name, scope, kind } = target.definition;
+  const references = [...new Set([name, ...reach.aliases])]
+    .filter((word) => word !== "default")
+    .flatMap((word) => referencesTo(source, word))
+    .filter(({ line }) => target.gone || !isImportLine(source, line))
+    .slice(0, MAX_USES_A_FILE);
+  const usages = references.map(async (reference) => ({
+    ...reference,
+    source,
+    confidence: await (scope === "member"
+      ? asMember(sources, target, reach, source, reference)
+      : asTopLevel(sources, target, source, reference)),
+  }));
+  const found = (await Promise.all(usages)).filter(({ confidence }) => confidence > 0);
+  return kind === "class" && found.length > 0 ? [...found, ...superCalls(source, name)] : found;
 }

@@ -35,8 +35,11 @@ export function receiverBefore(text: string, offset: number): Pick<Reference, "r
   for (let depth = 0; end > 0; end--) {
     const character = before.charAt(end - 1);
     if (")]".includes(character)) depth++;
-    else if (depth > 0 && "([".includes(character)) depth--;
-    else if (depth === 0 && !" \t\r\n?!&".includes(character)) break;
+    else if (depth > 0 && "([".includes(character)) {
+      // `(await open()).read()` has an expression for a receiver, whatever word stands before it.
+      if (--depth === 0 && /\s/.test(before.charAt(end - 2)))
+        return { receiver: "", receiverOffset: from + end - 1 };
+    } else if (depth === 0 && !" \t\r\n?!&".includes(character)) break;
   }
   let start = end;
   while (start > 0 && WORD_CHARACTER.test(before.charAt(start - 1))) start--;

@@ -4,7 +4,9 @@ import { type Declared, field, type Language, unquoted } from "../language.ts";
 const typeName = (node: Node | null | undefined) => node?.descendantsOfType("type_identifier")[0]?.text;
 
 const values = (node: Node): Declared[] =>
-  node.childrenForFieldName("name").flatMap((name) => (name.isNamed ? [{ kind: "value", name }] : []));
+  node
+    .childrenForFieldName("name")
+    .flatMap((name) => (name.isNamed && name.text !== "_" ? [{ kind: "value", name }] : []));
 
 function typeSpec(node: Node): Declared[] {
   const type = field(node, "type");

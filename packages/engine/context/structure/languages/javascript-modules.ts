@@ -30,10 +30,14 @@ function reexports(node: Node): Binding[] {
   return (clause ? specifiers(clause) : [whole]).map((names) => ({ from, ...names, reexport: true }));
 }
 
-/** `const a = require("a")` and `const { a, b: c } = await import("a")`. */
+/** `const a = require("a")`, `const A = lazy(() => import("a"))` and `const { a, b: c } = await import("a")`. */
 function loadedInto(node: Node): Binding[] {
   const value = field(node, "value");
   if (!value || value.endIndex - value.startIndex > 300) return [];
+  const lazy = /^[\w.]*(?:lazy|dynamic)\w*\(\s*\(\) =>\s+import\(\s*["']([^"']+)["']\s*\)\s*[,)]/.exec(
+    value.text,
+  )?.[1];
+  if (lazy) return [{ from: lazy, name: "default", local: field(node, "name")?.text ?? "" }];
   const from = /^(?:require|await\s+import)\(\s*["']([^"']+)["']\s*,?\s*\)$/.exec(value.text)?.[1];
   const target = from && field(node, "name");
   if (!from || !target) return [];
@@ -64,11 +68,20 @@ function declaredNames(declaration: Node | null | undefined): string[] {
   return name.descendantsOfType(["identifier", "shorthand_property_identifier_pattern"]).map((n) => n.text);
 }
 
+/** The name in `export default Cart`, or in a wrapped component such as `observer(Cart)`. */
+export function exportedName(value: Node): string | undefined {
+  if (value.type === "identifier") return value.text;
+  const inner = value.type === "call_expression" ? field(value, "arguments")?.firstNamedChild : undefined;
+  return inner ? exportedName(inner)?.match(/^[A-Z].*/)?.[0] : undefined;
+}
+
 function exportStatement(node: Node): Export[] {
   if (field(node, "source")) return [];
   const clause = childOfType(node, "export_clause");
   if (clause) return specifiers(clause).map(({ name, local }) => ({ name: local, local: name }));
-  const names = declaredNames(field(node, "declaration") ?? field(node, "value"));
+  const value = field(node, "value");
+  if (value) return [{ name: "default", local: exportedName(value) ?? "default" }];
+  const names = declaredNames(field(node, "declaration"));
   if (node.children.some((child) => child.type === "default")) {
     return [{ name: "default", local: names[0] ?? "*" }];
   }

@@ -1,21 +1,29 @@
 import type { Node } from "web-tree-sitter";
 import { type Declared, field, type Language } from "../language.ts";
-import { javascriptModules } from "./javascript-modules.ts";
+import { exportedName, javascriptModules } from "./javascript-modules.ts";
 
 const closures = ["arrow_function", "function_expression", "generator_function"];
 const isFunction = (node: Node | null | undefined) => closures.includes(node?.type ?? "");
 
-function named(name: Node | null | undefined, value: Node | null | undefined): Declared[] {
-  if (!name?.type.endsWith("identifier")) return [];
-  // `useCallback(() => …)`, `memo(function …)`: the wrapper's result is called like the function itself.
-  const wrapped = value?.type === "call_expression" && /^\w*(Callback|[mM]emo|Ref)$/.test(calleeName(value));
-  return [{ name, kind: isFunction(value) || wrapped ? "function" : "value" }];
+/** `useCallback(() => …)`, `debounce(function …)`: the result is called like the function itself, unlike `list.map`'s. */
+function wrapsFunction(value: Node | null | undefined): boolean {
+  if (value?.type !== "call_expression" || !isFunction(field(value, "arguments")?.firstNamedChild))
+    return false;
+  const method = field(field(value, "function"), "property");
+  return !method || /^\w*(Callback|[mM]emo|Ref)$/.test(method.text);
 }
 
-function calleeName(call: Node): string {
-  const callee = field(call, "function");
-  const isWrapping = isFunction(field(call, "arguments")?.firstNamedChild);
-  return isWrapping ? ((field(callee, "property") ?? callee)?.text ?? "") : "";
+const kindOf = (value: Node | null | undefined) =>
+  isFunction(value) || wrapsFunction(value) ? "function" : "value";
+
+const named = (name: Node | null | undefined, value: Node | null | undefined): Declared[] =>
+  name?.type.endsWith("identifier") ? [{ name, kind: kindOf(value) }] : [];
+
+/** What `export default` gives no name is defined as `default`. */
+function unnamedExport(node: Node): Declared[] {
+  const value = field(node, "value");
+  const name = value && !exportedName(value) && node.children.find(({ type }) => type === "default");
+  return name ? [{ name, kind: kindOf(value) }] : [];
 }
 
 const property = (node: Node) => named(field(node, "name") ?? field(node, "property"), field(node, "value"));
@@ -44,6 +52,7 @@ export const javascript: Language = {
         field(node, "type")?.firstNamedChild?.type === "function_type" ? "function" : "value",
         field(node, "name"),
       ),
+    export_statement: unnamedExport,
     variable_declarator: property,
     public_field_definition: property,
     field_definition: property,
