@@ -225,7 +225,7 @@ describe("context", () => {
     expect((await contextWith(setting(`context.${key}`, 0))).paths).not.toContain(path);
   });
 
-  it.each(["symbolUsage", "siblingTest", "keywords", "imports", "pathProximity", "commitRecency"])(
+  it.each(["symbolUsage", "siblingTest", "imports", "pathProximity", "commitRecency"])(
     "ranking.weights.%s: 0 lowers the scores",
     async (name) => {
       const total = ({ context }) => context.reduce((sum, { score }) => sum + score, 0);
@@ -234,6 +234,13 @@ describe("context", () => {
       );
     },
   );
+
+  it("ranking.weights.keywords brings in similar code", async () => {
+    expect((await usual).paths).not.toContain("lib/quote.js");
+    expect((await contextWith(setting("context.ranking.weights.keywords", 0.3))).paths).toContain(
+      "lib/quote.js",
+    );
+  });
 
   it("ranking.enabled: false sets the weights aside", async () => {
     expect(

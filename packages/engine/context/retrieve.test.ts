@@ -135,11 +135,10 @@ it("finds the implementers of a changed interface", async () => {
   expect(found).toEqual([expect.stringContaining("implements Store.get")]);
 });
 
-it("finds tests, keys, configuration, similar code, co-changes and meaning", async () => {
+it("finds tests, keys, co-changes and meaning, and similar code when it is given a weight", async () => {
   const files = {
     "src/cart.ts": 'export function total() {\n  OLD(t("cart.empty"), retryLimit, alpha, beta, gamma);\n}',
     "src/cart.test.ts": 'it("adds", () => {\n  total();\n});',
-    "src/settings.yaml": "retryLimit: 3",
     "locales/en.json": '{\n  "cart": {\n    "empty": "Empty"\n  }\n}',
     "lib/alike.ts": "f(alpha, beta, gamma, retryLimit);",
     "docs/cart.md": "Mind the retryLimit.",
@@ -150,34 +149,22 @@ it("finds tests, keys, configuration, similar code, co-changes and meaning", asy
   const semantic = async () => [{ path: "lib/money.ts", startLine: 1, endLine: 1, score: 0.8 }];
   expect((await edit(files, {}, { history, semantic })).found).toEqual([
     "docs/cart.md: usually changes with cart.ts",
-    "lib/alike.ts: similar to cart.ts",
     "lib/money.ts: close in meaning",
     "locales/en.json: has the key cart.empty",
     "src/cart.test.ts: tests cart.ts",
-    "src/settings.yaml: configuration beside cart.ts",
   ]);
-  const ranking = { weights: { siblingTest: 0, keywords: 0 } };
-  expect((await edit(files, { ranking, budget: { perSectionCaps: { config: 0 } } })).found).toEqual([]);
+  const ranking = { weights: { siblingTest: 0, keywords: 0.3 } };
+  expect((await edit(files, { ranking, budget: { perSectionCaps: { config: 0 } } })).found).toEqual([
+    "lib/alike.ts: similar to cart.ts",
+  ]);
 });
 
-it("finds a new import's manifest line, a changed signature's document and a changed test's subject", async () => {
-  const base = {
-    "package.json": '{\n  "dependencies": {\n    "left-pad": "1.0.0"\n  }\n}',
-    "a.ts": "export function padTotal() {}\n",
-    "guide.md": "Call padTotal.",
-    "CHANGELOG.md": "Added padTotal.",
-    "b.ts": "start();\n",
-    "b.test.ts": "one();\n",
-  };
-  const change = {
-    "a.ts": 'import "left-pad";\nexport function padTotal(width) {}\n',
-    "b.test.ts": "two();\n",
-  };
-  expect((await retrieveFor(base, change)).found).toEqual([
-    "b.ts: tested by b.test.ts",
-    "guide.md: documents a.ts",
-    "package.json: declares a new import",
-  ]);
+it("finds a changed test's subject", async () => {
+  const { found } = await retrieveFor(
+    { "b.ts": "start();\n", "b.test.ts": "one();\n" },
+    { "b.test.ts": "two();\n" },
+  );
+  expect(found).toEqual(["b.ts: tested by b.test.ts"]);
 });
 
 describe("the budget", () => {
@@ -187,11 +174,11 @@ describe("the budget", () => {
   ];
   const files = {
     "a.ts": "export function total() {\n  OLD;\n}",
-    ...Object.fromEntries(Array.from({ length: 60 }, (_, n) => caller(n))),
+    ...Object.fromEntries(Array.from({ length: 40 }, (_, n) => caller(n))),
   };
 
   it("holds for the text that is sent, and what is left out is listed", async () => {
-    const { snippets, omitted } = await edit(files, { budget: { maxTokens: 1000 } }, { budgetShare: 0.5 });
+    const { snippets, omitted } = await edit(files, { budget: { maxTokens: 4000 } }, { budgetShare: 0.125 });
     expect(countTokens(formatSnippets(snippets))).toBeLessThanOrEqual(500);
     expect(countTokens(formatSnippets(snippets))).toBeGreaterThan(450);
     expect(omitted).toHaveLength(10);

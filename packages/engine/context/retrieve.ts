@@ -51,7 +51,7 @@ export async function retrieveContext(
     gatherCallers(sources, edits, shown, tokenBudget(settings)),
     gatherImplementers(sources, edits),
     gatherKeys(sources, edits),
-    gatherNeighbours(sources, edits, history),
+    gatherNeighbours(sources, edits, settings.ranking, history),
     semantic && settings.ranking.weights.vectors > 0 ? gatherByMeaning(sources, edits, semantic) : [],
   ]);
 

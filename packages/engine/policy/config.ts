@@ -114,7 +114,7 @@ const context = section({
       commitRecency: weight(0.1, "Changed lately"),
       imports: weight(0.8, "Imports a changed file, or is imported by one"),
       coChange: weight(0.3, "Often changed together with a changed file"),
-      keywords: weight(0.3, "Shares rare words with the change"),
+      keywords: weight(0, "Shares rare words with the change"),
       vectors: weight(0.3, "Is close in meaning, when an embedding model is set"),
     }),
   }),

@@ -10,7 +10,6 @@ import type { Sources } from "../structure/sources.ts";
 import type { Edit } from "./edit.ts";
 
 const OPENING_LINES = 20;
-const LONGEST = 60;
 const MAX_REFERENCES = { functions: 1000, methods: 400, other: 60 };
 const MAX_RANGES = 500;
 const MAX_LINKS = 4;
@@ -20,7 +19,7 @@ const IN_MOVED_FILE = 0.42;
 
 type Find = Pick<Candidate, "signal" | "strength" | "reason" | "serves" | "imported">;
 
-/** A definition's opening and, at a lower strength, its comment and more of its body. */
+/** A definition's opening and, at a lower strength, its comment. The reviewer can ask for the rest. */
 export function definitionCandidates(
   { source, definition }: Omit<Link, "confidence">,
   find: Find,
@@ -29,9 +28,8 @@ export function definitionCandidates(
   const common = { ...find, source, continuesTo: definition.endLine };
   const opening = { ...common, ...openingOf(source, definition, OPENING_LINES + Math.min(decorators, 10)) };
   const startLine = commentStart(source, definition.startLine, 12);
-  const { endLine } = definition.kind === "class" ? opening : openingOf(source, definition, LONGEST);
-  if (startLine === opening.startLine && endLine === opening.endLine) return [opening];
-  return [opening, { ...common, startLine, endLine, strength: find.strength * 0.3, lengthens: opening }];
+  if (startLine === opening.startLine) return [opening];
+  return [opening, { ...opening, startLine, strength: find.strength * 0.3, lengthens: opening }];
 }
 
 /** Calling a class runs its constructor, which may lie far below its name. */
@@ -99,7 +97,7 @@ export async function gatherDefinitions(sources: Sources, edits: Edit[]): Promis
     return [...links, ...constructors].flatMap((link) =>
       definitionCandidates(link, {
         signal: "symbolUsage",
-        strength: link.confidence * (reference.called ? 1 : 0.45) * weight,
+        strength: link.confidence * (reference.called ? 1 : 0.33) * weight,
         reason: `defines ${reference.name}`,
         serves: [edit.file.path],
         imported: link.confidence === 1,

@@ -10,7 +10,6 @@ import { IDENTIFIER, lineAt, wordOffsets } from "../structure/references.ts";
 import type { Source } from "../structure/source.ts";
 import type { Sources } from "../structure/sources.ts";
 import type { Edit } from "./edit.ts";
-import { isChangeLog } from "./lead.ts";
 
 const MAX_KEYS = 20;
 /** A string in more files than this is vocabulary, not a key. */
@@ -25,6 +24,10 @@ const [DROPPED, ADDED, KEPT] = [0.7, 0.42, 0.25];
 const QUOTED = /["'`]([\w/-][\w./:-]{3,79})["'`]/g;
 const ENVIRONMENT_NAME = /(?:env\.|\$\{?|^\s*(?:export |ENV |- )?)([A-Z][A-Z\d]*(?:_[A-Z\d]+)+)\b/g;
 const DECLARED_KEY = /^\s*["']?([\w.-]{2,80})["']?\s*[:=]/;
+
+/** It names everything and says how things once were. */
+const isChangeLog = (path: string) =>
+  /(?:^|\/)(?:change(?:logs?|s)|releases?|history)(?:\/.*)?\.(?:md|rst|txt)$/i.test(path);
 
 /** `title` under `cart` in a JSON or YAML file is `cart.title` in code. */
 function nestedKey(lines: readonly string[], line: number): string | undefined {

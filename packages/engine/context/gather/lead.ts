@@ -27,10 +27,6 @@ export interface Trail {
   changed: Set<string>;
 }
 
-/** It names everything and says how things once were. */
-export const isChangeLog = (path: string) =>
-  /(?:^|\/)(?:change(?:logs?|s)|releases?|history)(?:\/.*)?\.(?:md|rst|txt)$/i.test(path);
-
 /** Only the files with the most weight are worth classifying and measuring. */
 const SHORTLIST = 60;
 const LONG_FILE_BYTES = 60_000;

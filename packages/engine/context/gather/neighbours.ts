@@ -1,22 +1,18 @@
-import type { Candidate } from "../candidate.ts";
+import type { Candidate, ContextSettings } from "../candidate.ts";
 import type { History } from "../history/history.ts";
 import type { Sources } from "../structure/sources.ts";
-import { configLeads, manifestLeads } from "./config.ts";
 import type { Edit } from "./edit.ts";
 import { bestPassage, changedWords, weighWords } from "./keywords.ts";
 import type { Lead, Trail } from "./lead.ts";
-import { coChangeLeads, documentLeads, similarLeads } from "./similar.ts";
+import { coChangeLeads, similarLeads } from "./similar.ts";
 import { subjectLeads, testLeads } from "./tests.ts";
 
 const FINDERS = [
-  testLeads,
-  subjectLeads,
-  configLeads,
-  manifestLeads,
-  documentLeads,
-  similarLeads,
-  coChangeLeads,
-];
+  ["siblingTest", testLeads],
+  ["siblingTest", subjectLeads],
+  ["keywords", similarLeads],
+  ["coChange", coChangeLeads],
+] as const;
 const MAX_EDITS = 20;
 const MAX_FILE_BYTES = 300_000;
 
@@ -47,12 +43,13 @@ async function follow({ sources, edit }: Trail, lead: Lead): Promise<Candidate[]
 export async function gatherNeighbours(
   sources: Sources,
   edits: Edit[],
+  { enabled, weights }: ContextSettings["ranking"],
   history?: History,
 ): Promise<Candidate[]> {
   const changed = new Set(edits.map(({ file }) => file.path));
   const found = edits.slice(0, MAX_EDITS).flatMap((edit) => {
     const trail = { sources, edit, changed, keywords: weighWords(sources.snapshot, changedWords(edit)) };
-    return FINDERS.flatMap((find) => find(trail, history))
+    return FINDERS.flatMap(([signal, find]) => (!enabled || weights[signal] > 0 ? find(trail, history) : []))
       .filter(({ path }) => !changed.has(path) && sources.snapshot.sizeOf(path) <= MAX_FILE_BYTES)
       .map((lead) => follow(trail, lead));
   });

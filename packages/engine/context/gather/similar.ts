@@ -1,9 +1,7 @@
 import { fileNameOf } from "../../text/paths.ts";
 import type { History } from "../history/history.ts";
 import { familyOf, typeOfFile } from "../links/definers.ts";
-import { isDistinctive } from "../links/words.ts";
-import { weighWords } from "./keywords.ts";
-import { bestHolders, isChangeLog, type Lead, type Trail } from "./lead.ts";
+import { bestHolders, type Lead, type Trail } from "./lead.ts";
 
 /** Code of the same kind that shares rare words with the change: conventions, and helpers that exist already. */
 export function similarLeads(trail: Trail): Lead[] {
@@ -24,24 +22,6 @@ export function similarLeads(trail: Trail): Lead[] {
     }));
 }
 
-/** Documents that name a definition whose signature changed, or that is gone. */
-export function documentLeads(trail: Trail): Lead[] {
-  const { sources, edit } = trail;
-  const names = edit.symbols.filter(({ impact }) => impact === 1).map(({ definition }) => definition.name);
-  const keywords = weighWords(sources.snapshot, names.filter(isDistinctive), 1);
-  const isDocument = (path: string) => typeOfFile(sources, path) === "docs" && !isChangeLog(path);
-  return bestHolders(trail, keywords, isDocument)
-    .slice(0, 1)
-    .map((path) => ({
-      path,
-      signal: "symbolUsage",
-      keywords,
-      lines: 6,
-      strength: () => 0.35,
-      reason: `documents ${fileNameOf(edit.file.path)}`,
-    }));
-}
-
 export function coChangeLeads(
   { sources, edit: { file }, keywords, changed }: Trail,
   history?: History,
@@ -50,7 +30,7 @@ export function coChangeLeads(
     .filter(
       ([path]) => sources.snapshot.has(path) && !changed.has(path) && typeOfFile(sources, path) !== "test",
     )
-    .slice(0, 2)
+    .slice(0, 1)
     .map(([path, together]) => ({
       path,
       signal: "coChange",

@@ -3,39 +3,31 @@ import { fileNameOf, stemOf } from "../../text/paths.ts";
 import { filesNamed } from "../imports/folders.ts";
 import { nearestFirst, proximity } from "../imports/proximity.ts";
 import { familyOf, typeOfFile } from "../links/definers.ts";
-import { isDistinctive } from "../links/words.ts";
-import { weighWords } from "./keywords.ts";
-import { bestHolders, type Lead, type Trail } from "./lead.ts";
+import type { Lead, Trail } from "./lead.ts";
 
 const TEST_ENDINGS = ["", ".test", ".spec", "_test", "_spec", "Test", "Tests"];
 /** Outweighs any one keyword. */
 const SYMBOL_WEIGHT = 10;
 
-/** The test named after a changed file, and another that names its changed definitions. */
-export function testLeads(trail: Trail): Lead[] {
-  const { sources, edit, keywords } = trail;
+/** The test named after a changed file, where it names a changed definition. */
+export function testLeads({ sources, edit, keywords }: Trail): Lead[] {
   const { path } = edit.file;
   if (typeOfFile(sources, path) !== "source") return [];
   const isTest = (other: string) =>
     typeOfFile(sources, other) === "test" && familyOf(other) === familyOf(path);
   const stems = [`test_${stemOf(path)}`, ...TEST_ENDINGS.map((ending) => stemOf(path) + ending)];
   const namesakes = stems.flatMap((stem) => filesNamed(sources.snapshot, stem + posix.extname(path)));
-  const [sibling] = nearestFirst(namesakes.filter(isTest), path);
   const names = edit.symbols.slice(0, 10).map(({ definition }) => definition.name);
-  const [user] = bestHolders(trail, weighWords(sources.snapshot, names.filter(isDistinctive)), isTest);
-
-  return [...new Set([sibling ?? [], user ?? []].flat())].map((test) => ({
-    path: test,
-    signal: "siblingTest",
-    keywords: new Map([...keywords, ...names.map((name) => [name, SYMBOL_WEIGHT] as const)]),
-    lines: 24,
-    orWhole: test === sibling,
-    strength: ({ words }) => {
-      if (words.some((word) => names.includes(word))) return test === sibling ? 0.9 : 0.6;
-      return test === sibling ? 0.5 * proximity(test, path) : 0;
-    },
-    reason: `tests ${fileNameOf(path)}`,
-  }));
+  return nearestFirst(namesakes.filter(isTest), path)
+    .slice(0, 1)
+    .map((test) => ({
+      path: test,
+      signal: "siblingTest",
+      keywords: new Map([...keywords, ...names.map((name) => [name, SYMBOL_WEIGHT] as const)]),
+      lines: 10,
+      strength: ({ words }) => (words.some((word) => names.includes(word)) ? 0.9 : 0),
+      reason: `tests ${fileNameOf(path)}`,
+    }));
 }
 
 /** The code that a changed test is named after. */
