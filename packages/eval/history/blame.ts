@@ -121,10 +121,11 @@ function revertedBy(subject: string): { references: Reference[]; isQuoted: boole
   return { references, isQuoted: quoted !== undefined };
 }
 
-/** The repositories that a message links to, as `owner/name`. */
+/** The repositories that a message links to, each once, as `owner/name`. */
 export function linkedRepositories(message: string): string[] {
   if (!message.includes("://")) return [];
-  return [...message.matchAll(REFERENCE)].flatMap(({ groups }) => groups?.site?.toLowerCase() ?? []);
+  const sites = [...message.matchAll(REFERENCE)].flatMap(({ groups }) => groups?.site?.toLowerCase() ?? []);
+  return [...new Set(sites)];
 }
 
 /** The earlier changes that a commit message holds responsible for something, or takes back. */

@@ -23,7 +23,7 @@ const CLOSED = /\b(?:clos(?:es?|ed)|fix(?:es|ed)?|resolves?):? (?:#|gh-|https:\S
 /** Its message quotes other projects' release notes, with their numbers. */
 const isBot = ({ author }: Commit) => /\[bot\]$/.test(author);
 
-/** A fork has another owner, so only the name counts. A clone with no remote goes by what it links to most. */
+/** A fork has another owner, so only the name counts. A clone with no remote goes by what most of its commits link to. */
 function ownNames(commits: readonly Commit[], remotes: readonly string[]): Set<string> {
   const links = remotes.length > 0 ? [] : commits.flatMap(({ message }) => linkedRepositories(message));
   const [commonest] = [...groupBy(links, (link) => link)].sort(([, a], [, b]) => b.length - a.length);
