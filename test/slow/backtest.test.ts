@@ -1,10 +1,15 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { join } from "node:path";
+import { text } from "node:stream/consumers";
 import { pathToFileURL } from "node:url";
 import { afterAll, expect, it, onTestFinished, vi } from "vitest";
-import { startModelServer } from "../simulators/model.ts";
+import { reply, startModelServer } from "../simulators/model.ts";
+import { RIFFLE } from "../support/built-command.ts";
 import { launchChromium } from "../support/chromium.ts";
 import { removeScratchFolders, scratchFolder } from "../support/git-folder.ts";
 import { riffle } from "../support/riffle-command.ts";
+import { purposeOf, sectionOf } from "../support/scripted-answers.ts";
 import { SHOP_DEFECTS, shopAnswer, shopHistory } from "../support/shop-history.ts";
 
 const MARKUP = ` "'></pre><script>window.ran=1</script><img src=x onerror=window.ran=1>\u202e${"w".repeat(90)}`;
@@ -64,6 +69,28 @@ it("leads with the result, and sets the finding beside the fix", async () => {
   expect((await fix!.boundingBox())!.y).toBe((await finding!.boundingBox())!.y);
   await page.locator(".marks .missed").click();
   expect(await page.locator(":target").innerText()).toMatch(/Missed Add halves[\s\S]*lived 20 days/);
+});
+
+it("goes on after Ctrl-C, and pays for no answer twice", async () => {
+  const env = { ...process.env, RIFFLE_DATA_DIR: scratchFolder() };
+  const start = () => spawn(process.execPath, [RIFFLE, "backtest", shop.root, "--regressions"], { env });
+  const answered: string[] = [];
+  const first = start();
+  server.script = ({ text }) => {
+    if (purposeOf(text) === "verify") return first.kill("SIGINT") && reply({ broken: "hang-up" });
+    answered.push(text);
+    return shopAnswer(text);
+  };
+  expect(await once(first, "exit")).toEqual([130, null]);
+
+  server.calls.length = 0;
+  server.script = ({ text }) => shopAnswer(text);
+  expect(await text(start().stdout)).toContain("Riffle would have flagged 1.");
+  const ofTotals = (prompt: string) =>
+    sectionOf(prompt, "Code to review").includes("net - taxOf") && purposeOf(prompt) !== "verify";
+  const again = server.calls.map(({ text }) => text);
+  expect(answered.filter(ofTotals).length).toBeGreaterThan(0);
+  expect(answered.filter(ofTotals).filter((prompt) => again.includes(prompt))).toEqual([]);
 });
 
 it("fits a phone", async () => {

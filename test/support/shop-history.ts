@@ -1,5 +1,7 @@
 import { execFileSync } from "node:child_process";
+import { readFileSync, writeFileSync } from "node:fs";
 import { devNull } from "node:os";
+import { countTokens } from "@riffle/engine/text/tokens";
 import { DAY } from "@riffle/runtime/clock";
 import { gitFolder } from "./git-folder.ts";
 import { type ScriptedDefect, scriptedAnswer, sectionOf } from "./scripted-answers.ts";
@@ -90,4 +92,28 @@ export function shopAnswer(prompt: string, defects = SHOP_DEFECTS, words = ""): 
       defects: line!.includes("subtracted") ? ["D1"] : [],
     })),
   };
+}
+
+/** Writes the Batch results for a file of requests. Returns the requests' prompts. */
+export function answerBatch(
+  requests: string,
+  results: string,
+  answer: (prompt: string) => object = shopAnswer,
+) {
+  const asked = readFileSync(requests, "utf8")
+    .trim()
+    .split("\n")
+    .map((line) => {
+      const { custom_id, body } = JSON.parse(line);
+      const parts = body.messages.flatMap(({ content }) => content).map((part) => part.text ?? part);
+      return { custom_id, prompt: parts.join("\n\n") };
+    });
+  const lines = asked.map(({ custom_id, prompt }) => {
+    const content = JSON.stringify(answer(prompt));
+    const usage = { prompt_tokens: countTokens(prompt), completion_tokens: countTokens(content) };
+    const body = { choices: [{ finish_reason: "stop", message: { content } }], usage };
+    return JSON.stringify({ custom_id, response: { status_code: 200, body } });
+  });
+  writeFileSync(results, lines.join("\n"));
+  return asked.map(({ prompt }) => prompt);
 }
