@@ -3,7 +3,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { PermanentError } from "@riffle/engine/errors";
 import type { Model } from "@riffle/engine/ports/model";
-import { count } from "@riffle/engine/render/wording";
+import { count } from "@riffle/engine/text/count";
 import type { TracedChange } from "@riffle/eval/history/culprits";
 import type { CaseRow } from "@riffle/eval/history-cases";
 import { AnswerBook, billingAsLive } from "@riffle/eval/offline";

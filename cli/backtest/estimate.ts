@@ -1,5 +1,5 @@
 import type { Prices } from "@riffle/engine/ports/model";
-import { count } from "@riffle/engine/render/wording";
+import { count } from "@riffle/engine/text/count";
 import type { TracedChange } from "@riffle/eval/history/culprits";
 import { type ChangeSize, measureChanges } from "@riffle/eval/history/sizes";
 import { caseOf } from "@riffle/eval/history-cases";

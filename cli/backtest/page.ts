@@ -1,4 +1,4 @@
-import { count } from "@riffle/engine/render/wording";
+import { count } from "@riffle/engine/text/count";
 import { html } from "hono/html";
 import { printable, printableLine } from "../output/printable.ts";
 import { compact, dayOf, minuteOf, money, whole } from "../report/data/figures.ts";

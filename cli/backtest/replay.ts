@@ -1,4 +1,4 @@
-import { count } from "@riffle/engine/render/wording";
+import { count } from "@riffle/engine/text/count";
 import type { TracedChange } from "@riffle/eval/history/culprits";
 import { caseOf } from "@riffle/eval/history-cases";
 import { type CaseResult, runCase, type Setup, wasCutShort } from "@riffle/eval/run-case";

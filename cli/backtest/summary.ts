@@ -1,4 +1,4 @@
-import { count } from "@riffle/engine/render/wording";
+import { count } from "@riffle/engine/text/count";
 import type { CodeFate } from "@riffle/eval/history/fate";
 import { compact, dayOf, money } from "../report/data/figures.ts";
 import { type Cost, type Forecast, totalOf } from "./estimate.ts";

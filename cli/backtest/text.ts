@@ -1,4 +1,4 @@
-import { count } from "@riffle/engine/render/wording";
+import { count } from "@riffle/engine/text/count";
 import { clip } from "@riffle/engine/text/lines";
 import type { TracedChange } from "@riffle/eval/history/culprits";
 import { printableLine } from "../output/printable.ts";

@@ -45,7 +45,14 @@ function answer(prompt: string, defects = [{ quote: "net - taxOf" }]) {
   if (!prompt.includes('"rulings"')) return scriptedAnswer(prompt, defects);
   const matches = sectionOf(prompt, "Known defects").startsWith("D1");
   return {
-    rulings: [{ id: "C1", defects: matches ? ["D1"] : [], verdict: matches ? "worth-acting-on" : "false" }],
+    rulings: [
+      {
+        id: "C1",
+        reason: "So it is.",
+        defects: matches ? ["D1"] : [],
+        verdict: matches ? "worth-acting-on" : "false",
+      },
+    ],
   };
 }
 
@@ -74,12 +81,18 @@ async function offlineRound() {
 
 test("batch files carry a run to its end, and a changed prompt never reuses an answer", async () => {
   write({ answers: "" });
-  const rounds = [await offlineRound(), await offlineRound(), await offlineRound(), await offlineRound()];
-  expect(rounds.map(({ requests }) => requests.length)).toEqual([2, 1, 1, 0]);
+  const rounds = [
+    await offlineRound(),
+    await offlineRound(),
+    await offlineRound(),
+    await offlineRound(),
+    await offlineRound(),
+  ];
+  expect(rounds.map(({ requests }) => requests.length)).toEqual([2, 1, 1, 1, 0]);
   expect(rounds[0].requests[0]).toMatchObject({ method: "POST", url: "/v1/chat/completions" });
-  expect(rounds[3].stdout).toMatch(/Defects found +100% \(1 of 1; 21% to 100%\)/);
+  expect(rounds[4].stdout).toMatch(/Defects found +100% \(1 of 1; 21% to 100%\)/);
   expect(linesOf("data/eval/ledger.jsonl")).toMatchObject([
-    { score: { commentsOnClean: 0, sequentialCalls: { max: 2 } } },
+    { score: { commentsOnClean: 0, sequentialCalls: { max: 3 } } },
   ]);
 
   write({ "cases/half/after/half.ts": "export const half = (net) => net * 0.5;\n" });
@@ -97,7 +110,7 @@ test("the gate passes a quiet reviewer and fails one that comments on a clean ch
     });
     expect(
       server.calls.filter(({ text }) => text.includes("Code to review") && text.includes("net * 0.2")),
-    ).toHaveLength(2);
+    ).toHaveLength(3);
 
     server.script = ({ text }) => answer(text, [{ quote: "net - taxOf" }, { quote: "net / 2" }]);
     const noisy = await riffle("eval", "--cases", at("cases"), "--gate");

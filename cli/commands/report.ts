@@ -2,7 +2,7 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, extname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { PermanentError } from "@riffle/engine/errors";
-import { count } from "@riffle/engine/render/wording";
+import { count } from "@riffle/engine/text/count";
 import { localFolders } from "@riffle/runtime/settings/local-folders";
 import { type Command, Option } from "commander";
 import { openDeployment, stageOption } from "../deployment.ts";

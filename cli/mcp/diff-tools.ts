@@ -1,9 +1,9 @@
+import { LISTING_KEY, listFile, statusLabel } from "@riffle/engine/code/listing";
+import { MaskedCode } from "@riffle/engine/code/masked-code";
 import { openSnapshot } from "@riffle/engine/context/index/open";
-import { MaskedCode } from "@riffle/engine/findings/code";
 import { INTENT_FOLDER } from "@riffle/engine/intent/document";
 import { nameHunks } from "@riffle/engine/intent/hunks";
 import { exactDigest } from "@riffle/engine/intent/submission";
-import { LISTING_KEY, listFile, statusLabel } from "@riffle/engine/plan/listing";
 import { triage } from "@riffle/engine/plan/triage";
 import { redactionSettings } from "@riffle/engine/policy/redaction";
 import { createRedactor } from "@riffle/engine/redaction/redactor";
@@ -54,7 +54,9 @@ export const readDiff = tool({
   async run({ runId, page }, { path }) {
     const local = await reopenChange(path, runId);
     const code = await maskedCode(local);
-    const hidden = new Map(triage(code, local.policy).passedOver.map((file) => [file.path, file.reason]));
+    const hidden = new Map(
+      (await triage(code, local.policy)).passedOver.map((file) => [file.path, file.reason]),
+    );
     const hunks = nameHunks(local.change).map(({ id, file, hunk }) => {
       const reason = hidden.get(file.path);
       if (reason || !hunk) return `# ${id}: ${file.path} (${statusLabel(file)}), not shown: ${reason}`;
@@ -80,5 +82,5 @@ export async function maskedCode({
     near: change.base,
     isDenied,
   });
-  return new MaskedCode(change, snapshot, redactor);
+  return new MaskedCode(change, snapshot, repository, redactor);
 }

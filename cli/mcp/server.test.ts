@@ -152,7 +152,7 @@ test("an agent gets a masked, bounded diff, its context and the team's rules", a
   repo.write({
     "fee.js": `export function computeFee(amount) {\n  return amount / 3; // ${SECRET}\n}\n`,
     ".env": "PLAIN=visible\n",
-    "long.txt": Array.from({ length: 1500 }, (_, line) => `row ${line}\n`).join(""),
+    "long.md": Array.from({ length: 1500 }, (_, line) => `row ${line}\n`).join(""),
   });
   const [near, far] = InMemoryTransport.createLinkedPair();
   await serveRole("agent", repo.root, far);

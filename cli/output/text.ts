@@ -1,9 +1,9 @@
 import { codeFrameColumns } from "@babel/code-frame";
 import type { Artifact } from "@riffle/engine/artifact/artifact";
 import type { Finding } from "@riffle/engine/artifact/finding";
-import { totalTokens } from "@riffle/engine/artifact/rules";
+import { billedTokens } from "@riffle/engine/artifact/rules";
 import { headline } from "@riffle/engine/render/headline";
-import { count } from "@riffle/engine/render/wording";
+import { count } from "@riffle/engine/text/count";
 import { clip, paragraphs } from "@riffle/engine/text/lines";
 import { printable, printableLine } from "./printable.ts";
 import type { Colors } from "./terminal.ts";
@@ -74,7 +74,7 @@ function resultText(artifact: Artifact, colors: Colors): string {
   const cost = [
     count(coverage.length, "changed file"),
     count(usage.modelCalls, "model call"),
-    count(totalTokens(usage), "token"),
+    count(billedTokens(usage), "token"),
     ...(usage.dollars === undefined ? [] : [`$${usage.dollars.toFixed(4)}`]),
     `run ${runId}`,
   ];

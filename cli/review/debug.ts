@@ -3,7 +3,7 @@ import type { Policy } from "@riffle/engine/policy/policy";
 import { flatten } from "@riffle/engine/policy/resolve-config";
 import { type ModelRequest, textsOf } from "@riffle/engine/ports/model";
 import { createRedactor } from "@riffle/engine/redaction/redactor";
-import { count } from "@riffle/engine/render/wording";
+import { count } from "@riffle/engine/text/count";
 import { paragraphs } from "@riffle/engine/text/lines";
 import { printable, printableLine } from "../output/printable.ts";
 import { sectionsOf } from "../report/data/detail.ts";

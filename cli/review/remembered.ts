@@ -1,6 +1,5 @@
 import type { Artifact } from "@riffle/engine/artifact/artifact";
 import { EarlierFinding, type FindingOutcome } from "@riffle/engine/artifact/finding";
-import { commitOf } from "@riffle/engine/artifact/rules";
 import type { RecordSlot } from "@riffle/runtime/records/record";
 import { prefixOf, type RepositoryId } from "@riffle/runtime/store/keys";
 import * as z from "zod";
@@ -25,7 +24,7 @@ export function remember({ findings, earlier, change, status }: Artifact, last: 
     EarlierFinding.parse({
       ...finding,
       standing: "open",
-      commit: commitOf(finding.side, change),
+      commit: change.head,
     }),
   );
   const listed = new Set(standing.map(({ fingerprint }) => fingerprint));

@@ -3,7 +3,8 @@ import { dirname } from "node:path";
 import type { Artifact } from "@riffle/engine/artifact/artifact";
 import type { Severity } from "@riffle/engine/artifact/finding";
 import { isUnfinished } from "@riffle/engine/artifact/rules";
-import { blockingFindings, concludeReview } from "@riffle/engine/lifecycle/conclusion";
+import { blocks } from "@riffle/engine/gate/gate";
+import { concludeReview } from "@riffle/engine/lifecycle/conclusion";
 import type { ModelRequest } from "@riffle/engine/ports/model";
 import { clip } from "@riffle/engine/text/lines";
 import { createColors } from "picocolors";
@@ -84,6 +85,7 @@ function caveatsOf(artifact: Artifact, { base, head, failOn, dryRun }: ReviewOpt
 
 function exitCodeOf(artifact: Artifact, failOn: Severity | undefined): number {
   const { status } = artifact;
-  if (failOn && blockingFindings(artifact, failOn).length > 0) return EXIT.findings;
+  if (failOn && artifact.findings.some((finding) => blocks({ ...artifact.policy, failOn }, finding)))
+    return EXIT.findings;
   return isUnfinished(status) ? EXIT.incomplete : EXIT.done;
 }

@@ -93,7 +93,7 @@ export async function reviewUrl(url: string, invocation: Invocation): Promise<Re
 }
 
 function post(open: () => Forge, number: number, artifact: Artifact): Promise<string> {
-  return withRetries(() => publishReview(open(), number, artifact)).then(
+  return withRetries(() => publishReview({ forge: open(), number, clock: systemClock }, artifact)).then(
     ({ outcome }) => OUTCOMES[outcome],
     explainRefusal,
   );

@@ -1,6 +1,7 @@
 import { Artifact } from "@riffle/engine/artifact/artifact";
 import { isUnfinished } from "@riffle/engine/artifact/rules";
 import { PermanentError } from "@riffle/engine/errors";
+import { decide } from "@riffle/engine/gate/gate";
 import { concludeReview } from "@riffle/engine/lifecycle/conclusion";
 import { decodeText } from "@riffle/engine/text/lines";
 import { parseVersioned } from "@riffle/runtime/versioned";
@@ -28,9 +29,10 @@ export async function verifyArtifact(file: string, path: string, options: Review
     ...artifact,
     policy: { ...artifact.policy, failOn: options.failOn ?? policy.config.gate.failOn },
   };
-  const { state, title } = concludeReview(gated);
-  const failsOnFindings = concludeReview({ ...gated, status: "complete" }).state === "failure";
-  const isIncomplete = state === "failure" || isUnfinished(artifact.status);
-  process.exitCode = failsOnFindings ? EXIT.findings : isIncomplete ? EXIT.incomplete : EXIT.done;
+  const cause = decide(gated).blocker?.cause;
+  const isIncomplete = cause === "unfinished" || isUnfinished(artifact.status);
+  process.exitCode =
+    cause === "findings" || cause === "policy" ? EXIT.findings : isIncomplete ? EXIT.incomplete : EXIT.done;
+  const { title } = concludeReview(gated);
   process.stdout.write(`${process.exitCode === EXIT.done ? "Passed" : "Failed"}: ${printableLine(title)}\n`);
 }

@@ -62,7 +62,7 @@ it("stops in the middle of two parallel reviews, and finishes both after a resta
   let waiting = 0;
   let hanging = true;
   const { forge, model, start, open } = await setUp((text) =>
-    hanging && text.includes('{"verdicts"') ? new Promise(() => waiting++) : undefined,
+    hanging && text.includes('"verdicts":[{') ? new Promise(() => waiting++) : undefined,
   );
   const changes = [open(), open()];
   const first = await start();
@@ -72,7 +72,7 @@ it("stops in the middle of two parallel reviews, and finishes both after a resta
   hanging = false;
   await (await start()).drain();
   expect(changes.map((change) => change.threads().length)).toEqual([1, 1]);
-  expect(model.calls.filter(({ text }) => !text.includes('{"verdicts"'))).toHaveLength(2);
+  expect(model.calls.filter(({ text }) => !text.includes('"verdicts":[{'))).toHaveLength(4);
 });
 
 it("says that its port is taken, and leaves its data free for the next start", async () => {

@@ -1,15 +1,10 @@
 import type { Discussion } from "@riffle/engine/lifecycle/discussion";
 import { duplicatesIn } from "@riffle/engine/lifecycle/duplicates";
-import { AmbiguousWriteError, type Forge } from "@riffle/platforms/forge";
+import { AmbiguousWriteError } from "@riffle/platforms/forge";
 import { isRefusal } from "@riffle/platforms/http/failure";
-import { type Clock, SECOND } from "@riffle/runtime/clock";
+import { SECOND } from "@riffle/runtime/clock";
+import type { Target } from "./target.ts";
 import { Writer } from "./writer.ts";
-
-export interface Target {
-  forge: Forge;
-  number: number;
-  clock: Clock;
-}
 
 /** GitHub cuts a request off after 10 seconds, and its work may go on for a while after that. */
 const READ_BACK_AFTER = [5 * SECOND, 15 * SECOND];

@@ -3,7 +3,8 @@ import { allComments, type Discussion } from "@riffle/engine/lifecycle/discussio
 import { findSummary, ownThread } from "@riffle/engine/lifecycle/history";
 import { readMarker } from "@riffle/engine/lifecycle/marker";
 import type { Reply } from "@riffle/runtime/records/replies";
-import { converge, type Target } from "./converge.ts";
+import { converge } from "./converge.ts";
+import type { Target } from "./target.ts";
 import type { Writer } from "./writer.ts";
 
 interface AddressedReply extends Reply {
@@ -32,10 +33,17 @@ async function settleFinding(discussion: Discussion, writer: Writer, settle: Non
     .find((candidate) => candidate?.marker.finding.fingerprint === settle.fingerprint);
   if (own) {
     const { finding, state } = own.marker;
-    if (state !== settle.as) await writer.restate(own, { finding, state: settle.as }, finding.commit);
-    if (!own.thread.resolved) await writer.setResolved(own.thread, true);
+    const waiver = finding.waiver?.entitled ? finding.waiver : settle.waiver;
+    if (state !== settle.as || waiver?.by !== finding.waiver?.by)
+      await writer.restate(
+        own,
+        { finding: { ...finding, waiver }, state: settle.as },
+        { head: finding.commit },
+      );
+    if (!own.thread.resolved && !settle.stillBlocks) await writer.setResolved(own.thread, true);
     return;
   }
   const summary = findSummary(discussion);
-  if (summary) await writer.ensureSummary(summary, settledSummaryBody(summary, settle.fingerprint));
+  if (summary)
+    await writer.ensureSummary(summary, settledSummaryBody(summary, settle.fingerprint, settle.waiver));
 }

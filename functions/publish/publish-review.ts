@@ -1,14 +1,19 @@
 import type { Artifact } from "@riffle/engine/artifact/artifact";
+import { LEFT_THE_CHANGE } from "@riffle/engine/artifact/finding";
 import { summaryBody, threadBody } from "@riffle/engine/lifecycle/bodies";
 import { type Conclusion, concludeReview } from "@riffle/engine/lifecycle/conclusion";
 import { readHistory } from "@riffle/engine/lifecycle/history";
 import type { Applied } from "@riffle/engine/lifecycle/ledger";
-import type { SummaryMarker } from "@riffle/engine/lifecycle/marker";
+import type { SummaryMarker, ThreadMarker } from "@riffle/engine/lifecycle/marker";
 import { type Reconciliation, reconcile } from "@riffle/engine/lifecycle/reconcile";
-import type { Forge, ForgeChange } from "@riffle/platforms/forge";
-import { type Clock, systemClock } from "@riffle/runtime/clock";
+import { type ForgeSyntax, renderThread } from "@riffle/engine/render/finding";
+import { FORGES } from "@riffle/platforms/descriptors";
+import type { ForgeChange } from "@riffle/platforms/forge";
+import { linesUrl } from "@riffle/platforms/urls";
+import { setCheck } from "./check.ts";
 import { converge } from "./converge.ts";
-import { ensureCheck, type Writer } from "./writer.ts";
+import { overrideFor, type Target } from "./target.ts";
+import type { Writer } from "./writer.ts";
 
 export interface Publication {
   /** Only `published` wrote comments. `stale`: the head has moved. `superseded`: a later review is shown. */
@@ -18,41 +23,42 @@ export interface Publication {
   missedThreads: Reconciliation["missedThreads"];
 }
 
-interface PublishOptions {
-  override?: SummaryMarker["override"];
-  clock?: Clock;
-}
-
-const SUGGESTION_SYNTAX = {
-  github: () => "suggestion",
-  gitlab: (lines: number) => `suggestion:-${lines - 1}+0`,
-};
-
-/** Brings a change's threads, summary and check into line with an artifact. Safe to repeat, or to cut short. */
+/**
+ * Brings a change's threads, summary and check into line with an artifact. Safe to repeat, or to cut short. Of a
+ * review that `isReplaced` by a later run, only its own commit's check is set.
+ */
 export function publishReview(
-  forge: Forge,
-  number: number,
+  target: Target,
   artifact: Artifact,
-  { override: given, clock = systemClock }: PublishOptions = {},
+  { isReplaced = false } = {},
 ): Promise<Publication> {
+  const { forge, number, record } = target;
   const { head } = artifact.change;
-  return converge({ forge, number, clock }, async (discussion, writer) => {
-    const [change, history] = await Promise.all([
-      forge.readChange(number),
-      readHistory(discussion, forge.canWrite),
-    ]);
+  return converge(target, async (discussion, writer) => {
+    const change = await forge.readChange(number);
+    const history = await readHistory(discussion, { author: change.author, roleOf: forge.roleOf });
     const shown = history.summary?.marker;
-    const override = [given, shown?.override].find((candidate) => candidate?.head === head);
+    const override = [overrideFor(target, head), shown?.override].find(
+      (candidate) => candidate?.head === head,
+    );
     const plan = reconcile(artifact, history);
-    const outcome = outcomeOf(artifact, change, shown?.review);
+    const outcome = isReplaced ? "stale" : outcomeOf(artifact, change, shown?.review);
+    const conclusion = concludeReview(plan.current, override, record?.run?.gate || shown?.review?.gate);
 
     if (outcome === "published") {
-      const applied = await applyToThreads(plan, change, forge, writer);
-      await writer.ensureSummary(history.summary, summaryBody(plan, history, applied, override));
+      const syntax: ForgeSyntax = {
+        suggestionFence: FORGES[forge.ref.forge].suggestionFence,
+        linkTo: (place) => linesUrl(forge.ref.forge, change.url, { ...place, commit: head }),
+      };
+      const applied = await applyToThreads(plan, change, syntax, writer);
+      await writer.ensureSummary(
+        history.summary,
+        summaryBody(plan, history, applied, { override, check: conclusion, syntax }),
+      );
     }
-    const conclusion = concludeReview(plan.current, override);
     const laterReviewSetIt = outcome === "superseded" && shown?.review?.head === head;
-    if (!laterReviewSetIt) await ensureCheck(forge, { ...conclusion, head, number });
+    const hasLeft = change.state === "closed" || change.head !== head;
+    if (!laterReviewSetIt) await setCheck(target, head, conclusion, { hasLeft });
     return { outcome, conclusion, missedThreads: plan.missedThreads };
   });
 }
@@ -70,10 +76,9 @@ function outcomeOf(
 async function applyToThreads(
   { current, post, changes }: Reconciliation,
   change: ForgeChange,
-  forge: Forge,
+  syntax: ForgeSyntax,
   writer: Writer,
 ): Promise<Applied> {
-  const syntax = SUGGESTION_SYNTAX[forge.ref.forge];
   const threads = post.flatMap((finding) => {
     const { fingerprint, anchor } = finding;
     return anchor ? [{ fingerprint, anchor, body: threadBody(finding, current, syntax) }] : [];
@@ -81,15 +86,18 @@ async function applyToThreads(
   const refused = new Set((await writer.postThreads(change, threads)).map(({ body }) => body));
   const posted = threads.filter(({ body }) => !refused.has(body)).map(({ fingerprint }) => fingerprint);
 
-  const changed = [];
-  for (const { tracked, marker, resolve } of changes) {
+  const changed = new Map<string, { marker: ThreadMarker; resolved: boolean }>();
+  for (const { tracked, marker, resolve, retold } of changes) {
     const { thread } = tracked;
-    if (marker) await writer.restate(tracked, marker, change.head);
+    const { fingerprint } = tracked.marker.finding;
+    const hasLeft = current.earlier.some(
+      (other) => other.fingerprint === fingerprint && other.reason === LEFT_THE_CHANGE,
+    );
+    // The thread stays on its old lines, so a new text names its place and offers no suggestion.
+    const text = retold && renderThread(retold, { linkTo: syntax.linkTo });
+    if (marker) await writer.restate(tracked, marker, { head: change.head, text, hasLeft });
     const resolved = resolve === undefined ? thread.resolved : await writer.setResolved(thread, resolve);
-    changed.push([
-      tracked.marker.finding.fingerprint,
-      { marker: marker ?? tracked.marker, resolved },
-    ] as const);
+    changed.set(fingerprint, { marker: marker ?? tracked.marker, resolved });
   }
-  return { posted: new Set(posted), changed: new Map(changed) };
+  return { posted: new Set(posted), changed };
 }

@@ -1,4 +1,4 @@
-import { readEarlierFindings } from "@riffle/engine/lifecycle/history";
+import { earlierFindings, readHistory } from "@riffle/engine/lifecycle/history";
 import { createForges } from "@riffle/platforms/forges";
 import { forgeSettings } from "@riffle/runtime/settings/forges";
 import { afterAll, describe, expect, it } from "vitest";
@@ -51,12 +51,11 @@ describe.each(["github", "gitlab"] as const)("publishing to %s", async (name) =>
       });
     };
     const publish = (made, options = {}) =>
-      publishReview(target().forge, change.number, made, { clock, ...options });
+      publishReview({ ...target(), record: { gateOverride: options.override } }, made);
     const standings = async () => {
       const { forge } = target();
-      const earlier = await readEarlierFindings(await forge.readDiscussion(change.number), (a) =>
-        forge.canWrite(a),
-      );
+      const people = { author: (await forge.readChange(change.number)).author, roleOf: forge.roleOf };
+      const earlier = earlierFindings(await readHistory(await forge.readDiscussion(change.number), people));
       return Object.fromEntries(earlier.map(({ line, standing }) => [line, standing]));
     };
     return { change, target, artifact, publish, standings };
@@ -176,9 +175,10 @@ describe.each(["github", "gitlab"] as const)("publishing to %s", async (name) =>
     const { change, target, artifact, publish, standings } = open();
     const review = artifact({ findings: [at(1), at(2, { anchor: undefined })] });
     await publish(review);
+    const waiver = { how: "dismissed" as const, by: "maintainer", entitled: true };
     const asked = [change.reply(threadsOf(change)[0]!, "/riffle dismiss"), change.comment("/riffle dismiss")];
     for (const [index, { id }] of [...asked.entries(), ...asked.entries()]) {
-      const settle = { fingerprint: review.findings[index]!.fingerprint, as: "dismissed" as const };
+      const settle = { fingerprint: review.findings[index]!.fingerprint, as: "dismissed" as const, waiver };
       await publishReply(target(), { key: id, commentId: id, body: "Noted.", settle });
     }
     expect(threadsOf(change)).toMatchObject([

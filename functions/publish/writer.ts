@@ -2,13 +2,7 @@ import { restatedBody } from "@riffle/engine/lifecycle/bodies";
 import type { Thread } from "@riffle/engine/lifecycle/discussion";
 import type { OwnThread, Summary } from "@riffle/engine/lifecycle/history";
 import type { ThreadMarker } from "@riffle/engine/lifecycle/marker";
-import {
-  type Check,
-  ForbiddenError,
-  type Forge,
-  type ForgeChange,
-  type NewThread,
-} from "@riffle/platforms/forge";
+import { ForbiddenError, type Forge, type ForgeChange, type NewThread } from "@riffle/platforms/forge";
 
 /** The writes of one job to one change. */
 export class Writer {
@@ -43,8 +37,8 @@ export class Writer {
     if (summary.comment.body !== body) await this.#forge.editComment(this.#number, summary.comment, body);
   }
 
-  restate(own: OwnThread, marker: ThreadMarker, head: string): Promise<void> {
-    const body = restatedBody(own, marker, head);
+  restate(own: OwnThread, marker: ThreadMarker, telling: Parameters<typeof restatedBody>[2]): Promise<void> {
+    const body = restatedBody(own, marker, telling);
     return own.holder.editable
       ? this.#forge.editComment(this.#number, own.holder, body)
       : this.post(body, own.thread);
@@ -57,12 +51,7 @@ export class Writer {
   }
 }
 
-/** Checks are an optional permission, and their absence must not cost the comments. */
-export function ensureCheck(forge: Forge, check: Check): Promise<boolean> {
-  return permitted(forge.setCheck(check));
-}
-
-async function permitted(write: Promise<void>): Promise<boolean> {
+export async function permitted(write: Promise<void>): Promise<boolean> {
   try {
     await write;
     return true;

@@ -11,7 +11,7 @@ export async function authorKind(
   forge: ForgeReader,
   { author, fromFork }: ForgeChange,
 ): Promise<"member" | "dependency-bot" | "outsider"> {
-  const isMember = (author.isBot && !fromFork) || (await forge.canWrite(author));
+  const isMember = (author.isBot && !fromFork) || (await forge.roleOf(author)) !== "outsider";
   if (DEPENDENCY_BOT.test(author.login) && (author.isBot || isMember)) return "dependency-bot";
   return isMember ? "member" : "outsider";
 }

@@ -3,11 +3,12 @@ import type { ForgeChange, ForgeReader } from "@riffle/platforms/forge";
 import type { Attempt } from "@riffle/runtime/jobs/handler";
 import { saveArtifact } from "@riffle/runtime/records/artifacts";
 import { dailyAllowance } from "@riffle/runtime/records/budget";
-import { changeSlot, isOver } from "@riffle/runtime/records/change";
+import { changeSlot } from "@riffle/runtime/records/change";
 import { memorySlot } from "@riffle/runtime/records/memory";
 import type { Mode } from "@riffle/runtime/records/mode";
 import { readRecord } from "@riffle/runtime/records/record";
-import { deadlineFrom } from "@riffle/runtime/records/run";
+import { gateOf } from "@riffle/runtime/records/repositories";
+import { isOpen } from "@riffle/runtime/records/run";
 import { storeCache } from "@riffle/runtime/store/cache";
 import { readCurrentChange } from "./current-change.ts";
 import type { ReviewDependencies } from "./dependencies.ts";
@@ -47,7 +48,7 @@ export async function handleChangeJob(
     await tracker.closeReplaced();
     await review({ dependencies, job, attempt, mode, tracker }, forge, change);
   } catch (error) {
-    const head = record.run && !isOver(record.run) ? record.run.head : (job.head ?? record.run?.head);
+    const head = isOpen(record.run) ? record.run.head : (job.head ?? record.run?.head);
     if (!tracker && head) tracker = new RunTracker(dependencies, job, record, head);
     if (!tracker) throw error;
     await handleFailure(dependencies, tracker, error, attempt);
@@ -58,12 +59,12 @@ async function review(work: Work, forge: ForgeReader, change: ForgeChange): Prom
   const { dependencies, job, attempt, tracker } = work;
   const { store, budgets, clock } = dependencies;
   const { record, run, earlier } = tracker;
-  const counting = { store, forge, number: job.number, log: attempt.log };
+  const counting = { store, forge, change, log: attempt.log };
   if (change.state === "closed") {
     if (job.type === "closed") await countFeedback(counting);
-    if (earlier && !isOver(earlier)) return skip(work, CLOSED);
+    if (isOpen(earlier)) return skip(work, CLOSED);
     attempt.log.info("review skipped", { reason: CLOSED.reason });
-    if (record.run && !isOver(record.run)) return tracker.save({ status: "skipped", reason: CLOSED.reason });
+    if (isOpen(record.run)) return tracker.save({ type: "ended", status: "skipped", reason: CLOSED.reason });
     return tracker.leave();
   }
 
@@ -80,7 +81,8 @@ async function review(work: Work, forge: ForgeReader, change: ForgeChange): Prom
     approved: record.approvedHead === change.head,
     hold: record.paused ? PAUSED.reason : undefined,
     begin: (start) => begin(work, start),
-    onDiscussion: (discussion) => countFeedback(counting, discussion),
+    onHistory: (history) => countFeedback(counting, history),
+    hadGate: () => gateOf(store, job.repository),
     request: { runId: run.id, tokenBudget: budgets.RIFFLE_REVIEW_TOKENS, afresh: record.afresh },
     ports: {
       cache,
@@ -94,14 +96,14 @@ async function review(work: Work, forge: ForgeReader, change: ForgeChange): Prom
 
   const stop = result.interruption?.cause === "stopped" ? await watch.found() : undefined;
   // The sweep resumes it once Riffle is on again.
-  if (stop === TURNED_OFF) return tracker.save({ status: "waiting", attempts: 0, notBefore: clock.now() });
+  if (stop === TURNED_OFF) return tracker.save({ type: "turned-off", now: clock.now() });
   if (!stop && (await putAside(work, result))) return;
   measureReview(attempt.log, result, cache, performance.now() - started);
   // A review that was stopped is stored too, so that a report shows what it cost.
   await saveArtifact(store, job, result);
   if (stop) return skip(work, stop);
   const renewal = renewalOf(job, result, clock.now());
-  await tracker.save({ ...renewal, status: "publishing", attempts: 0, deadline: deadlineFrom(clock.now()) });
+  await tracker.save({ type: "reviewed", now: clock.now(), renewal });
   await sendArtifact(dependencies, job, run.id);
 }
 
@@ -115,16 +117,8 @@ async function begin(work: Work, { inputs, gate, usesModel }: ReviewStart): Prom
     await tracker.leave();
     return false;
   }
-  const { attempts, waits, resumes } = tracker.run;
-  const cleared = { reason: undefined, notBefore: undefined };
-  await tracker.save({
-    ...cleared,
-    status: "reviewing",
-    inputs,
-    gate,
-    attempts: attempts + 1,
-    deadline: deadlineFrom(now),
-  });
+  const { waits, resumes } = tracker.run;
+  await tracker.save({ type: "begun", now, inputs, gate });
   if (usesModel && waits + resumes === 0) await tracker.announce("running", "The review is under way.");
   return true;
 }
@@ -144,11 +138,12 @@ async function putAside(
   );
 }
 
-async function skip({ job, attempt, tracker }: Work, { state, reason }: Stop, gate?: boolean) {
+async function skip({ job, attempt, tracker }: Work, { state, reason, waives }: Stop, gate?: boolean) {
   attempt.log.info("review skipped", { head: tracker.run.head, reason });
   const { earlier, isReviewed, isCommand } = tracker;
   const isStated =
     earlier?.status === "skipped" && earlier.reason === reason && tracker.run.status === "queued";
-  if (isReviewed || (isStated && !isCommand && job.type !== "check-rerun")) return tracker.leave();
+  if ((isReviewed && !waives) || (isStated && !isCommand && job.type !== "check-rerun"))
+    return tracker.leave();
   await tracker.end(state, reason, gate);
 }

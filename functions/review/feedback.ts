@@ -1,8 +1,7 @@
 import { messageOf } from "@riffle/engine/errors";
-import type { Discussion } from "@riffle/engine/lifecycle/discussion";
-import { readHistory, type TrackedThread } from "@riffle/engine/lifecycle/history";
+import { type History, readHistory, type TrackedThread } from "@riffle/engine/lifecycle/history";
 import { createRedactor } from "@riffle/engine/redaction/redactor";
-import type { ForgeReader } from "@riffle/platforms/forge";
+import type { ForgeChange, ForgeReader } from "@riffle/platforms/forge";
 import { feedbackSlot, type ThreadFeedback } from "@riffle/runtime/records/feedback";
 import { updateRecord } from "@riffle/runtime/records/record";
 import type { Store } from "@riffle/runtime/store/store";
@@ -15,12 +14,13 @@ function stateOf({ marker: { state }, standing }: TrackedThread): ThreadFeedback
 
 /** No webhook announces a reaction, so they are counted in passing. A failure here never costs a review. */
 export async function countFeedback(
-  { store, forge, number, log }: { store: Store; forge: ForgeReader; number: number; log: Log },
-  discussion?: Discussion,
+  { store, forge, change, log }: { store: Store; forge: ForgeReader; change: ForgeChange; log: Log },
+  known?: History,
 ): Promise<void> {
+  const { number, author } = change;
   try {
-    const read = discussion ?? (await forge.readDiscussion(number));
-    const history = await readHistory(read, forge.canWrite);
+    const history =
+      known ?? (await readHistory(await forge.readDiscussion(number), { author, roleOf: forge.roleOf }));
     const threads: ThreadFeedback[] = [];
     for (const [fingerprint, tracked] of history.threads) {
       const thumbs = await forge.readReactions(number, tracked.thread.comments[0] ?? tracked.holder);

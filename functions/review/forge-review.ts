@@ -1,16 +1,18 @@
 import type { Artifact } from "@riffle/engine/artifact/artifact";
+import { errorsIn } from "@riffle/engine/artifact/rules";
 import { touchedPaths } from "@riffle/engine/change/change";
-import type { Discussion } from "@riffle/engine/lifecycle/discussion";
-import { findSummary, readEarlierFindings } from "@riffle/engine/lifecycle/history";
+import { earlierFindings, type History, readHistory } from "@riffle/engine/lifecycle/history";
+import { isDependencyFile } from "@riffle/engine/plan/roles";
+import { hasGate } from "@riffle/engine/policy/file-settings";
 import { loadPolicy, type PolicyRequest } from "@riffle/engine/policy/load";
 import type { Policy } from "@riffle/engine/policy/policy";
-import { skipReason } from "@riffle/engine/policy/skip";
 import { review } from "@riffle/engine/review";
 import type { ReviewPorts, ReviewRequest } from "@riffle/engine/review-request";
 import type { ForgeChange, ForgeReader } from "@riffle/platforms/forge";
-import type { ReviewInputs } from "@riffle/runtime/records/change";
+import type { ReviewInputs } from "@riffle/runtime/records/run";
 import { authorKind } from "./author.ts";
 import type { ReviewDependencies } from "./dependencies.ts";
+import { type Skip, skipOf } from "./skip.ts";
 import { trustedCommit } from "./trusted-commit.ts";
 
 export interface ReviewStart {
@@ -33,12 +35,13 @@ interface ForgeReviewOptions {
   hold?: string | undefined;
   /** Called before any cost arises. False calls the review off. */
   begin?(start: ReviewStart): Promise<boolean>;
-  onDiscussion?(discussion: Discussion): Promise<void>;
+  onHistory?(history: History): Promise<void>;
+  /** Whether a gate was last known. It stands in when the policy cannot be read. */
+  hadGate?(): Promise<boolean>;
 }
 
-interface NoReview {
-  state: "skipped" | "held";
-  reason: string;
+interface NoReview extends Omit<Skip, "state"> {
+  state: Skip["state"] | "held";
   /** The team has set `gate.failOn`. */
   gate: boolean;
 }
@@ -67,16 +70,21 @@ export async function reviewForgeChange(
     cache: options.ports.cache,
   });
   const { config } = policy;
-  const gate = config.gate.failOn !== undefined;
+  const isBroken = errorsIn(policy.problems).length > 0;
+  const gate = hasGate(policy) || (isBroken && Boolean(await options.hadGate?.()));
 
   if (!options.requested) {
-    const excluded = skipReason(policy, { ...change, author: change.author.login });
-    if (excluded) return { state: "skipped", reason: `The change is not reviewed: ${excluded}.`, gate };
+    const skip = await skipOf(forge, change, policy, gate);
+    if (skip) return { ...skip, gate };
     if (options.hold) return { state: "held", reason: options.hold, gate };
   }
   if (author === "outsider" && config.review.outsiders === "wait")
     return { state: "held", reason: OUTSIDER, gate };
-  const isCheap = author === "dependency-bot" && config.review.dependencyBots === "checks-only";
+  // Anyone with write access can push to a bot's branch, so under a gate all else that it changes is read.
+  const isCheap =
+    author === "dependency-bot" &&
+    config.review.dependencyBots === "checks-only" &&
+    (!gate || changedPaths.every(isDependencyFile));
   const checksOnly =
     options.request.checksOnly ??
     (isCheap ? "a dependency bot opened the change (review.dependencyBots)" : undefined);
@@ -86,9 +94,14 @@ export async function reviewForgeChange(
   if ((await options.begin?.({ inputs, gate, policy, usesModel: Boolean(models) && !checksOnly })) === false)
     return undefined;
 
-  const discussion = await forge.readDiscussion(change.number);
-  await options.onDiscussion?.(discussion);
-  const last = findSummary(discussion)?.marker.review;
+  const history = await readHistory(await forge.readDiscussion(change.number), {
+    author: change.author,
+    roleOf: forge.roleOf,
+  });
+  await options.onHistory?.(history);
+  const last = history.summary?.marker.review;
+  const isMaintainer =
+    gate && policy.memory.length > 0 && (await forge.roleOf(change.author)) === "maintainer";
   return review(
     {
       ...options.request,
@@ -97,7 +110,10 @@ export async function reviewForgeChange(
       diff,
       policy,
       checksOnly,
-      earlier: await readEarlierFindings(discussion, forge.canWrite),
+      checksSuffice: isCheap && !options.request.checksOnly,
+      trustedCommit: commit,
+      earlier: earlierFindings(history),
+      plainAuthor: isMaintainer ? undefined : change.author.login,
       lastReviewedHead: last?.complete ? last.head : undefined,
     },
     { ...options.ports, repository, models },

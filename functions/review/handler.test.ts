@@ -198,7 +198,7 @@ describe.each(["github", "gitlab"])("review on %s", (forge) => {
     expect(stateOf(change.checks())).toMatch(/success|neutral/);
   });
 
-  it("needs at most 15 reads for a warm review of ten files, and on GitHub 5 writes", async () => {
+  it("needs at most 16 reads for a warm review of ten files, and on GitHub 5 writes", async () => {
     const tenFiles = (n) =>
       Object.fromEntries([...Array(9).keys()].map((i) => [`src/f${i}.ts`, `export const f${i} = ${n};\n`]));
     const { riffle } = await opened(forge, { files: { ...tenFiles(0), ...GATE } });
@@ -212,7 +212,7 @@ describe.each(["github", "gitlab"])("review on %s", (forge) => {
     const made = (wanted) =>
       riffle.simulator.requests.filter(({ kind }) => kind === wanted).map(({ path }) => path);
     expect(change.threads()).toHaveLength(1);
-    expect(made("read").length, made("read").join("\n")).toBeLessThanOrEqual(15);
+    expect(made("read").length, made("read").join("\n")).toBeLessThanOrEqual(16);
     expect(made("write").length).toBeLessThanOrEqual(5);
   });
 });
@@ -314,8 +314,8 @@ describe("review, whichever the forge", () => {
     expect((await riffle.record(change)).run.status).toBe("waiting");
     await riffle.drain();
     expect(change.threads()).toHaveLength(1);
-    expect(riffle.calls.map(({ purpose }) => purpose)).toEqual(["find", "verify"]);
-    expect(riffle.log.metrics.ModelCalls).toBe(2);
+    expect(riffle.calls.map(({ purpose }) => purpose)).toEqual(["find", "follow-up", "verify"]);
+    expect(riffle.log.metrics.ModelCalls).toBe(3);
   });
 
   it("publishes a stored review whose job died before it sent it on", async () => {
@@ -337,7 +337,7 @@ describe("review, whichever the forge", () => {
     await riffle.run();
     change.forcePush(first);
     await riffle.run();
-    expect((await riffle.record(change)).published.head).toBe(first);
+    expect((await riffle.record(change)).run).toMatchObject({ status: "published", head: first });
     expect(change.threads()).toMatchObject([{ resolved: false }]);
   });
 });

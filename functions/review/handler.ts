@@ -4,11 +4,12 @@ import type { ReviewJob } from "@riffle/runtime/jobs/review-job";
 import { changeSlot } from "@riffle/runtime/records/change";
 import { readMode } from "@riffle/runtime/records/mode";
 import { readRecord } from "@riffle/runtime/records/record";
+import { hasReview } from "@riffle/runtime/records/run";
 import { handleChangeJob } from "./change-job.ts";
 import { handleCommentJob } from "./conversation/comment-job.ts";
 import { refreshRepository } from "./default-branch.ts";
 import type { ReviewDependencies } from "./dependencies.ts";
-import { hasReview, sendArtifact } from "./send-artifact.ts";
+import { sendArtifact } from "./send-artifact.ts";
 
 /** Shadow mode is publish's to keep, so that a change of mode also reaches the jobs already queued there. */
 export function createReviewHandler(dependencies: ReviewDependencies): JobHandler<ReviewJob> {

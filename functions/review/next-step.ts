@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
-import type { ReviewInputs, Run } from "@riffle/runtime/records/change";
 import type { Mode } from "@riffle/runtime/records/mode";
+import type { ReviewInputs, Run } from "@riffle/runtime/records/run";
 import type { ChangeJob } from "./run-tracker.ts";
 
 interface Situation {

@@ -1,26 +1,34 @@
 import type { ForgeChange } from "@riffle/platforms/forge";
-import { type StatusJob, sendPublishJob } from "@riffle/runtime/jobs/publish-job";
+import { type StatusJob, sendPublishJob, statusJob } from "@riffle/runtime/jobs/publish-job";
 import type { ReviewJob } from "@riffle/runtime/jobs/review-job";
 import {
+  advance,
   type ChangeRecord,
   changeSlot,
-  isOver,
-  type Run,
   sighting,
   withHandled,
 } from "@riffle/runtime/records/change";
 import { markPending } from "@riffle/runtime/records/pending";
 import { updateRecord } from "@riffle/runtime/records/record";
 import { gateOf, rememberRepository } from "@riffle/runtime/records/repositories";
-import { newRun, statusJob } from "@riffle/runtime/records/run";
+import {
+  hasReview,
+  isOpen,
+  newRun,
+  type OpenRun,
+  type Run,
+  type RunEvent,
+  transition,
+} from "@riffle/runtime/records/run";
 import type { ReviewDependencies } from "./dependencies.ts";
-import { NEWER_COMMIT } from "./stop.ts";
+import { NEWER_COMMIT, type Stop } from "./stop.ts";
 
 export type ChangeJob = Exclude<ReviewJob, { type: "comment" | "merge-queue" | "default-branch-push" }>;
 
 /** One job's run on one head: the run that was left unfinished there, or a new one. Nothing is written until `save`. */
 export class RunTracker {
-  run: Run;
+  /** As it last was while it was open. */
+  run: OpenRun;
   /** The record as the job found it, with what the job's own command adds. */
   readonly record: ChangeRecord;
   /** The run that the job found, if that was on the same head. */
@@ -30,6 +38,7 @@ export class RunTracker {
   readonly #dependencies: ReviewDependencies;
   readonly #job: ChangeJob;
   readonly #apply: (record: ChangeRecord) => ChangeRecord;
+  readonly #seenBefore: string | undefined;
   #saved = false;
 
   /** `change` is only a head when the forge could not be read. */
@@ -42,7 +51,7 @@ export class RunTracker {
     const head = typeof change === "string" ? change : change.head;
     const command = commandOf(job, found);
     const earlier = found.run?.head === head ? found.run : undefined;
-    const goesOn = earlier && !isOver(earlier) && earlier.status !== "publishing";
+    const goesOn = isOpen(earlier) && earlier.status !== "publishing";
     const isRenewal = job.type === "review" && job.cause === "renewal";
     const carried = goesOn || isRenewal || earlier?.status === "failed" ? earlier?.requested : undefined;
     const run = goesOn ? earlier : newRun(job.deliveryId, head, dependencies.clock.now());
@@ -51,6 +60,7 @@ export class RunTracker {
     this.isCommand = command !== undefined;
     this.#dependencies = dependencies;
     this.#job = job;
+    this.#seenBefore = found.seen;
     this.#apply = (record) => ({
       ...(command ? withHandled(record, requestId(job)) : record),
       repository: job.repository,
@@ -63,30 +73,38 @@ export class RunTracker {
 
   /** A review of this head stands or is on its way, and a skip or a failure must not cover it up. */
   get isReviewed(): boolean {
-    const status = this.earlier?.status;
-    return !this.#saved && !this.isCommand && (status === "published" || status === "publishing");
+    return !this.#saved && !this.isCommand && hasReview(this.earlier);
   }
 
   /** Notes that the change was looked at, and leaves its run alone. */
   async leave(): Promise<void> {
-    const { seen } = this.record;
+    const { seen, check, repository, number } = this.record;
+    const [{ head }, { deliveryId }] = [this.run, this.#job];
+    // It may have been closed or opened again, and other changes may share its commit.
+    if (seen !== this.#seenBefore && (check?.head !== head || check.state === "failure"))
+      await sendPublishJob(this.#dependencies.publishQueue, {
+        type: "check",
+        deliveryId,
+        repository,
+        number,
+        head,
+      });
     await this.#update((record) => (record.seen === seen ? record : { ...record, seen }));
   }
 
-  async save(fields: Partial<Run>): Promise<void> {
-    this.run = { ...this.run, ...fields };
-    const { run } = this;
-    if (this.#saved) {
-      await this.#update((record) =>
-        record.run?.id === run.id ? { ...record, run: { ...record.run, ...fields } } : record,
-      );
-      return;
-    }
+  async save(event?: RunEvent): Promise<void> {
     const { store, clock } = this.#dependencies;
-    const previous = this.record.run;
+    const run = event ? transition(this.run, event) : this.run;
+    if (isOpen(run)) this.run = run;
+    if (this.#saved) return event && advance(store, { ...this.#job, runId: run.id }, event);
     await Promise.all([
-      previous?.id !== run.id && !isOver(run) && markPending(store, this.#job, clock.now()),
-      rememberRepository(store, this.#job.repository, clock.now(), fields.gate),
+      this.record.run?.id !== run.id && isOpen(run) && markPending(store, this.#job, clock.now()),
+      rememberRepository(
+        store,
+        this.#job.repository,
+        clock.now(),
+        event?.type === "ended" ? undefined : run.gate,
+      ),
     ]);
     await this.#update((record) => ({ ...this.#apply(record), run }));
     this.#saved = true;
@@ -95,7 +113,7 @@ export class RunTracker {
   /** Finishes the check of an older head whose run this one replaces. Call it before anything else is sent. */
   async closeReplaced(): Promise<void> {
     const previous = this.record.run;
-    if (!previous || this.earlier || isOver(previous) || previous.status === "queued") return;
+    if (this.earlier || !isOpen(previous) || previous.status === "queued") return;
     await this.announce("superseded", NEWER_COMMIT.reason, previous);
   }
 
@@ -109,23 +127,23 @@ export class RunTracker {
    */
   async conclude(
     state: StatusJob["state"],
-    fields: Partial<Run> & { reason: string },
+    event: RunEvent & { reason: string },
     gate?: boolean,
   ): Promise<void> {
-    if (!this.#saved)
-      await this.save({
+    if (!this.#saved) {
+      this.run = {
+        ...this.run,
         gate: gate ?? (await gateOf(this.#dependencies.store, this.#job.repository, this.run)),
-      });
-    await this.announce(state, fields.reason);
-    await this.save(fields);
+      };
+      await this.save();
+    }
+    await this.announce(state, event.reason);
+    await this.save(event);
   }
 
-  end(state: "skipped" | "held" | "superseded" | "failed", reason: string, gate?: boolean): Promise<void> {
-    return this.conclude(
-      state,
-      { status: state === "held" ? "skipped" : state, reason, notBefore: undefined },
-      gate,
-    );
+  end(state: Stop["state"] | "failed", reason: string, gate?: boolean): Promise<void> {
+    const status = state === "held" || state === "draft" ? "skipped" : state;
+    return this.conclude(state, { type: "ended", status, reason }, gate);
   }
 
   #update(change: (record: ChangeRecord) => ChangeRecord): Promise<ChangeRecord> {

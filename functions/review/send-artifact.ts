@@ -1,10 +1,6 @@
 import { sendPublishJob } from "@riffle/runtime/jobs/publish-job";
-import type { ChangeRef, Run } from "@riffle/runtime/records/change";
+import type { ChangeRef } from "@riffle/runtime/records/change";
 import type { ReviewDependencies } from "./dependencies.ts";
-
-export function hasReview(run: Run): boolean {
-  return run.status === "published" || run.status === "publishing";
-}
 
 /** Sent for a run that was published, it recounts the summary and the gate from the threads as they stand. */
 export function sendArtifact(

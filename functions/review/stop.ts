@@ -7,8 +7,10 @@ import { REASONS } from "@riffle/runtime/records/run";
 import type { ReviewDependencies } from "./dependencies.ts";
 
 export interface Stop {
-  state: "superseded" | "held" | "skipped";
+  state: "superseded" | "held" | "skipped" | "draft";
   reason: string;
+  /** It takes the place of a review of the same head. */
+  waives?: boolean;
 }
 
 export const PAUSED: Stop = { state: "held", reason: REASONS.paused };

@@ -1,7 +1,7 @@
 import type { Artifact } from "@riffle/engine/artifact/artifact";
 import { DAY, HOUR, MINUTE } from "@riffle/runtime/clock";
 import { sendReviewJob } from "@riffle/runtime/jobs/review-job";
-import type { Run } from "@riffle/runtime/records/change";
+import type { Renewal } from "@riffle/runtime/records/run";
 import type { Log } from "@riffle/runtime/telemetry/log";
 import type { ReviewDependencies } from "./dependencies.ts";
 import type { ChangeJob, RunTracker } from "./run-tracker.ts";
@@ -14,7 +14,7 @@ const MAX_RESUMES = 12;
 const MAX_RENEWALS = 3;
 
 /** When the sweep should go on with a review that a daily budget cut short. */
-export function renewalOf(job: ChangeJob, { interruption }: Artifact, now: number): Partial<Run> {
+export function renewalOf(job: ChangeJob, { interruption }: Artifact, now: number): Renewal {
   const renewals = job.type === "review" && job.cause === "renewal" ? (job.sequence ?? 0) : 0;
   const waitMs = interruption?.cause === "budget" ? interruption.retryAfterMs : undefined;
   return waitMs === undefined || renewals >= MAX_RENEWALS ? {} : { renewsAt: now + waitMs, renewals };
@@ -33,13 +33,7 @@ export async function waitOut(
   const backOff = Math.min(MINUTE * 2 ** waits, LONGEST_BACK_OFF_MS);
   const waitMs = Math.max(backOff, Math.min(throttle.retryAfterMs ?? 0, LONGEST_RETRY_AFTER_MS));
   const reason = `The ${throttle.by} is limiting requests or does not answer. The review resumes by itself.`;
-  await tracker.conclude("waiting", {
-    status: "waiting",
-    reason,
-    waits: waits + 1,
-    attempts: 0,
-    notBefore: now + waitMs,
-  });
+  await tracker.conclude("waiting", { type: "throttled", reason, notBefore: now + waitMs });
   log.warn("review waiting", { throttledBy: throttle.by, waitMs });
   log.measure({ Waits: 1 });
   return true;
@@ -54,7 +48,7 @@ export async function continueLater(
   const { waits, resumes, deliveryId } = tracker.run;
   if (resumes >= MAX_RESUMES) return false;
   const { repository, number } = tracker.record;
-  await tracker.save({ status: "waiting", resumes: resumes + 1, attempts: 0 });
+  await tracker.save({ type: "interrupted" });
   const sequence = waits + resumes + 1;
   await sendReviewJob(reviewQueue, {
     type: "review",

@@ -3,12 +3,12 @@ import { ForgeName, type RepositoryRef } from "@riffle/platforms/event";
 import type { ForgeChange } from "@riffle/platforms/forge";
 import { DAY, MINUTE } from "@riffle/runtime/clock";
 import { sendReviewJob } from "@riffle/runtime/jobs/review-job";
-import { type ChangeRecord, changeSlot, isOver, sighting } from "@riffle/runtime/records/change";
+import { type ChangeRecord, changeSlot, sighting } from "@riffle/runtime/records/change";
 import { readMode } from "@riffle/runtime/records/mode";
 import { markPending } from "@riffle/runtime/records/pending";
 import { readRecord, updateRecord } from "@riffle/runtime/records/record";
 import { knownRepositories } from "@riffle/runtime/records/repositories";
-import { newRun } from "@riffle/runtime/records/run";
+import { isOpen, newRun } from "@riffle/runtime/records/run";
 import { SWEEP_SLOT } from "@riffle/runtime/records/sweep";
 import type { SweepDependencies } from "./dependencies.ts";
 import { forEach } from "./each.ts";
@@ -79,7 +79,7 @@ async function sweepRepository(dependencies: SweepDependencies, repository: Repo
 }
 
 function isMissed({ run, seen }: ChangeRecord, change: ForgeChange): boolean {
-  if (run && !isOver(run)) return false;
+  if (isOpen(run)) return false;
   return seen !== sighting(change) || run?.status === "superseded";
 }
 

@@ -1,12 +1,12 @@
-import { sendPublishJob } from "@riffle/runtime/jobs/publish-job";
+import { sendPublishJob, statusJob } from "@riffle/runtime/jobs/publish-job";
 import { sendReviewJob } from "@riffle/runtime/jobs/review-job";
 import { MAX_ATTEMPTS, VISIBILITY_MS } from "@riffle/runtime/queue/queue";
-import { type ChangeRef, changeSlot, isOver, type Run } from "@riffle/runtime/records/change";
+import { advance, type ChangeRef, changeSlot } from "@riffle/runtime/records/change";
 import { readMode } from "@riffle/runtime/records/mode";
 import { listPending, type PendingChange } from "@riffle/runtime/records/pending";
 import { readRecord, updateRecord } from "@riffle/runtime/records/record";
 import { gateOf } from "@riffle/runtime/records/repositories";
-import { deadlineFrom, statusJob } from "@riffle/runtime/records/run";
+import { isOpen, type OpenRun, type Run, type RunEvent, transition } from "@riffle/runtime/records/run";
 import type { SweepDependencies } from "./dependencies.ts";
 import { forEach } from "./each.ts";
 
@@ -35,41 +35,41 @@ async function tend(dependencies: SweepDependencies, { change, marks }: PendingC
     if (now >= run.renewsAt && mode !== "off") await renew(dependencies, { repository, number }, run);
     return;
   }
-  if (!run || isOver(run)) {
+  if (!isOpen(run)) {
     // A younger mark may belong to a run that is not yet in the record.
     for (const { key, at } of marks) if (now - at > VISIBILITY_MS) await store.delete(key);
     return;
   }
-  if (now < (run.notBefore ?? run.deadline ?? 0) || mode === "off") return;
+  const notBefore = run.status === "waiting" ? run.notBefore : undefined;
+  if (now < (notBefore ?? run.deadline) || mode === "off") return;
 
   const log = dependencies.log.with({ deliveryId: run.deliveryId, repository: repository.path, number });
   // Each job is sent before the record says so: a crash between the two repeats it and loses nothing.
-  let next: Run;
-  if (run.notBefore === undefined && (run.revived || run.attempts >= MAX_ATTEMPTS)) {
+  let event: RunEvent;
+  if (notBefore === undefined && (run.revived || run.attempts >= MAX_ATTEMPTS)) {
     const gate = await gateOf(store, repository, run);
     await sendPublishJob(
       publishQueue,
       statusJob({ repository, number }, { ...run, gate }, "failed", OVERDUE),
     );
-    next = { ...run, gate, status: "failed", reason: OVERDUE };
+    event = { type: "ended", status: "failed", reason: OVERDUE, gate };
     log.error("review overdue", { status: run.status, attempts: run.attempts });
     log.measure({ Failures: 1 });
   } else {
     await enqueueAgain(dependencies, { repository, number }, run);
-    next = {
-      ...run,
-      notBefore: undefined,
-      deadline: deadlineFrom(now),
-      revived: run.notBefore === undefined,
-    };
+    event = { type: "requeued", now };
     log.info("review queued again", { status: run.status });
   }
   await updateRecord(store, changeSlot(change), (record) =>
-    JSON.stringify(record.run) === JSON.stringify(run) ? { ...record, run: next } : record,
+    JSON.stringify(record.run) === JSON.stringify(run) ? { ...record, run: transition(run, event) } : record,
   );
 }
 
-async function renew({ store, reviewQueue }: SweepDependencies, change: ChangeRef, run: Run): Promise<void> {
+async function renew(
+  { store, reviewQueue }: SweepDependencies,
+  change: ChangeRef,
+  run: Run & { status: "published" },
+): Promise<void> {
   const { id, deliveryId, renewals = 0 } = run;
   await sendReviewJob(reviewQueue, {
     ...change,
@@ -78,12 +78,10 @@ async function renew({ store, reviewQueue }: SweepDependencies, change: ChangeRe
     deliveryId,
     sequence: renewals + 1,
   });
-  await updateRecord(store, changeSlot(change), (record) =>
-    record.run?.id === id ? { ...record, run: { ...record.run, renewsAt: undefined } } : record,
-  );
+  await advance(store, { ...change, runId: id }, { type: "renewed" });
 }
 
-function enqueueAgain({ reviewQueue, publishQueue }: SweepDependencies, change: ChangeRef, run: Run) {
+function enqueueAgain({ reviewQueue, publishQueue }: SweepDependencies, change: ChangeRef, run: OpenRun) {
   const job = { ...change, deliveryId: run.deliveryId };
   return run.status === "publishing"
     ? sendPublishJob(publishQueue, { ...job, type: "artifact", runId: run.id })

@@ -42,13 +42,13 @@ test("a redelivery and a rebase make no call, and the finding follows its line",
   ]);
 });
 
-test("a rebase that changes the context, a new description and a full review each ask again", async () => {
+test("a rebase that changes the context and a full review ask again, and a new description does not", async () => {
   const { branch } = await reviewed([]);
   const calls = async (request = {}) => (await branch.review(scriptedModels([]), request)).usage.modelCalls;
   branch.rebase({ "src/rates.ts": RATES.replace("table[region]", "table.get(region)") }, priced());
   expect(await calls()).toBe(1);
   branch.about = { description: "Prices now depend on the region." };
-  expect(await calls()).toBe(1);
+  expect(await calls()).toBe(0);
   expect(await calls({ afresh: "asked" })).toBe(1);
   expect(await calls()).toBe(0);
 });
@@ -267,7 +267,15 @@ test("a finding in a file that the index leaves out is not taken for fixed", asy
   const [finding] = (await branch.review(scriptedModels([UNKNOWN]))).findings;
   branch.cache.entries.clear();
   branch.earlier = [
-    { ...finding, path: "vendor/rates.ts", line: 2, endLine: 2, commit: branch.head, standing: "open" },
+    {
+      ...finding,
+      added: false,
+      path: "vendor/rates.ts",
+      line: 2,
+      endLine: 2,
+      commit: branch.head,
+      standing: "open",
+    },
   ];
   expect(outcomes(await branch.push(priced("export const price = 1;")).review(scriptedModels([])))).toEqual([
     "open",

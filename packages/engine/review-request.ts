@@ -14,11 +14,17 @@ export interface ReviewRequest {
   url?: string | undefined;
   diff: ChangeDiff;
   policy: Policy;
+  /** The commit whose `.gitattributes` count. By default the merge base. */
+  trustedCommit?: string | undefined;
   earlier: readonly EarlierFinding[];
+  /** The login of the change's author, unless they are a maintainer. Their own dismissals lift no gate. */
+  plainAuthor?: string | undefined;
   /** The operator's ceiling for one review. The policy can only lower it. */
   tokenBudget: number;
   /** Runs only the model-free checks, and gives this as the reason. */
   checksOnly?: string | undefined;
+  /** With `checksOnly`: the policy chose them for this change, so they decide its gate. */
+  checksSuffice?: boolean | undefined;
   /** With `checksOnly`: retrieve the context and build the prompts all the same, as a dry run does. */
   rehearse?: boolean | undefined;
   /** Reuses nothing from reviews that carried another value, or none. A resumed run passes the same one. */
@@ -44,4 +50,11 @@ export interface ReviewPorts {
   onStage?: ((stage: string) => void) | undefined;
   /** Receives each redacted prompt, also in a rehearsal. */
   onPrompt?: ((request: ModelRequest) => void) | undefined;
+}
+
+export function tokenBudgetOf({
+  tokenBudget,
+  policy,
+}: Pick<ReviewRequest, "tokenBudget" | "policy">): number {
+  return Math.min(tokenBudget, policy.config.budget.tokensPerReview ?? tokenBudget);
 }

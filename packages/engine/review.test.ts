@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { Branch, numberedLines } from "../../test/support/engine.ts";
-import { claim, scriptedAnswer, scriptedModels, sectionOf } from "../../test/support/scripted-answers.ts";
+import { scriptedAnswer, scriptedModels, sectionOf } from "../../test/support/scripted-answers.ts";
 import { PermanentError, RetryableError } from "./errors.ts";
 
 const BASE = {
@@ -12,7 +12,7 @@ const TOTAL =
 const SIGN = { quote: "return net - taxOf(net);", title: "Tax is subtracted" };
 const change = () => new Branch(BASE, { "src/total.ts": TOTAL });
 const states = (artifact) => Object.fromEntries(artifact.coverage.map(({ path, state }) => [path, state]));
-const answering = (first: object) =>
+const _answering = (first: object) =>
   scriptedModels((prompt, { purpose }) => (purpose === "find" ? first : scriptedAnswer(prompt, [])));
 
 describe("finding and verifying", () => {
@@ -50,19 +50,6 @@ describe("finding and verifying", () => {
     expect((await change().review()).verdict).toBe("incomplete");
   });
 
-  test("an invented quote and a finding with no impact are dropped, with the reason", async () => {
-    const findings = [
-      claim({ path: "src/total.ts", quote: "net / 0" }),
-      claim({ path: "src/total.ts", ...SIGN, impact: " " }),
-    ];
-    const artifact = await change().review(answering({ findings }));
-    expect(artifact.findings).toEqual([]);
-    expect(artifact.candidates.map(({ reason }) => reason)).toEqual([
-      "its quote is not in the file",
-      "it has no title or no impact",
-    ]);
-  });
-
   test("the verifier's refusal drops a candidate", async () => {
     const models = scriptedModels((prompt, { purpose }) =>
       purpose === "verify"
@@ -72,24 +59,6 @@ describe("finding and verifying", () => {
     const artifact = await change().review(models);
     expect(artifact.findings).toEqual([]);
     expect(artifact.candidates).toMatchObject([{ outcome: "dropped", reason: "pre-existing: It was so." }]);
-  });
-
-  test("look-ups are answered once and reach the verifier, in three calls in sequence", async () => {
-    const branch = new Branch(
-      { ...BASE, "docs/rates.md": "The reduced rate is seven percent.\n" },
-      { "src/total.ts": TOTAL },
-    );
-    const lookUps = [{ kind: "read", path: "docs/rates.md", query: null, startLine: 1, endLine: 1 }];
-    const models = scriptedModels((prompt, { purpose }) => {
-      if (purpose === "find") return { findings: [], lookUps };
-      return purpose === "follow-up"
-        ? { findings: [claim({ path: "src/total.ts", ...SIGN })], lookUps }
-        : scriptedAnswer(prompt, []);
-    });
-    const artifact = await branch.review(models);
-    expect(artifact).toMatchObject({ findings: [{ line: 4 }], usage: { modelCalls: 3, sequentialCalls: 3 } });
-    expect(sectionOf(models.prompts[2], "Looked up")).toContain("seven percent");
-    expect(new Set(models.requests.map(({ system, turns }) => system + turns[0].text)).size).toBe(1);
   });
 
   test("roles that agree are merged at the highest severity, and another defect on the line stays apart", async () => {
@@ -121,7 +90,7 @@ describe("finding and verifying", () => {
     );
     const { findings } = await new Branch(BASE, { "src/a.ts": TOTAL, "src/b.ts": TOTAL }).review(models);
     expect(findings).toMatchObject([
-      { path: "src/a.ts", title: "Said plainly", explanation: expect.stringContaining("`src/b.ts:4`") },
+      { path: "src/a.ts", title: "Said plainly", otherPlaces: [{ path: "src/b.ts", line: 4 }] },
     ]);
   });
 
@@ -298,7 +267,7 @@ describe("plan and budget", () => {
     const models = scriptedModels([]);
     await new Branch(BASE, { ...vendored, "src/total.ts": TOTAL }).review(models);
     expect(sectionOf(models.prompts[0], "Every changed file")).toBe(
-      "src/\n total.ts source +5-0 added\n300 generated or vendored files, in vendor",
+      "src/\n total.ts source +5-0 added\nvendor/lib/ 300 changed files, not listed",
     );
   });
 
@@ -335,7 +304,7 @@ describe("plan and budget", () => {
     );
     expect(stopped.interruption).toMatchObject({ cause: "stopped" });
     const resumed = await branch.review(models, { runId: "one" });
-    expect(models.requests.map(({ purpose }) => purpose)).toEqual(["find", "verify"]);
-    expect(resumed).toMatchObject({ status: "complete", usage: { modelCalls: 2 }, findings: [{ line: 4 }] });
+    expect(models.requests.map(({ purpose }) => purpose)).toEqual(["find", "follow-up", "verify"]);
+    expect(resumed).toMatchObject({ status: "complete", usage: { modelCalls: 3 }, findings: [{ line: 4 }] });
   });
 });

@@ -1,38 +1,230 @@
-import type { Artifact } from "./artifact/artifact.ts";
-import { carryFindings } from "./findings/carry.ts";
-import { settleFindings } from "./findings/settle.ts";
-import { withRemembered } from "./plan/memo.ts";
-import type { ReviewPorts, ReviewRequest } from "./review-request.ts";
+import { ARTIFACT_VERSION, Artifact } from "./artifact/artifact.ts";
+import { placesOf } from "./artifact/finding.ts";
+import { isUnfinished } from "./artifact/rules.ts";
+import { openCode } from "./code/open.ts";
+import { decide } from "./gate/gate.ts";
+import { Gateway } from "./gateway/gateway.ts";
+import { Meter } from "./gateway/meter.ts";
+import { requestMaker } from "./gateway/question.ts";
+import { readIntent } from "./intent/read.ts";
+import { describePlan, planReview } from "./plan/plan.ts";
+import { triage } from "./plan/triage.ts";
+import { selectGuidance } from "./policy/guidance.ts";
+import { activeSuppressions, isInForce } from "./policy/memory.ts";
+import { policyReport } from "./policy/report.ts";
+import { reusableResults } from "./reuse/file-results.ts";
+import { readMemo, writeMemo } from "./reuse/memo.ts";
+import { verdictsOf } from "./reuse/verdicts.ts";
+import { type ReviewPorts, type ReviewRequest, tokenBudgetOf } from "./review-request.ts";
+import { briefer } from "./reviewers/briefing.ts";
 import { runChecks } from "./reviewers/checks/run-checks.ts";
-import { assemble } from "./run/assemble.ts";
-import { assign } from "./run/assign.ts";
-import { consult } from "./run/consult.ts";
-import { remember } from "./run/remember.ts";
-import { startRun } from "./run/run.ts";
-import { planWork } from "./run/work.ts";
+import { accountFor, resultsOf } from "./reviewers/coverage.ts";
+import * as instructions from "./reviewers/instructions.ts";
+import { retrieveRelated } from "./reviewers/related-code.ts";
+import { openingsOf, runTeam } from "./reviewers/team.ts";
+import { digest } from "./text/digest.ts";
+import { matchCandidates } from "./tracking/match.ts";
+import { decideOutcomes } from "./tracking/outcomes.ts";
+import { recheck } from "./tracking/recheck.ts";
+import { trackDismissed } from "./tracking/suppress.ts";
+import { trackFindings } from "./tracking/tracked.ts";
+
+const MAX_OMITTED_CONTEXT = 30;
+/** A run that ended so is started again, and must then ask the same questions to find its saved answers. */
+const RESUMABLE = ["throttled", "stopped", "unanswered"];
 
 /**
  * Reviews one change. A model's failure ends in an artifact that says so; a failure of the repository or the
  * cache is thrown.
  */
 export async function review(request: ReviewRequest, ports: ReviewPorts): Promise<Artifact> {
-  const run = await startRun(request, ports);
-  const { code, memo, policy, stage, suppressions } = run;
-  const { repository } = ports;
+  const { changeId, runId, diff, policy, skills, withoutContext = false, afresh, plainAuthor } = request;
+  const { cache, models } = ports;
+  const startedAt = new Date();
+  const meter = new Meter();
+  const stage = <T>(name: string, work: () => Promise<T>) => {
+    ports.onStage?.(name);
+    return meter.time(name, work);
+  };
 
+  const code = await stage("index", () => openCode(diff, policy, ports));
+  const { mask } = code.redactor;
+  const tokenBudget = tokenBudgetOf(request);
+  const checksOnly = request.checksOnly ?? (models ? undefined : "no model is configured");
+  const progress = { cache, runId, scope: `${changeId} ${afresh ?? ""}` };
+  const gateway =
+    models && !checksOnly ? new Gateway({ ...ports, models, mask, tokenBudget, progress, meter }) : undefined;
+
+  // What is known before any model is asked: earlier findings, the team's dismissals, and the checks' findings.
+  const memo = gateway && (await readMemo(cache, changeId));
+  const suppressions = activeSuppressions(policy, startedAt);
+  const gate = policyReport(policy, diff.files, request.earlier.flatMap(placesOf));
+  const earlier = [
+    ...(await trackFindings(request.earlier, memo, gate, code)),
+    ...trackDismissed(suppressions, code),
+  ];
   const checks = await stage("checks", () => runChecks(code, policy));
-  const carried = await carryFindings(withRemembered(request.earlier, memo), code, repository);
-  const work = await stage("plan", () => planWork(run, carried));
-  const assignment = await stage("context", () => assign(run, work, carried, checks.candidates));
-  const opinion = await stage("reviewers", () => consult(run, work, assignment));
-  const settled = await stage("findings", () =>
-    settleFindings({
-      candidates: [...checks.candidates, ...opinion.candidates],
-      examination: { ...opinion, checked: checks.checked },
-      lastReviewedAt: work.lastReviewedAt,
-      ...{ carried, suppressions, policy, code, repository },
-    }),
+  const known = matchCandidates(checks.candidates, earlier, { code, gate });
+
+  // Which files a model must read now. The title and description are no part of the set-up: an edit voids nothing.
+  const { reviewable, passedOver } = await triage(code, policy, request.trustedCommit);
+  const intent = readIntent(code.change, mask);
+  const decisions = policy.memory.filter(
+    (entry) => entry.type !== "suppression" && isInForce(entry, startedAt),
   );
-  await remember(run, work, opinion, settled);
-  return assemble(run, work, assignment, opinion, settled, [...checks.notes, ...assignment.notes]);
+  const setup = digest(
+    [policy.digest, decisions, skills, withoutContext],
+    [models?.main.id, models?.verifier.id, instructions],
+    [intent?.report.assumptions, intent?.report.unverified],
+  );
+  const isAfresh = afresh !== undefined && afresh !== memo?.afresh;
+  const reused = await reusableResults(reviewable, isAfresh ? undefined : memo, setup, code);
+  const pending = reviewable.filter(({ path }) => !reused.has(path));
+  const files = gateway || request.rehearse ? pending : [];
+  const plan = await stage("plan", () => planReview({ files, code, policy, tokenBudget, withoutContext }));
+  const sources = {
+    pending,
+    reviewable,
+    code,
+    cache,
+    gateway,
+    settings: policy.config.context,
+    embedderId: models?.embedder?.id,
+  };
+  const related = await stage("context", () =>
+    retrieveRelated(withoutContext ? [] : plan.chunks.flat(), sources),
+  );
+
+  // The reviewers search and verify while the earlier findings are re-checked.
+  const mayLookUp = !withoutContext && code.snapshot.paths.length > 0;
+  const material = {
+    code,
+    policy,
+    skills,
+    mayLookUp,
+    intent: intent?.text,
+    snippets: related.snippets,
+    tracked: known.tracked,
+  };
+  const team = { plan, policy, code, brief: briefer(plan.chunks, material) };
+  if (!gateway && ports.onPrompt)
+    plan.chunks
+      .flatMap((chunk) => openingsOf(chunk, team))
+      .map(requestMaker(mask))
+      .forEach(ports.onPrompt);
+  const [searched, rechecked] = await stage("reviewers", () =>
+    Promise.all([
+      gateway ? runTeam(team, gateway) : { results: [], untouched: [] },
+      gateway
+        ? recheck(known.tracked, {
+            verdicts: memo?.verdicts ?? {},
+            files: reviewable,
+            pending,
+            code,
+            gateway,
+          })
+        : { tracked: known.tracked, failures: [] },
+    ]),
+  );
+  const chunks = searched.results;
+  const reviewed = await resultsOf(searched, related.snippets, setup, code);
+  const account = accountFor({
+    ...{ reviewable, passedOver, reused, reviewed, checksOnly },
+    failures: new Map([
+      ...rechecked.failures.map(({ path, reason }) => [path, reason] as const),
+      ...chunks.flatMap(({ failures }) => [...failures]),
+    ]),
+    whyUnaffordable: (path) =>
+      `over the budget of ${tokenBudget.toLocaleString("en")} tokens; ${plan.oversized.has(path) ? "it needs a larger one" : "the next review goes on from here"}`,
+  });
+
+  // What stands now.
+  const matched = matchCandidates(
+    chunks.flatMap(({ kept }) => kept),
+    rechecked.tracked,
+    { code, gate },
+  );
+  const report = policyReport(
+    policy,
+    diff.files,
+    matched.tracked.flatMap(({ places }) => places),
+  );
+  const lastReviewed = new Map(memo?.files);
+  const lastReviewedAt = (path: string) =>
+    isAfresh ? undefined : memo ? lastReviewed.get(path)?.head : request.lastReviewedHead;
+  const wholeChange = !checksOnly && !isUnfinished(account.status);
+  const outcomes = await stage("findings", () =>
+    decideOutcomes(
+      matched.tracked,
+      { checked: checks.checked, wholeChange },
+      { policy, gate: report, suppressions, plainAuthor, lastReviewedAt },
+      code,
+    ),
+  );
+
+  const results = [...reused, ...reviewed];
+  const said = chunks.flatMap(({ searches }) => searches).find((search) => search.summary)?.summary;
+  const summary = (reused.size > pending.length ? memo?.summary || said : said || memo?.summary) ?? "";
+  if (gateway && !RESUMABLE.includes(gateway.interruption?.cause ?? "")) {
+    const verdicts = verdictsOf(
+      { ...outcomes, findings: outcomes.standing },
+      rechecked.failures,
+      reviewable,
+      code,
+    );
+    await writeMemo(cache, changeId, {
+      version: 1,
+      head: diff.head,
+      afresh: afresh ?? memo?.afresh,
+      summary,
+      files: results,
+      findings: outcomes.standing,
+      verdicts,
+    });
+  }
+
+  const result = {
+    ...account,
+    ...outcomes,
+    checksSuffice: request.checksSuffice,
+    policy: {
+      ...report,
+      problems: report.problems.map((problem) => ({ ...problem, message: mask(problem.message) })),
+    },
+  };
+  const order = new Map(diff.files.map(({ path }, index) => [path, index]));
+  const guidance = selectGuidance(policy, code.change, { ...skills, paths: pending.map(({ path }) => path) });
+  // Parsing strips all that the stages added for their own use, such as the snippets' text.
+  return Artifact.parse({
+    ...result,
+    ...decide(result),
+    version: ARTIFACT_VERSION,
+    runId,
+    createdAt: startedAt.toISOString(),
+    change: { id: changeId, title: mask(diff.title), url: request.url, base: diff.base, head: diff.head },
+    interruption: isUnfinished(account.status) ? gateway?.interruption : undefined,
+    summary,
+    model: gateway && models?.main.name,
+    plan: { ...guidance.report, ...describePlan(plan), tokenBudget },
+    candidates: [
+      ...known.records,
+      ...matched.records,
+      ...outcomes.candidates,
+      ...chunks.flatMap(({ records }) => records),
+    ],
+    questions: results.flatMap(([, { questions }]) => questions),
+    intent: intent && {
+      ...intent.report,
+      contradictions: results.flatMap(([, { contradictions }]) => contradictions),
+    },
+    coverage: account.coverage.toSorted((a, b) => (order.get(a.path) ?? 0) - (order.get(b.path) ?? 0)),
+    context: [...related.snippets, ...chunks.flatMap(({ lookedUp }) => lookedUp)],
+    omittedContext: related.omitted.slice(0, MAX_OMITTED_CONTEXT),
+    redaction: {
+      hits: code.redactor.hits(),
+      deniedPaths: diff.files.map(({ path }) => path).filter((path) => code.isDenied(path)),
+    },
+    notes: [...code.snapshot.notes, ...checks.notes, ...related.notes].map(mask),
+    usage: meter.usage,
+  } satisfies Record<keyof Omit<Artifact, "statusReason">, unknown>);
 }

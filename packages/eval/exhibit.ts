@@ -1,17 +1,17 @@
 import type { Finding } from "@riffle/engine/artifact/finding";
 import { fileType } from "@riffle/engine/change/file-type";
 import { loadChange } from "@riffle/engine/change/load";
-import { MaskedCode } from "@riffle/engine/findings/code";
+import { fileTable } from "@riffle/engine/code/file-table";
+import { listFile, printRange } from "@riffle/engine/code/listing";
+import { MaskedCode } from "@riffle/engine/code/masked-code";
 import { fenced } from "@riffle/engine/gateway/fence";
-import { fileTable } from "@riffle/engine/plan/file-table";
-import { listFile, printRange } from "@riffle/engine/plan/listing";
 import { triage } from "@riffle/engine/plan/triage";
-import type { Run } from "@riffle/engine/run/run";
+import type { Policy } from "@riffle/engine/policy/policy";
 import { clip, type LineRange, paragraphs } from "@riffle/engine/text/lines";
 import { diffCommits } from "@riffle/platforms/git/diff";
 
 type Range = LineRange & { path: string };
-type Material = Pick<Run, "code" | "policy" | "redactor" | "ports">;
+type Material = { code: MaskedCode; policy: Policy };
 
 const LINES_AROUND = 80;
 /** In characters. A fix can be one line of a rewrite, and the judge's context has an end. */
@@ -19,15 +19,11 @@ const FIXES_ROOM = 80_000;
 const CHANGE_ROOM = 240_000;
 
 /** Code comes before tests and docs, and `first` before other files, so that they survive a cut. */
-function listingOf(
-  { code, policy }: Pick<Run, "code" | "policy">,
-  first: readonly string[],
-  around: readonly Range[],
-) {
+async function listingOf({ code, policy }: Material, first: readonly string[], around: readonly Range[]) {
   const rank = (path: string) =>
     2 * Number(["docs", "test"].includes(fileType(path))) + Number(!first.includes(path));
-  return triage(code, policy)
-    .reviewable.toSorted((a, b) => rank(a.path) - rank(b.path))
+  return (await triage(code, policy)).reviewable
+    .toSorted((a, b) => rank(a.path) - rank(b.path))
     .map(
       (file) =>
         listFile(
@@ -47,18 +43,26 @@ export interface FixExhibit {
   listing: string;
 }
 
-export function readFixes(folder: string, commits: readonly string[], run: Material): Promise<FixExhibit[]> {
-  const { policy, redactor, ports } = run;
-  const changed = run.code.change.files.map(({ path }) => path);
+export function readFixes(
+  folder: string,
+  commits: readonly string[],
+  material: Material,
+): Promise<FixExhibit[]> {
+  const { policy } = material;
+  const { redactor, repository, snapshot, change } = material.code;
+  const changed = change.files.map(({ path }) => path);
   return Promise.all(
     commits.map(async (commit) => {
       const diff = await diffCommits(folder, `${commit}^`, commit);
-      const code = new MaskedCode(await loadChange(diff, ports.repository), run.code.snapshot, redactor);
+      const code = new MaskedCode(await loadChange(diff, repository), snapshot, repository, redactor);
       return {
         commit,
         message: clip(redactor.mask(diff.commitMessages.join("\n\n")), FIXES_ROOM / 10),
         paths: diff.files.map(({ path }) => path),
-        listing: clip(listingOf({ code, policy }, changed, []), Math.floor(FIXES_ROOM / commits.length)),
+        listing: clip(
+          await listingOf({ code, policy }, changed, []),
+          Math.floor(FIXES_ROOM / commits.length),
+        ),
       };
     }),
   );
@@ -66,12 +70,12 @@ export function readFixes(folder: string, commits: readonly string[], run: Mater
 
 /** The code that the judge reads: the change, wide around each comment, related code and the later fixes. */
 export async function exhibitFor(
-  run: Material,
+  material: Material,
   fixes: readonly FixExhibit[],
   findings: readonly Finding[] = [],
   context: readonly Range[] = [],
 ): Promise<string> {
-  const { code, policy } = run;
+  const { code, policy } = material;
   const around = findings.map(({ path, line, endLine }) => ({
     path,
     startLine: line - LINES_AROUND,
@@ -84,7 +88,7 @@ export async function exhibitFor(
   return paragraphs(
     fenced("The team's rules", cited.map(({ text }) => text).join("\n\n")),
     fenced("The change", `${code.change.title}\n\n${fileTable(code.change.files)}`),
-    fenced("Its code", clip(listingOf(run, first, around), CHANGE_ROOM)),
+    fenced("Its code", clip(await listingOf(material, first, around), CHANGE_ROOM)),
     fenced(
       "Related code",
       related.map((range) => `## ${range.path}\n${printRange(code.lines(range.path), range)}`).join("\n"),

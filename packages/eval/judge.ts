@@ -1,11 +1,14 @@
 import type { Finding } from "@riffle/engine/artifact/finding";
+import { LISTING_KEY } from "@riffle/engine/code/listing";
+import { openCode } from "@riffle/engine/code/open";
 import { FENCE_RULE, fenced } from "@riffle/engine/gateway/fence";
 import { Gateway } from "@riffle/engine/gateway/gateway";
 import type { Failure } from "@riffle/engine/gateway/question";
-import { LISTING_KEY } from "@riffle/engine/plan/listing";
+import { Entries } from "@riffle/engine/inquiry/fields";
+import { inquire } from "@riffle/engine/inquiry/inquire";
+import { LOOK_UP_KEY, LookUpShape } from "@riffle/engine/inquiry/look-ups";
+import { Rulings } from "@riffle/engine/inquiry/rulings";
 import type { Model } from "@riffle/engine/ports/model";
-import { oneForEach, text } from "@riffle/engine/reviewers/answer-fields";
-import { startRun } from "@riffle/engine/run/run";
 import { paragraphs } from "@riffle/engine/text/lines";
 import * as z from "zod";
 import { type Defect, DefectSeverity } from "./case.ts";
@@ -14,7 +17,7 @@ import { type OpenCase, rehearse } from "./open-case.ts";
 
 const Ruling = z.object({
   id: z.string(),
-  reason: text,
+  reason: z.string(),
   defects: z.array(z.string()),
   verdict: z.enum(["worth-acting-on", "trivial", "pre-existing", "false", "duplicate"]),
 });
@@ -28,7 +31,7 @@ const Reading = z.object({
   id: z.string(),
   text: z.string(),
   verdict: z.enum(["defect", "no-defect", "same-defect"]),
-  path: text,
+  path: z.string(),
   severity: DefectSeverity.nullable(),
 });
 
@@ -39,7 +42,9 @@ export interface Diagnosis extends FixExhibit {
   defect: Defect | undefined;
 }
 
-const SYSTEM = `You assess a code change and its review, strictly and impartially. ${FENCE_RULE} ${LISTING_KEY} Answer with one JSON object only.`;
+const SYSTEM = `You assess a code change and its review, strictly and impartially. ${FENCE_RULE} ${LISTING_KEY} Answer with one JSON object only. Where code that you cannot see decides a ruling, first answer with look-ups in the reviewed commit. ${LOOK_UP_KEY}`;
+
+const REACH = { rounds: 2, tokens: 8000 };
 
 const DIAGNOSE = `# Task
 Each later commit names or reverts the change. For each, decide from the code whether it mends a defect that this change brought in.
@@ -61,37 +66,66 @@ function describeDefect(defect: Defect, index: number): string {
   return `D${index + 1} ${defect.text} (${sites.join(", ")})`;
 }
 
-function describeComment({ path, line, title, explanation, impact }: Finding, index: number): string {
-  return `C${index + 1} ${path}:${line} ${title}\n${explanation} ${impact}`;
+function describeComment(
+  { path, line, title, explanation, impact, otherPlaces }: Finding,
+  index: number,
+): string {
+  const others = otherPlaces.map((place) => ` \`${place.path}:${place.line}\`: ${place.title}`);
+  return `C${index + 1} ${path}:${line} ${title}\n${explanation}${others.join("")} ${impact}`;
 }
 
 /** The judge of one case. It is told nothing of the reviewer: not its model, its settings, nor what it read. */
 export async function openJudge(opened: OpenCase, fixCommits: readonly string[], model: Model) {
   const request = { ...opened.request, withoutContext: false };
-  const run = await startRun(request, opened.ports);
-  const fixes = await readFixes(opened.folder, fixCommits, run);
+  const code = await openCode(request.diff, request.policy, opened.ports);
+  const material = { code, policy: request.policy };
+  const fixes = await readFixes(opened.folder, fixCommits, material);
   const gateway = new Gateway({
     models: { main: model, verifier: model },
-    mask: run.redactor.mask,
+    mask: code.redactor.mask,
     tokenBudget: request.tokenBudget,
   });
 
-  /** Every question to the judge goes through here. */
-  function ask<Answer>(exhibit: string, task: string, schema: z.ZodType<Answer>) {
-    return gateway.ask({ purpose: "judge", system: SYSTEM, shared: exhibit, prompt: task, schema });
+  /** Every question to the judge goes through here. It resolves to one entry of the answer's `list` for each id. */
+  async function ask<Entry>(
+    exhibit: string,
+    task: string,
+    list: string,
+    ids: string[],
+    entry: z.ZodType<Entry>,
+  ): Promise<Entry[] | Failure> {
+    const rulings = new Rulings(ids, (said) => entry.safeParse(said).data);
+    const { failure } = await inquire(
+      {
+        ...{
+          purpose: "judge",
+          system: SYSTEM,
+          start: [{ role: "user", text: exhibit }],
+          task,
+          reach: REACH,
+          shown: new Map(),
+        },
+        schema: z.object({ lookUps: Entries, fixes: Entries, rulings: Entries }),
+        shape: z.object({ lookUps: z.array(LookUpShape), [list]: z.array(entry) }),
+        hear: (answer, willLookUp) => rulings.hear([...answer.fixes, ...answer.rulings], willLookUp),
+      },
+      code,
+      gateway,
+    );
+    const given = ids.flatMap((id) => rulings.get(id) ?? []);
+    return (
+      failure ??
+      (given.length === ids.length ? given : { failure: "invalid", reason: "the judge left out a ruling" })
+    );
   }
 
   /** Sees no comment, so that what counts as a defect cannot depend on what was found. */
   async function diagnose(): Promise<Diagnosis[] | Failure> {
     const ids = fixes.map((_, index) => `F${index + 1}`);
-    const reply = await ask(
-      await exhibitFor(run, fixes),
-      DIAGNOSE,
-      z.object({ fixes: oneForEach(ids, Reading) }),
-    );
-    if ("failure" in reply) return reply;
+    const readings = await ask(await exhibitFor(material, fixes), DIAGNOSE, "fixes", ids, Reading);
+    if ("failure" in readings) return readings;
     return fixes.flatMap((fix, index) => {
-      const reading = reply.value.fixes.find(({ id }) => id === ids[index]);
+      const reading = readings[index];
       if (!reading) return [];
       const { text, verdict, path, severity } = reading;
       const defect = { path, text, severity: severity ?? "medium", needs_context: false, sites: [] };
@@ -106,24 +140,23 @@ export async function openJudge(opened: OpenCase, fixCommits: readonly string[],
   ): Promise<Judgement[] | Failure> {
     const ids = findings.map((_, index) => `C${index + 1}`);
     const { context } = await rehearse({ ...opened, request });
-    const reply = await ask(
-      await exhibitFor(run, fixes, findings, context),
+    const rulings = await ask(
+      await exhibitFor(material, fixes, findings, context),
       paragraphs(
         fenced("Known defects", defects.map(describeDefect).join("\n") || "None."),
         fenced("Comments", findings.map(describeComment).join("\n\n")),
         GRADE,
       ),
-      z.object({ rulings: oneForEach(ids, Ruling) }),
+      "rulings",
+      ids,
+      Ruling,
     );
-    if ("failure" in reply) return reply;
-    const rulings = new Map(reply.value.rulings.map((ruling) => [ruling.id, ruling]));
-    return ids
-      .flatMap((id) => rulings.get(id) ?? [])
-      .map(({ reason, verdict, defects: named }) => ({
-        reason,
-        verdict,
-        defects: [...defects.keys()].filter((index) => named.includes(`D${index + 1}`)),
-      }));
+    if ("failure" in rulings) return rulings;
+    return rulings.map(({ reason, verdict, defects: named }) => ({
+      reason,
+      verdict,
+      defects: [...defects.keys()].filter((index) => named.includes(`D${index + 1}`)),
+    }));
   }
 
   return { diagnose, grade, interruption: () => gateway.interruption };

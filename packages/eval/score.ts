@@ -1,4 +1,4 @@
-import { totalTokens } from "@riffle/engine/artifact/rules";
+import { billedTokens } from "@riffle/engine/artifact/rules";
 import { inputCost } from "@riffle/engine/ports/model";
 import * as z from "zod";
 import type { Defect } from "./case.ts";
@@ -91,7 +91,7 @@ export function scoreOf(results: readonly CaseResult[]): Score {
     },
     cleanCases: clean.length,
     commentsOnClean: comments(clean),
-    tokens: meanOf(usages.map(totalTokens)),
+    tokens: meanOf(usages.map(billedTokens)),
     billedInput: meanOf(usages.map((usage) => inputCost(usage))),
     sequentialCalls: meanOf(usages.map((usage) => usage.sequentialCalls)),
   };

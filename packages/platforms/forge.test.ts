@@ -124,7 +124,7 @@ describe.each([
         turns: "modified symlink +0",
         "big.txt": "modified text +300",
         "data.bin1": "added binary +0",
-        "docs/link": "added symlink +0",
+        "docs/link": "added text +1",
         vendor: "added submodule +0",
         "one-line.txt": "added text +1",
         [AWKWARD]: "added text +1",
@@ -512,7 +512,7 @@ describe.each([
       const diff = await forge.readDiff(change);
       await Promise.all([
         forge.readBranch(change.targetBranch),
-        forge.canWrite(change.author),
+        forge.roleOf(change.author),
         forge.readDiscussion(number),
       ]);
       await Promise.all([diff.base, diff.head].map((commit) => forge.repository.read(commit, ["a.txt"])));

@@ -2,7 +2,7 @@ import type { Anchor } from "@riffle/engine/artifact/finding";
 import type { ChangeDiff } from "@riffle/engine/change/change";
 import { PermanentError, RetryableError } from "@riffle/engine/errors";
 import type { Conclusion } from "@riffle/engine/lifecycle/conclusion";
-import type { Account, Comment, Discussion, Thread } from "@riffle/engine/lifecycle/discussion";
+import type { Account, Comment, Discussion, Role, Thread } from "@riffle/engine/lifecycle/discussion";
 import type { Repository } from "@riffle/engine/ports/repository";
 import type { RepositoryRef } from "./event.ts";
 import type { SurroundingReads } from "./surroundings.ts";
@@ -30,12 +30,6 @@ export interface Branch {
   protected: boolean;
 }
 
-/**
- * A maintainer is GitHub's admin or maintain and GitLab's Owner or Maintainer. A member is write or Developer.
- * Whoever cannot push is an outsider.
- */
-export type Role = "maintainer" | "member" | "outsider";
-
 /** Reads of one repository. Failures are `RetryableError` (with the forge's wait) or `PermanentError`. */
 export interface ForgeReader extends SurroundingReads {
   ref: RepositoryRef;
@@ -53,7 +47,6 @@ export interface ForgeReader extends SurroundingReads {
   readReactions(number: number, comment: Comment): Promise<{ up: number; down: number }>;
   /** Asks the forge for the account's real permission, once a job. */
   roleOf: (account: Account) => Promise<Role>;
-  canWrite: (account: Account) => Promise<boolean>;
   /** Surer than `account.isBot`, which on GitLab goes by the name alone. */
   isBot(account: Account): Promise<boolean>;
   listOpenChanges(updatedAfter: Date): Promise<ForgeChange[]>;

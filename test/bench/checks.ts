@@ -1,8 +1,8 @@
 // Every model-free check over real, merged changes, where any alarm is presumed false until someone reads it.
 import "./support/setup.ts";
 import { loadChange } from "@riffle/engine/change/load";
+import { MaskedCode } from "@riffle/engine/code/masked-code";
 import { openSnapshot } from "@riffle/engine/context/index/open";
-import { MaskedCode } from "@riffle/engine/findings/code";
 import { createRedactor } from "@riffle/engine/redaction/redactor";
 import { runChecks } from "@riffle/engine/reviewers/checks/run-checks";
 import { diffCommits } from "@riffle/platforms/git/diff";
@@ -59,7 +59,7 @@ for (const [set, cases] of sets) {
       isDenied: redactor.isDenied,
     });
     // A clone that lacks a blob would otherwise pass by skipping the cross-file checks.
-    const code = new MaskedCode(change, { ...snapshot, complete: true }, redactor);
+    const code = new MaskedCode(change, { ...snapshot, complete: true }, repository, redactor);
     const { result, cpu } = await timed(() => runChecks(code, policy));
     const { candidates } = result;
     row["slowest, CPU ms"] = Math.max(row["slowest, CPU ms"], cpu);

@@ -2,7 +2,7 @@
 // and an unchanged line of every file, and checks the place of each comment against git's own diff.
 import "./support/setup.ts";
 import type { FileDiff } from "@riffle/engine/change/change";
-import { squeeze } from "@riffle/engine/findings/quote";
+import { squeeze } from "@riffle/engine/code/quote";
 import { digest } from "@riffle/engine/text/digest";
 import { diffCommits } from "@riffle/platforms/git/diff";
 import { summaryOf, threadsOf } from "../support/posted.ts";

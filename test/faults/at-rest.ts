@@ -1,5 +1,6 @@
 // The promises that must hold once the faults have stopped and nothing is left to do.
 import { deepStrictEqual, equal, ok } from "node:assert";
+import { billedTokens } from "@riffle/engine/artifact/rules";
 import { findSummary } from "@riffle/engine/lifecycle/history";
 import { listArtifacts, readArtifact } from "@riffle/runtime/records/artifacts";
 import { repliesOf } from "../scenarios/conversation/talk.ts";
@@ -56,7 +57,7 @@ export function checkThreads(people: People): void {
     else if (knowable && !thread?.resolvedByPush && thread?.resolvedBy !== "outsider")
       equal(thread?.resolved, false, `3: reopened defect ${slot} is resolved`);
   }
-  if (defects.some((slot) => !decisions.has(slot) && !dismissed.has(slot)))
+  if (defects.some((slot) => !people.excused().includes(slot)))
     equal(checkOf(change), "failure", "4: the gate passes a defect");
   if (defects.length === 0 && decisions.size === 0)
     ok(/success|skipped/.test(checkOf(change)!), "the gate fails a clean head");
@@ -102,6 +103,6 @@ export async function checkConduct(world: World, { change, heads, targets }: Peo
       status !== "complete" || coverage.every(({ state }) => state !== "failed"),
       "4: a failure is complete",
     );
-    ok(usage.inputTokens + usage.outputTokens <= plan.tokenBudget, "9: a review overdrew its budget");
+    ok(billedTokens(usage) <= plan.tokenBudget, "9: a review overdrew its budget");
   }
 }

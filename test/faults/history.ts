@@ -13,6 +13,7 @@ const deed = weighted(
   [6, oneOf("shift", "drift", "rename", "remove", "rebase", "revert", "force-push", "rewrite-policy")],
   [6, oneOf("resolve", "unresolve", "dismiss", "delete", "ask-for-review")],
   [2, oneOf("outsider-resolves", "outsider-forges")],
+  [3, oneOf("thank", "share-commit")],
   [2, oneOf("close-or-reopen", "lose-cache", "spend-budget", "nothing")],
 );
 /** `pick` chooses among whatever the deed can apply to. */
@@ -71,6 +72,8 @@ export const history = record({
   lag: weighted([3, oneOf(0)], [1, oneOf(2)]),
   /** The cache is gone before every job. */
   forgetful: weighted([5, oneOf(false)], [1, oneOf(true)]),
+  /** The model drops fields, dresses its quotes and is silent about what is the same, until it is asked again. */
+  careless: fc.boolean(),
   resolveOnPush: fc.boolean(),
   hideAppResolver: fc.boolean(),
   /** The first round opens the change, with the defect of its `pick` and this one. */

@@ -72,10 +72,10 @@ export function startJobs(
         const open = threadsOf(people.change).filter(({ resolved }) => !resolved);
         const answer = await ask();
         const { findings, ...rest } = JSON.parse((answer as { text: string }).text);
-        const news = findings?.filter(
-          ({ quote }) => !open.some(({ text }) => slotOf(text) === slotOf(quote)),
-        );
-        return { ...answer, text: JSON.stringify({ ...rest, findings: news }) };
+        const news = [findings ?? []]
+          .flat()
+          .filter((claim) => !open.some(({ text }) => slotOf(text) === slotOf(JSON.stringify(claim))));
+        return { ...answer, text: JSON.stringify({ ...rest, findings: findings && news }) };
       },
     };
   }
@@ -96,7 +96,12 @@ export function startJobs(
       idle.push(worker);
     }
     const last = world.log.lines.slice(logged).slice(-2);
-    if (last[0]?.outcome === "published" && last[1]?.message === "job done") people.notePublished(known);
+    if (
+      last[0]?.outcome === "published" &&
+      last[0].number === people.change.number &&
+      last[1]?.message === "job done"
+    )
+      people.notePublished(known);
     if (broken.length > 0) throw broken[0];
   }
 

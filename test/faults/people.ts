@@ -1,7 +1,9 @@
 import { readMarker, writeMarker } from "@riffle/engine/lifecycle/marker";
 import { budgetSlot } from "@riffle/runtime/records/budget";
 import { updateRecord } from "@riffle/runtime/records/record";
+import { carelessly } from "../support/careless.ts";
 import { threadsOf } from "../support/posted.ts";
+import { scriptedAnswer } from "../support/scripted-answers.ts";
 import type { World } from "../support/world.ts";
 import type { Action, History } from "./history.ts";
 import {
@@ -46,7 +48,16 @@ export function openChange(world: World, history: History) {
   const commands: string[] = [];
   /** Whether each thread was resolved when Riffle last finished a publish. */
   let published = new Map<string, boolean>();
+  /** Other changes on a commit of this one: drafts, and changes stacked on its earlier work. */
+  const twins: (typeof change)[] = [];
   let wording = 0;
+  let dice = history.defect + history.rounds.length;
+  const roll = (sides: number) => {
+    dice = (dice * 48_271 + 11) % 2_147_483_647;
+    return dice % sides;
+  };
+  if (history.careless)
+    world.script = (prompt) => carelessly(prompt, scriptedAnswer(prompt, world.defects), roll);
   world.defects = SLOTS.map((slot) => reportOf(slot, wording));
 
   const code = () => codeAt.get(change.head)!;
@@ -86,6 +97,23 @@ export function openChange(world: World, history: History) {
     }
   }
 
+  /** Its target already has every defect, so its own review finds nothing. */
+  function shareCommit({ pick }: Action): void {
+    if (pick % 2 === 0) return void twins.push(repository.open({ head: change.head, draft: true }));
+    const target = `stack-${twins.length}`;
+    repository.setBranch(target, change.head);
+    push({ shift: (code().shift + 1) % 9 });
+    twins.push(repository.open({ head: change.head, target }));
+  }
+
+  function thank({ pick }: Action): void {
+    const thread = choose(
+      threadsOf(change).filter(({ resolved }) => resolved),
+      pick,
+    );
+    if (thread) change.reply(thread, "Thanks!");
+  }
+
   function actOnThread({ deed, pick }: Action): void {
     const wanted = threadsOf(change).filter(
       ({ resolved }) => !deed.includes("resolve") || resolved === (deed === "unresolve"),
@@ -122,23 +150,23 @@ export function openChange(world: World, history: History) {
   return {
     change,
     heads,
+    twins,
     targets,
     decisions,
     dismissed,
     /** The members' commands that still stand, by comment id. */
     commands,
     defectsAt: (commit: string) => defectsIn(codeAt.get(commit)!),
-    /** The defects that need not fail the gate. */
-    excused: () =>
-      SLOTS.filter(
-        (slot) => dismissed.has(slot) || (decisions.get(slot)?.deed ?? "unresolve") !== "unresolve",
-      ),
+    /** The defects that need not fail the gate. A deleted thread is not among them: the author may have deleted it. */
+    excused: () => SLOTS.filter((slot) => dismissed.has(slot) || decisions.get(slot)?.deed === "resolve"),
     notePublished(seen: Map<string, boolean>): void {
       published = seen;
     },
     async act(action: Action): Promise<void> {
       const { deed } = action;
       if (/resolve|dismiss|delete|outsider/.test(deed)) actOnThread(action);
+      else if (deed === "thank") thank(action);
+      else if (deed === "share-commit") shareCommit(action);
       else if (deed === "ask-for-review") commands.push(change.comment("/riffle review").id);
       else if (deed === "close-or-reopen") change[change.state === "open" ? "close" : "reopen"]();
       else if (deed === "lose-cache") await world.store.erase("cache/");

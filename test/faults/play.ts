@@ -2,8 +2,9 @@ import { deepStrictEqual } from "node:assert";
 import { syncBuiltinESMExports } from "node:module";
 import timers from "node:timers/promises";
 import { DAY, HOUR, MINUTE } from "@riffle/runtime/clock";
-import { changeSlot, isOver } from "@riffle/runtime/records/change";
+import { changeSlot } from "@riffle/runtime/records/change";
 import { readRecord } from "@riffle/runtime/records/record";
+import { isOpen } from "@riffle/runtime/records/run";
 import fc from "fast-check";
 import type { Delivery } from "../simulators/simulator.ts";
 import { startWorld, type World } from "../support/world.ts";
@@ -44,7 +45,7 @@ async function comeToRest(world: World, jobs: Jobs, { change }: People): Promise
     const { run } = await readRecord(world.store, slot);
     if (run?.status === "published" && run.renewsAt)
       world.clock.advance(Math.max(run.renewsAt - world.clock.now(), 0));
-    else if (depths.every(({ pending }) => pending === 0) && (!run || isOver(run))) {
+    else if (depths.every(({ pending }) => pending === 0) && !isOpen(run)) {
       if (world.sim.webhooks.pending.every(({ own }) => own)) return;
     }
   }
@@ -71,6 +72,8 @@ async function play(world: World, workers: ReturnType<typeof startWorker>[], pla
   }
   jobs.arm([]);
   await comeToRest(world, jobs, people);
+  for (const twin of people.twins) twin.close();
+  if (people.twins.length > 0) await comeToRest(world, jobs, people);
 
   const dead = await Promise.all(
     Object.values(world.queues).map(async (queue) => (await queue.depth()).dead),

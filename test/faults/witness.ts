@@ -23,6 +23,7 @@ export function repeatsIn(change: SimulatedChange): string[] {
 export function startWitness(people: People, { lag, mayRepeat }: { lag: number; mayRepeat(): boolean }) {
   const { change, heads } = people;
   const firstHead = Math.max(heads.length - (lag > 0 ? 2 : 1), 0);
+  const wasClosed = change.state !== "open";
   const excusedAtStart = people.excused();
   const decidedAtStart = new Map(people.decisions);
   const inView = () => heads.slice(firstHead);
@@ -55,6 +56,10 @@ export function startWitness(people: People, { lag, mayRepeat }: { lag: number; 
       const excused = [...excusedAtStart, ...people.excused()];
       for (const [index, state] of checks().entries()) {
         if (state === checksBefore[index] || state === "failure" || state === "running") continue;
+        // A commit that this change has left belongs to the others that have it.
+        const hasLeft =
+          wasClosed || change.state !== "open" || inView().some((head) => head !== heads[index]);
+        if (hasLeft && people.twins.some(({ head }) => head === heads[index])) continue;
         const left = people.defectsAt(heads[index]!).filter((slot) => !excused.includes(slot));
         ok(left.length === 0, `4: the gate is ${state} on a commit with defect ${left}`);
       }

@@ -36,7 +36,6 @@ export function expectAwkwardReview({ status, findings, coverage }): void {
     Object.fromEntries(passedOver.map(({ path, state, reason }) => [path, `${state}: ${reason}`])),
   ).toEqual({
     "run.sh": "skipped: no lines changed",
-    latest: "skipped: symbolic link",
     vendor: "skipped: submodule",
   });
 }

@@ -22,9 +22,11 @@ export interface ScriptedDefect {
 }
 
 export function purposeOf(prompt: string): "verify" | "recheck" | "follow-up" | "find" {
-  if (prompt.includes('Answer: {"verdicts"')) return "verify";
-  if (prompt.includes('Answer: {"rechecks"')) return "recheck";
-  return prompt.includes('Answer: {"findings"') ? "follow-up" : "find";
+  if (prompt.includes('"verdicts":[{"id",')) return "verify";
+  if (prompt.includes('"rechecks":[{"id",')) return "recheck";
+  return /Report only further findings\.|# Findings that could not be used/.test(prompt)
+    ? "follow-up"
+    : "find";
 }
 
 /** The text of a prompt's fenced section. */
@@ -37,7 +39,7 @@ export function listedLines(prompt: string) {
   const rows: { path: string; line: number; kind: "added" | "removed" | "context"; text: string }[] = [];
   let [path, line] = ["", 0];
   for (const text of sectionOf(prompt, "Code to review").split("\n")) {
-    const heading = /^## (.*) \((?:added|modified|removed|renamed from .*)\)$/.exec(text);
+    const heading = /^## (.*) \((?:added|modified|removed|renamed from .*)(?: symbolic link)?\)$/.exec(text);
     const row = /^(?:(\d+)(\+?)|-)(?: |$)(.*)/s.exec(text);
     if (heading) [path, line] = [heading[1]!, 0];
     else if (row) {
@@ -47,6 +49,31 @@ export function listedLines(prompt: string) {
     }
   }
   return rows;
+}
+
+export function candidatesIn(prompt: string) {
+  const rows = sectionOf(prompt, "Candidates").matchAll(
+    /^## (C\d+) (.*?)(?::(\d+)(?: \(removed\))?| \(lines not known\)) \(\w+\) (.*)/gm,
+  );
+  return [...rows].map(([, id, path, line, title]) => ({
+    id: id!,
+    path: path!,
+    line: Number(line),
+    title: title!,
+  }));
+}
+
+export function knownIn(prompt: string) {
+  const rows = sectionOf(prompt, "Known findings").matchAll(
+    /^(K\d+) (.*?) \((?:critical|major|minor|info)\) (.*) \([^()]*\)$/gm,
+  );
+  return [...rows].map(([, id, where, title]) => ({
+    id: id!,
+    title: title!,
+    places: where!
+      .split(", ")
+      .map((place) => ({ path: place.replace(/:\d+$/, ""), line: Number(/\d+$/.exec(place)) })),
+  }));
 }
 
 export function claim(fields: { path: string; quote: string; [field: string]: unknown }) {
@@ -65,10 +92,26 @@ export function claim(fields: { path: string; quote: string; [field: string]: un
 /** The JSON that a model with perfect sight of these defects would answer, given a whole prompt's text. */
 export function scriptedAnswer(prompt: string, defects: readonly ScriptedDefect[]): object {
   const purpose = purposeOf(prompt);
-  if (purpose === "follow-up") return { findings: [] };
+  if (purpose === "follow-up" && !prompt.includes("# Findings that could not be used"))
+    return { findings: [] };
   if (purpose === "verify") {
-    const ids = sectionOf(prompt, "Candidates").match(/(?<=^## )C\d+/gm) ?? [];
-    return { verdicts: ids.map((id) => ({ id, reason: "It holds.", verdict: "keep" })) };
+    const verdicts = candidatesIn(prompt).map((candidate) => {
+      const near = knownIn(prompt).filter(({ places }) =>
+        places.some(({ path, line }) => path === candidate.path && Math.abs(line - candidate.line) <= 3),
+      );
+      // A known finding under another defect's title is that defect. Any other this near is this one, reworded.
+      const isAnother = (title: string) =>
+        defects.some((defect) => claim({ path: "", ...defect }).title === title);
+      const same =
+        near.find(({ title }) => title === candidate.title) ?? near.find(({ title }) => !isAnother(title));
+      return {
+        id: candidate.id,
+        reason: "It holds.",
+        verdict: "keep",
+        sameAs: same?.id ?? (near.length > 0 ? "none" : null),
+      };
+    });
+    return { verdicts };
   }
   if (purpose === "recheck") {
     const blocks = sectionOf(prompt, "Findings")

@@ -1,7 +1,7 @@
 import { type Artifact, CandidateRecord, type ContextEntry } from "@riffle/engine/artifact/artifact";
 import { PRIORITY } from "@riffle/engine/artifact/finding";
-import { totalTokens } from "@riffle/engine/artifact/rules";
-import { count } from "@riffle/engine/render/wording";
+import { billedTokens } from "@riffle/engine/artifact/rules";
+import { count } from "@riffle/engine/text/count";
 import { type Fates, fateName } from "./fates.ts";
 import { duration, isModelWork, minuteOf, money, timeOf, whole } from "./figures.ts";
 
@@ -89,7 +89,7 @@ export function overviewOf(artifact: Artifact): [string, string][] {
   const cost = [
     `${whole(usage.inputTokens)} tokens in (${whole(usage.cachedTokens)} cached${usage.cacheWriteTokens > 0 ? `, ${whole(usage.cacheWriteTokens)} written to the cache` : ""})`,
     `${whole(usage.outputTokens)} out`,
-    `billed as ${whole(totalTokens(usage))}`,
+    `billed as ${whole(billedTokens(usage))}`,
     `budget ${whole(plan.tokenBudget)}`,
     ...(usage.dollars === undefined ? [] : [money(usage.dollars)]),
   ];

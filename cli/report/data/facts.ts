@@ -1,5 +1,5 @@
 import type { Artifact } from "@riffle/engine/artifact/artifact";
-import { totalTokens } from "@riffle/engine/artifact/rules";
+import { billedTokens } from "@riffle/engine/artifact/rules";
 import { describeChangeUrl } from "@riffle/platforms/urls";
 import { timeOf } from "./figures.ts";
 import { changeName, type StoredReview } from "./stored.ts";
@@ -27,7 +27,7 @@ export function factsOf(review: StoredReview) {
     model,
     time: Date.parse(createdAt),
     milliseconds: timeOf(usage),
-    tokens: totalTokens(usage),
+    tokens: billedTokens(usage),
     dollars: usage.dollars,
     fingerprints: findings.map(({ fingerprint }) => fingerprint),
     /** What the search finds it by, beyond its row and its findings. */

@@ -1,4 +1,4 @@
-import { count } from "@riffle/engine/render/wording";
+import { count } from "@riffle/engine/text/count";
 import { html } from "hono/html";
 import { printableLine } from "../../output/printable.ts";
 import { minuteOf } from "../data/figures.ts";

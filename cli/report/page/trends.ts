@@ -1,5 +1,5 @@
 import { PRIORITY } from "@riffle/engine/artifact/finding";
-import { count } from "@riffle/engine/render/wording";
+import { count } from "@riffle/engine/text/count";
 import { html } from "hono/html";
 import { compact, duration, money, sum, whole } from "../data/figures.ts";
 import { type Period, periodsOf } from "../data/periods.ts";

@@ -116,7 +116,7 @@ export async function handleCommentJob(
   const { comment } = found;
   if (isFromRiffle(comment) || (await forge.isBot(comment.author))) return ignore("A bot wrote it.");
   // Before parsing, since Markdown can be made slow to parse.
-  if (!(await forge.canWrite(comment.author))) return ignore("Its author has no write access.");
+  if ((await forge.roleOf(comment.author)) === "outsider") return ignore("Its author has no write access.");
   const utterances = utterancesOf(found, job, new Date(clock.now()));
   if (utterances.length === 0) return ignore("It asks for nothing.");
 

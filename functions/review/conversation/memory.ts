@@ -1,6 +1,11 @@
 import type { Dismiss, Remember } from "@riffle/engine/conversation/commands";
-import { dismissed, MASKED_DISMISSAL, remembered } from "@riffle/engine/conversation/wording";
-import { ownThread, readEarlierFindings } from "@riffle/engine/lifecycle/history";
+import {
+  dismissed,
+  MASKED_DISMISSAL,
+  remembered,
+  UNPLACED_DISMISSAL,
+} from "@riffle/engine/conversation/wording";
+import { ownThread } from "@riffle/engine/lifecycle/history";
 import { type MemoryEntry, mergeMemory } from "@riffle/engine/policy/memory";
 import {
   archived,
@@ -14,7 +19,7 @@ import { code } from "@riffle/engine/render/neutralize";
 import { clip } from "@riffle/engine/text/lines";
 import { updateMemory } from "@riffle/runtime/records/memory";
 import type { Reply } from "@riffle/runtime/records/replies";
-import { readPolicy, type Turn } from "./turn.ts";
+import { readFindings, readPolicy, settling, type Turn } from "./turn.ts";
 
 const MAX_RATIONALE_LENGTH = 4000;
 
@@ -34,14 +39,11 @@ async function keep(
 
 const findingOf = ({ thread }: Turn) => thread && ownThread(thread)?.marker.finding;
 
-async function named({ discussion, forge }: Turn, fingerprint: string) {
-  const findings = await readEarlierFindings(discussion, forge.canWrite);
-  return findings.find((finding) => finding.fingerprint === fingerprint);
-}
-
 export async function dismiss(turn: Turn, command: Dismiss): Promise<Reply> {
   const { feedbackType, why, expiresAt, scope = "file" } = command;
-  const finding = command.fingerprint ? await named(turn, command.fingerprint) : findingOf(turn);
+  const finding = command.fingerprint
+    ? (await readFindings(turn)).find(({ fingerprint }) => fingerprint === command.fingerprint)
+    : findingOf(turn);
   if (!finding) {
     const body = command.fingerprint
       ? `This change has no finding ${code(command.fingerprint)}.`
@@ -49,10 +51,10 @@ export async function dismiss(turn: Turn, command: Dismiss): Promise<Reply> {
     return { body };
   }
   const { fingerprint, path, title, category, evidence, severity } = finding;
-  const settle = { fingerprint, as: "dismissed" } as const;
-  if (hasMask(evidence)) return { body: MASKED_DISMISSAL, settle };
+  const { policy, mask } = await readPolicy(turn, [path, ...finding.otherPlaces.map((place) => place.path)]);
+  if (hasMask(evidence) || !evidence)
+    return settling(turn, finding, "dismissed", policy, evidence ? MASKED_DISMISSAL : UNPLACED_DISMISSAL);
 
-  const { policy, mask } = await readPolicy(turn);
   const content = clip(mask(why), MAX_RATIONALE_LENGTH);
   const decision = { fingerprint, feedbackType, scope, severity, active: true, sourcePR: turn.job.number };
   const entry = await keep(turn, (origin) =>
@@ -61,7 +63,13 @@ export async function dismiss(turn: Turn, command: Dismiss): Promise<Reply> {
       { ...decision, path, title, category, evidence },
     ),
   );
-  return { body: dismissed(command, finding, entry, policy.config.memory.suppressionEnabled), settle };
+  return settling(
+    turn,
+    finding,
+    "dismissed",
+    policy,
+    dismissed(command, finding, entry, policy.config.memory.suppressionEnabled),
+  );
 }
 
 export async function remember(turn: Turn, command: Remember): Promise<Reply> {

@@ -1,11 +1,11 @@
 import { findSummary } from "@riffle/engine/lifecycle/history";
-import { sendPublishJob } from "@riffle/runtime/jobs/publish-job";
+import { sendPublishJob, statusJob } from "@riffle/runtime/jobs/publish-job";
 import { type ReviewJob, sendReviewJob } from "@riffle/runtime/jobs/review-job";
 import { readArtifact } from "@riffle/runtime/records/artifacts";
 import { changeSlot } from "@riffle/runtime/records/change";
 import { readRecord } from "@riffle/runtime/records/record";
-import { statusJob } from "@riffle/runtime/records/run";
-import { hasReview, sendArtifact } from "../send-artifact.ts";
+import { hasReview } from "@riffle/runtime/records/run";
+import { sendArtifact } from "../send-artifact.ts";
 import type { Turn } from "./turn.ts";
 
 /** Hands a review to the change's own group, where it waits its turn without holding up commands. */

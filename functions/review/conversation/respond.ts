@@ -1,27 +1,28 @@
+import { billedTokens } from "@riffle/engine/artifact/rules";
 import { touchedPaths } from "@riffle/engine/change/change";
 import { answer } from "@riffle/engine/conversation/answer";
 import { RetryableError } from "@riffle/engine/errors";
-import { ownThread, readEarlierFindings } from "@riffle/engine/lifecycle/history";
+import { ownThread } from "@riffle/engine/lifecycle/history";
 import { hasMask } from "@riffle/engine/redaction/secrets";
 import { phrase } from "@riffle/engine/render/neutralize";
-import { count } from "@riffle/engine/render/wording";
+import { count } from "@riffle/engine/text/count";
 import { MINUTE } from "@riffle/runtime/clock";
 import { dailyAllowance } from "@riffle/runtime/records/budget";
 import type { Reply } from "@riffle/runtime/records/replies";
 import { storeCache } from "@riffle/runtime/store/cache";
-import { readPolicy, type Turn } from "./turn.ts";
+import { readFindings, readPolicy, settling, type Turn } from "./turn.ts";
 
 /** Later commands, `pause` among them, wait behind a retry. */
 const LONGEST_WAIT_MS = MINUTE;
 
 /** Answers `/riffle ask`, or without a `question` a reply in one of Riffle's threads. */
 export async function respond(turn: Turn, question?: string): Promise<Reply | undefined> {
-  const { dependencies, forge, change, discussion, comment, thread, key, attempt } = turn;
+  const { dependencies, forge, change, comment, thread, key, attempt } = turn;
   const { store, budgets, clock } = dependencies;
   const diff = await forge.readDiff(change);
-  const [{ policy }, earlier] = await Promise.all([
+  const [{ policy, commit }, earlier] = await Promise.all([
     readPolicy(turn, touchedPaths(diff.files)),
-    readEarlierFindings(discussion, forge.canWrite),
+    readFindings(turn),
   ]);
   const models = dependencies.modelsFor(policy.config.model);
   if (!models && !question) return undefined;
@@ -37,7 +38,15 @@ export async function respond(turn: Turn, question?: string): Promise<Reply | un
       // A model cannot judge a secret that it is not shown, and a thread that a person reopened stays open.
       mayWithdraw: finding?.standing === "open" && marker?.state === "open" && !hasMask(finding.evidence),
     },
-    { changeId: key, runId: key, diff, policy, earlier, tokenBudget: budgets.RIFFLE_REVIEW_TOKENS },
+    {
+      changeId: key,
+      runId: key,
+      diff,
+      policy,
+      trustedCommit: commit,
+      earlier,
+      tokenBudget: budgets.RIFFLE_REVIEW_TOKENS,
+    },
     {
       repository: forge.repository,
       cache: storeCache(store, forge.ref),
@@ -56,8 +65,6 @@ export async function respond(turn: Turn, question?: string): Promise<Reply | un
     return { body: `Riffle could not answer: ${phrase(result.failure)}` };
   }
   if (!result.body) return undefined;
-  return {
-    body: `${result.body}\n\n<sub>${count(inputTokens + outputTokens, "token")}</sub>`,
-    settle: result.withdrawn && finding ? { fingerprint: finding.fingerprint, as: "withdrawn" } : undefined,
-  };
+  const body = `${result.body}\n\n<sub>${count(billedTokens(result.usage), "token")}</sub>`;
+  return result.withdrawn && finding ? settling(turn, finding, "withdrawn", policy, body) : { body };
 }

@@ -1,10 +1,12 @@
 import { errorsIn } from "@riffle/engine/artifact/rules";
+import { WHO_MAY_WAIVE } from "@riffle/engine/render/summary";
 import { commit } from "@riffle/engine/render/wording";
 import { clip } from "@riffle/engine/text/lines";
 import { MINUTE } from "@riffle/runtime/clock";
 import { changeSlot } from "@riffle/runtime/records/change";
 import { readRecord, updateRecord } from "@riffle/runtime/records/record";
 import type { Reply } from "@riffle/runtime/records/replies";
+import { transition } from "@riffle/runtime/records/run";
 import { authorKind } from "../author.ts";
 import { forward, refresh } from "./refresh.ts";
 import { readPolicy, type Turn } from "./turn.ts";
@@ -47,7 +49,7 @@ async function setPaused({ dependencies, job, attempt, comment }: Turn, paused: 
   const steeredAt = job.edited ? attempt.sentAt : Date.parse(comment.createdAt);
   const after = await updateRecord(dependencies.store, changeSlot(job), (record) => {
     if (steeredAt < (record.steeredAt ?? 0)) return record;
-    const run = paused ? record.run && { ...record.run, requested: undefined } : record.run;
+    const run = paused && record.run ? transition(record.run, { type: "paused" }) : record.run;
     return { ...record, paused, steeredAt, run };
   });
   return after.paused === paused;
@@ -67,7 +69,7 @@ export async function resume(turn: Turn): Promise<Reply> {
 }
 
 export async function override(turn: Turn, why: string): Promise<Reply> {
-  const { dependencies, job, change, comment } = turn;
+  const { dependencies, job, forge, change, comment } = turn;
   if (change.state === "closed") return CLOSED;
   const { policy, mask } = await readPolicy(turn);
   // A policy with errors fails the check too.
@@ -75,6 +77,8 @@ export async function override(turn: Turn, why: string): Promise<Reply> {
     const { run } = await readRecord(dependencies.store, changeSlot(job));
     if (!run?.gate) return { body: "There is no gate to override: `gate.failOn` is not set." };
   }
+  if ((await forge.roleOf(comment.author)) !== "maintainer")
+    return { body: `Only a maintainer can override the gate. ${WHO_MAY_WAIVE}` };
   if (await isHeadUnseen(turn)) return askAgain(turn, "/riffle override <why>");
   const gateOverride = {
     head: change.head,

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { Category, Finding, FindingOutcome, Severity } from "./finding.ts";
+import { Category, Finding, FindingOutcome, Severity, WaivedFinding } from "./finding.ts";
 import { Plan, PolicyReport } from "./plan.ts";
 
 export const Coverage = z.object({
@@ -28,7 +28,7 @@ export const CandidateRecord = z.object({
   category: Category,
   reviewers: z.array(z.string()),
   fingerprint: z.string().optional(),
-  outcome: z.enum(["kept", "merged", "dropped", "suppressed"]),
+  outcome: z.enum(["kept", "merged", "dropped", "suppressed", "unverified"]),
   reason: z.string(),
 });
 export type CandidateRecord = z.infer<typeof CandidateRecord>;
@@ -88,6 +88,7 @@ export const Artifact = z.object({
   }),
   status: z.enum(["complete", "partial", "checks-only", "inconclusive", "skipped"]),
   statusReason: z.string().optional().describe("Why the status is not `complete`"),
+  checksSuffice: z.boolean().optional().describe("The policy leaves this change to the model-free checks"),
   interruption: Interruption.optional().describe(
     "Why model calls ended early. Finished ones are not paid again",
   ),
@@ -104,6 +105,7 @@ export const Artifact = z.object({
   plan: Plan,
   policy: PolicyReport,
   findings: z.array(Finding).describe("Everything that stands, new or still open, most severe first"),
+  waived: z.array(WaivedFinding).default([]).describe("What members waived, here or in an earlier change"),
   earlier: z.array(FindingOutcome).describe("The outcome of each earlier finding"),
   candidates: z.array(CandidateRecord),
   questions: z

@@ -50,6 +50,10 @@ export const PolicyReport = z.object({
     .array(z.object({ path: z.string(), action: RiskAction, reason: z.string(), explicit: z.boolean() }))
     .describe("Paths that a risk-map rule matches (`explicit`), or that its default makes stricter"),
   failOn: Severity.optional(),
+  folderGates: z
+    .record(z.string(), Severity)
+    .default({})
+    .describe("By path, where a folder's own gate is stricter than `failOn`"),
   maxInlineComments: z.int(),
   language: z.string(),
 });

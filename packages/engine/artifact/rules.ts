@@ -1,5 +1,5 @@
-import type { Artifact, Usage } from "./artifact.ts";
-import type { Finding } from "./finding.ts";
+import { inputCost, type TokenUsage } from "../ports/model.ts";
+import type { Artifact } from "./artifact.ts";
 import type { PolicyProblem } from "./plan.ts";
 
 export function errorsIn(problems: readonly PolicyProblem[]): PolicyProblem[] {
@@ -11,11 +11,7 @@ export function isUnfinished(status: Artifact["status"]): boolean {
   return status === "partial" || status === "inconclusive";
 }
 
-/** The commit that holds a side's lines. */
-export function commitOf(side: Finding["side"] | undefined, change: { base: string; head: string }): string {
-  return side === "old" ? change.base : change.head;
-}
-
-export function totalTokens(usage: Pick<Usage, "inputTokens" | "outputTokens">): number {
-  return usage.inputTokens + usage.outputTokens;
+/** Tokens as they are billed: one that a provider read from its cache counts a tenth, and one that it wrote 1.25. */
+export function billedTokens(usage: TokenUsage): number {
+  return Math.round(inputCost(usage)) + usage.outputTokens;
 }

@@ -1,7 +1,5 @@
-import type { Anchor, FindingIdentity } from "../artifact/finding.ts";
+import type { Anchor, Place } from "../artifact/finding.ts";
 import type { ChangedFile, DiffLine, Hunk } from "./change.ts";
-
-export type Place = Pick<FindingIdentity, "path" | "side" | "line" | "endLine">;
 
 export function covers(place: Omit<Place, "path">, row: DiffLine): boolean {
   if ((place.side === "old") !== (row.kind === "removed")) return false;
@@ -22,7 +20,7 @@ export function anchorOf(file: ChangedFile, place: Omit<Place, "path">): Anchor 
     .filter((inRange) => inRange.length > 0)
     .sort((a, b) => changed(b) - changed(a));
   const [first, last] = [rows?.[0], rows?.at(-1)];
-  if (!first || !last) return;
+  if (!first || !last || file.reportedAs) return;
   // Git's headers count an absent side from 0, and GitLab's line codes follow them.
   const point = ({ kind, oldLine, newLine }: DiffLine) => ({
     kind,

@@ -47,7 +47,9 @@ export interface ChangedFile {
   oldPath: string;
   status: FileStatus;
   /** `unreadable`: too large, or missing from the source. `unread`: past the limits of one change. */
-  kind: "text" | "binary" | "symlink" | "submodule" | "unreadable" | "unread";
+  kind: "text" | "binary" | "submodule" | "garbled" | "unreadable" | "unread";
+  /** A link's text is its target. A forge shows no lines of what it takes for binary, such as UTF-16. */
+  reportedAs?: FileDiff["kind"];
   hunks: Hunk[];
   additions: number;
   deletions: number;

@@ -12,10 +12,23 @@ const FILES_PER_READ = 32;
 const EMPTY = new Uint8Array();
 
 const lengthOf = (lines: readonly string[]) => lines.reduce((sum, line) => sum + line.length + 1, 0);
-const opaqueKind = (file: FileDiff) => file.kind ?? (fileType(file.path) === "binary" ? "binary" : undefined);
+
+/** Git also calls UTF-16 binary, and a name proves nothing. Only both together spare reading the file. */
+function opaqueKind({ kind, path }: FileDiff): "binary" | "submodule" | undefined {
+  return kind === "submodule" || (kind === "binary" && fileType(path) === "binary") ? kind : undefined;
+}
+
+/** One NUL makes a working script "binary", and a false byte-order mark makes it gibberish. Neither was read. */
+function kindOfBytes(bytes: Uint8Array): "text" | "binary" | "garbled" {
+  const head = Buffer.from(bytes.subarray(0, 8000)).toString("latin1");
+  if (!isBinary(bytes)) return /^(\xff\xfe|\xfe\xff)[^\0]{8,}$/.test(head) ? "garbled" : "text";
+  const filled = head.replaceAll("\0", "");
+  const controls = filled.replace(/[\s -\xff]/g, "").length;
+  return controls * 100 < filled.length || head.startsWith("#!") ? "garbled" : "binary";
+}
 
 function changedFile(
-  { path, oldPath, status }: FileDiff,
+  { path, oldPath, status, kind: reportedAs }: FileDiff,
   kind: ChangedFile["kind"],
   {
     hunks = [],
@@ -24,7 +37,7 @@ function changedFile(
   }: { hunks?: Hunk[]; oldLines?: string[]; newLines?: string[] } = {},
 ): ChangedFile {
   const [additions, deletions] = [linesOf(hunks, "added").length, linesOf(hunks, "removed").length];
-  return { path, oldPath, status, kind, hunks, additions, deletions, oldLines, newLines };
+  return { path, oldPath, status, kind, reportedAs, hunks, additions, deletions, oldLines, newLines };
 }
 
 function hunksOf(patch: string | undefined): Hunk[] {
@@ -39,7 +52,8 @@ function hunksOf(patch: string | undefined): Hunk[] {
 /** The file from its patch and its new side alone, which spares reading the old one. */
 function fromPatch(diff: FileDiff, after: Uint8Array | undefined): ChangedFile | undefined {
   if (!after) return changedFile(diff, "unreadable");
-  if (isBinary(after)) return changedFile(diff, "binary");
+  const kind = kindOfBytes(after);
+  if (kind !== "text") return changedFile(diff, kind);
   const hunks = hunksOf(diff.patch);
   if (hunks.length === 0) return;
   const newLines = splitLines(decodeText(after));
@@ -53,8 +67,9 @@ function fromBlobs(
   after: Uint8Array | undefined,
 ): ChangedFile {
   if (!before || !after) return changedFile(diff, "unreadable");
-  if (isBinary(before)) return changedFile(diff, "binary");
-  const [oldText, newText] = [decodeText(before), decodeText(after)];
+  const wasText = kindOfBytes(before) === "text";
+  if (!wasText && diff.status === "removed") return changedFile(diff, "binary");
+  const [oldText, newText] = [wasText ? decodeText(before) : "", decodeText(after)];
   return changedFile(diff, "text", {
     hunks: diffTexts(oldText, newText),
     oldLines: splitLines(oldText),

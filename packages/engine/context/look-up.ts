@@ -1,4 +1,3 @@
-import * as z from "zod";
 import { clip } from "../text/lines.ts";
 import { joinPath } from "../text/paths.ts";
 import type { Snapshot } from "./index/snapshot.ts";
@@ -8,20 +7,13 @@ import type { Snippet } from "./snippet.ts";
 import { openingOf } from "./structure/boundaries.ts";
 import { sourcesOf } from "./structure/sources.ts";
 
-export const LookUp = z.object({
-  kind: z.enum(["read", "definition", "usages", "search"]),
-  path: z
-    .string()
-    .nullable()
-    .describe("read: the file. search: a file or folder to search in, or null for all"),
-  query: z
-    .string()
-    .nullable()
-    .describe("definition, usages: a name. search: exact text or a regular expression"),
-  startLine: z.number().nullable().describe("read only"),
-  endLine: z.number().nullable().describe("read only"),
-});
-export type LookUp = z.infer<typeof LookUp>;
+export interface LookUp {
+  kind: keyof typeof KINDS;
+  path: string | null;
+  query: string | null;
+  startLine: number | null;
+  endLine: number | null;
+}
 
 interface LookUpRequest {
   snapshot: Snapshot;
@@ -33,12 +25,7 @@ interface LookUpRequest {
   mask: (text: string) => string;
 }
 
-/** What the prompts allow a model to ask for. */
-export const LOOK_UPS_OFFERED = 8;
-export const LOOK_UP_TOKENS = 6000;
-
 const KINDS = { read, definition, usages, search };
-const MAX_LOOK_UPS = 16;
 const MAX_QUERY_CHARS = 300;
 /** Long results are taken in steps of this many lines, so that every look-up gets its turn. */
 const STEP_LINES = 12;
@@ -133,12 +120,8 @@ export async function answerLookUps(
 ): Promise<{ snippets: Snippet[]; notes: string[] }> {
   const { snapshot, shown, maxTokens, mask } = request;
   const selection = new Selection(shown, mask);
-  const distinct = [...new Map(request.lookUps.map((lookUp) => [JSON.stringify(lookUp), lookUp])).values()];
-  const answers = await Promise.all(
-    distinct.slice(0, MAX_LOOK_UPS).map((lookUp) => ask(snapshot, lookUp, selection)),
-  );
+  const answers = await Promise.all(request.lookUps.map((lookUp) => ask(snapshot, lookUp, selection)));
   share(answers, selection, maxTokens);
   const notes = answers.flatMap((answer) => noteOn(answer, snapshot));
-  if (distinct.length > answers.length) notes.push(`Only the first ${MAX_LOOK_UPS} look-ups were run.`);
   return { snippets: selection.snippets, notes: notes.map((note) => mask(note)) };
 }

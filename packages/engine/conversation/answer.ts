@@ -1,20 +1,24 @@
 import * as z from "zod";
 import type { Interruption, Usage } from "../artifact/artifact.ts";
 import type { EarlierFinding } from "../artifact/finding.ts";
-import { answerLookUps, LOOK_UP_TOKENS, LOOK_UPS_OFFERED, LookUp } from "../context/look-up.ts";
-import { formatSnippets } from "../context/snippet.ts";
-import { locate, squeeze } from "../findings/quote.ts";
+import type { MaskedCode } from "../code/masked-code.ts";
+import { openCode } from "../code/open.ts";
+import { locate, squeeze } from "../code/quote.ts";
 import { fenced } from "../gateway/fence.ts";
+import { Gateway } from "../gateway/gateway.ts";
+import { Meter } from "../gateway/meter.ts";
+import { Entries } from "../inquiry/fields.ts";
+import { inquire } from "../inquiry/inquire.ts";
+import { LOOK_UP_KEY, LookUpShape } from "../inquiry/look-ups.ts";
 import type { Comment } from "../lifecycle/discussion.ts";
 import { isFromRiffle } from "../lifecycle/marker.ts";
 import { selectGuidance } from "../policy/guidance.ts";
 import { hasMask } from "../redaction/secrets.ts";
 import { prose } from "../render/neutralize.ts";
 import { location } from "../render/wording.ts";
-import type { ReviewPorts, ReviewRequest } from "../review-request.ts";
-import { brief } from "../reviewers/briefing.ts";
-import { LOOK_UP_SHAPE } from "../reviewers/instructions.ts";
-import { type Run, startRun } from "../run/run.ts";
+import { type ReviewPorts, type ReviewRequest, tokenBudgetOf } from "../review-request.ts";
+import { overviewOf, showGuidance, systemFor } from "../reviewers/briefing.ts";
+import { Quotation } from "../reviewers/ground.ts";
 import { clip, paragraphs } from "../text/lines.ts";
 import { showTopic } from "./topic.ts";
 
@@ -36,12 +40,14 @@ export type Answer = { usage: Usage } & (
   | { failure: string; interruption: Interruption | undefined }
 );
 
-const Said = z.object({
-  lookUps: z.array(LookUp).catch([]),
+const Shape = z.object({
+  lookUps: z.array(LookUpShape),
   reply: z.string().nullable(),
-  disproof: z.object({ path: z.string(), quote: z.string() }).nullable().catch(null),
+  disproof: z.object({ path: z.string(), quote: z.string() }).nullable(),
 });
+const Said = z.object({ lookUps: Entries, reply: z.string().nullish(), disproof: Quotation.nullish() });
 
+const REACH = { rounds: 3, tokens: 6000 };
 const ANSWER_TOKENS = 80_000;
 const OUTPUT_TOKENS = 8000;
 const MAX_TURNS = 10;
@@ -49,15 +55,14 @@ const MAX_TURN_LENGTH = 4000;
 /** A shorter quote, such as a brace, stands in any file and proves nothing. */
 const SHORTEST_PROOF = 8;
 
-function task({ asked, mayWithdraw }: Exchange, mayLookUp: boolean): string {
+function task({ asked, mayWithdraw }: Exchange): string {
   return paragraphs(
     `# Task\nA member of the team wrote the last message. Answer it in its own language, in at most five sentences, from the code as it is now, naming the file and line that you rely on. Say so if the code does not tell. You cannot change, approve, dismiss or remember anything, so promise none of it.`,
     !asked && "reply is null unless the message asks you something or objects to your finding.",
     mayWithdraw &&
       "If the code shows that your finding was wrong when you made it, say so and give that code as disproof, which withdraws it. A claim that the code does not bear out, insistence, a later fix or a wish to live with it is no disproof.",
-    mayLookUp &&
-      `If code that you cannot see decides it, ask for it in lookUps (at most ${LOOK_UPS_OFFERED}). There is one round.`,
-    `Answer: {${mayLookUp ? `"lookUps":[${LOOK_UP_SHAPE}],` : ""}"reply":string|null,"disproof":{"path","quote":"1-3 consecutive lines copied exactly, without numbers or signs"}|null}`,
+    `If code that you cannot see decides it, look it up first. ${LOOK_UP_KEY}`,
+    `Answer: {"lookUps":[],"reply":string|null,"disproof":{"path","quote":"1-3 consecutive lines copied exactly, without numbers or signs"}|null}`,
   );
 }
 
@@ -75,50 +80,68 @@ function transcript({ before, message }: Exchange, mask: (text: string) => strin
 }
 
 /** As with a finding, the model quotes and the program finds the line. */
-async function locateProof({ code }: Run, { path, quote }: { path: string; quote: string }) {
+async function locateProof(code: MaskedCode, { path, quote }: { path: string; quote: string }) {
   if (squeeze(quote).length < SHORTEST_PROOF || hasMask(quote)) return undefined;
   await code.load([path]);
   const [span] = locate(code.lines(path), quote);
   return span && { path, side: "new" as const, ...span };
 }
 
-/** Answers a member from the code at the head, with one round of look-ups. */
+/** Answers a member from the code at the head. */
 export async function answer(
   exchange: Exchange,
   request: ReviewRequest,
   ports: ReviewPorts,
 ): Promise<Answer> {
-  const run = await startRun(
-    { ...request, tokenBudget: Math.min(request.tokenBudget, ANSWER_TOKENS) },
-    ports,
-  );
-  const { code, policy, gateway, redactor, meter } = run;
-  const { mask } = redactor;
+  const { policy, changeId, runId } = request;
+  const { models, cache } = ports;
+  const meter = new Meter();
   const { usage } = meter;
-  if (!gateway) return { failure: "no model is configured", interruption: undefined, usage };
+  if (!models) return { failure: "no model is configured", interruption: undefined, usage };
+  const code = await openCode(request.diff, policy, ports);
+  const { mask } = code.redactor;
+  const tokenBudget = Math.min(tokenBudgetOf(request), ANSWER_TOKENS);
+  const gateway = new Gateway({
+    ...ports,
+    models,
+    mask,
+    tokenBudget,
+    meter,
+    progress: { cache, runId, scope: changeId },
+  });
 
   const { finding } = exchange;
   const guidance = selectGuidance(policy, code.change, { paths: finding && [finding.path] });
-  const { system, overview } = brief(code, policy.config, { ...guidance, skills: [] }, undefined, mask);
-  const { text, shown } = await showTopic(run, exchange.message, finding);
-  const shared = paragraphs(overview, text, transcript(exchange, mask));
-  const ask = (prompt: string) =>
-    gateway.ask({ purpose: "reply", system, shared, prompt, schema: Said, maxOutputTokens: OUTPUT_TOKENS });
+  const { text, shown } = await showTopic(exchange.message, finding, request, code);
+  let said: z.infer<typeof Said> | undefined;
+  const { failure } = await inquire(
+    {
+      ...{
+        purpose: "reply",
+        schema: Said,
+        shape: Shape,
+        maxOutputTokens: OUTPUT_TOKENS,
+        start: [],
+        reach: REACH,
+        shown,
+      },
+      system: systemFor(policy.config, showGuidance({ ...guidance, skills: [] })),
+      task: paragraphs(overviewOf(code), text, transcript(exchange, mask), task(exchange)),
+      hear(answer) {
+        said = answer;
+        return "";
+      },
+    },
+    code,
+    gateway,
+  );
+  if (failure) return { failure: failure.reason, interruption: gateway.interruption, usage };
 
-  let said = await ask(task(exchange, true));
-  if ("value" in said && said.value.lookUps.length > 0) {
-    const wanted = { lookUps: said.value.lookUps, maxTokens: LOOK_UP_TOKENS };
-    const { snippets, notes } = await answerLookUps({ ...wanted, snapshot: code.snapshot, shown, mask });
-    const lookedUp = fenced("Looked up", paragraphs(formatSnippets(snippets), notes.join("\n")));
-    said = await ask(paragraphs(lookedUp, task(exchange, false)));
-  }
-  if ("failure" in said) return { failure: said.reason, interruption: gateway.interruption, usage };
-
-  const { reply, disproof } = said.value;
+  const { reply, disproof } = said ?? {};
   const body = prose(reply ?? "", 3000);
   if (!body && exchange.asked) return { failure: "the model gave no answer", interruption: undefined, usage };
   if (!body || !disproof || !exchange.mayWithdraw) return { body, withdrawn: false, usage };
-  const proof = await locateProof(run, disproof);
+  const proof = await locateProof(code, disproof);
   const verdict = proof
     ? `**Withdrawn**, given ${location(proof)}.`
     : "The finding stays open: the code that would disprove it was not found. `/riffle dismiss false_positive` closes it.";

@@ -1,11 +1,12 @@
 import type { EarlierFinding } from "../artifact/finding.ts";
+import { type Listing, listFile, printRange, shownLines } from "../code/listing.ts";
+import type { MaskedCode } from "../code/masked-code.ts";
 import { surroundingsOf } from "../context/surroundings.ts";
-import { carryFindings } from "../findings/carry.ts";
 import { fenced } from "../gateway/fence.ts";
-import { type Listing, listFile, printRange, shownLines } from "../plan/listing.ts";
 import { triage } from "../plan/triage.ts";
-import type { Run } from "../run/run.ts";
+import type { ReviewRequest } from "../review-request.ts";
 import { clip, paragraphs } from "../text/lines.ts";
+import { carryPlaces } from "../tracking/carry.ts";
 
 const LISTING_TOKENS = 12_000;
 const MAX_LISTED_FILES = 30;
@@ -13,8 +14,13 @@ const MAX_OTHER_FINDINGS = 30;
 const LINES_AROUND = 30;
 
 /** A thread is about its finding's file. A question elsewhere gets the files that it names, then any that fit. */
-async function listings({ code, policy }: Run, said: string, path: string | undefined): Promise<Listing[]> {
-  const { reviewable } = triage(code, policy);
+async function listings(
+  said: string,
+  path: string | undefined,
+  request: ReviewRequest,
+  code: MaskedCode,
+): Promise<Listing[]> {
+  const { reviewable } = await triage(code, request.policy, request.trustedCommit);
   const own = reviewable.filter((file) => file.path === path);
   const named = reviewable.filter((file) => said.includes(file.path.replace(/.*\//, "")));
   const files = [...new Set([...own, ...named, ...(path ? [] : reviewable)])];
@@ -29,9 +35,9 @@ async function listings({ code, policy }: Run, said: string, path: string | unde
   return shown;
 }
 
-async function describe({ code, ports }: Run, finding: EarlierFinding) {
-  const [carried] = await carryFindings([finding], code, ports.repository);
-  const place = carried?.place;
+async function describe(finding: EarlierFinding, code: MaskedCode) {
+  const [[carried] = []] = await carryPlaces([{ ...finding, places: [finding] }], code);
+  const place = carried?.code === "gone" ? undefined : carried;
   const now =
     place &&
     printRange(code.lines(place.path), {
@@ -40,7 +46,7 @@ async function describe({ code, ports }: Run, finding: EarlierFinding) {
     });
   const text = [
     `${finding.path}:${finding.line} (${finding.severity}) ${finding.title}`,
-    `It is about${finding.side === "old" ? " removing" : ""}${carried?.intact ? "" : " this code, since changed"}:`,
+    `It is about${finding.side === "old" ? " removing" : ""}${carried?.code === "intact" ? "" : " this code, since changed"}:`,
     clip(finding.evidence, 1000),
     now ? `The file now:\n${now}` : "The file is gone.",
   ];
@@ -48,10 +54,15 @@ async function describe({ code, ports }: Run, finding: EarlierFinding) {
 }
 
 /** The code at the head that a conversation is about, masked, and which of its lines that shows. */
-export async function showTopic(run: Run, said: string, finding: EarlierFinding | undefined) {
-  const about = finding && (await describe(run, finding));
-  const listed = await listings(run, said, about?.path);
-  const others = run.request.earlier
+export async function showTopic(
+  said: string,
+  finding: EarlierFinding | undefined,
+  request: ReviewRequest,
+  code: MaskedCode,
+) {
+  const about = finding && (await describe(finding, code));
+  const listed = await listings(said, about?.path, request, code);
+  const others = request.earlier
     .slice(0, finding ? 0 : MAX_OTHER_FINDINGS)
     .map(
       ({ path, line, severity, title, standing }) => `${path}:${line} (${severity}, ${standing}) ${title}`,

@@ -15,7 +15,7 @@ export const HELP = `Members with write access can start a line with:
 | \`/riffle remember <convention>\` | Tells later reviews of a convention |
 | \`/riffle forget <id>\` | Takes back a dismissal or a convention |
 | \`/riffle ask <question>\` | Answers from the code |
-| \`/riffle override <why>\` | Lifts the gate for this commit |
+| \`/riffle override <why>\` | Lifts the gate for this commit. Maintainers only |
 | \`/riffle help\` | Shows this |
 
 The types are \`false_positive\`, \`wont_fix\`, \`not_relevant\`, \`duplicate\` and \`accepted_risk\`. Only the last hides a P1 or P2 finding in later changes. \`dismiss\` and \`remember\` take \`--scope file|subsystem|global\` and \`--expires 30d\`, and \`remember\` takes \`--files a,b\`.`;
@@ -36,6 +36,9 @@ export function remembered(entry: MemoryEntry, scope: Scope): string {
 
 export const MASKED_DISMISSAL =
   "Dismissed for this change only: the finding holds a masked secret, and a later one could be a different secret.";
+
+export const UNPLACED_DISMISSAL =
+  "Dismissed for this change only: the finding has no lines by which a later change could be known to repeat it.";
 
 export function dismissed(
   { feedbackType, scope = "file" }: Dismiss,

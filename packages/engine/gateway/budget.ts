@@ -1,4 +1,5 @@
 import type { Allowance, Refusal } from "../ports/allowance.ts";
+import { inputCost } from "../ports/model.ts";
 
 export interface Grant {
   outputTokens: number;
@@ -8,21 +9,34 @@ export interface Grant {
 /** With less room than this an answer would only be cut off. */
 const SMALLEST_ANSWER = 1500;
 
-/** One run's tokens, within the longer-lived allowance. Calls reserve their worst case, so none can overdraw. */
+/** A provider may have lost its cache, and then bills all input as a write. */
+export function worstCase(inputTokens: number): number {
+  return Math.ceil(
+    inputCost({ inputTokens, cacheWriteTokens: inputTokens, cachedTokens: 0, outputTokens: 0 }),
+  );
+}
+
+/** One run's billed tokens, within the longer-lived allowance. Calls reserve their worst case, so none can overdraw. */
 export class Budget {
   readonly #limit: number;
   readonly #allowance: Allowance | undefined;
   readonly #inFlight = new Set<Promise<void>>();
   #committed = 0;
+  #spent = 0;
 
   constructor(limit: number, allowance?: Allowance) {
     this.#limit = limit;
     this.#allowance = allowance;
   }
 
+  get left(): number {
+    return this.#limit - this.#spent;
+  }
+
   /** Counts what this run spent before it was interrupted. */
   recall(tokens: number): void {
     this.#committed += tokens;
+    this.#spent += tokens;
   }
 
   async reserve(inputTokens: number, wantedOutput: number): Promise<Grant | Refusal> {
@@ -62,6 +76,7 @@ export class Budget {
     this.#inFlight.add(settled);
     return (spent) => {
       this.#committed += spent - reserved;
+      this.#spent += spent;
       this.#inFlight.delete(settled);
       wake();
     };

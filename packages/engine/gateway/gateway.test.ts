@@ -7,7 +7,7 @@ import { Gateway } from "./gateway.ts";
 
 const gatewayTo = (models) => new Gateway({ models, mask: (text) => text, tokenBudget: 100_000 });
 const about = (text: string) =>
-  ({ purpose: "find", system: text, shared: text, prompt: text, schema: z.object({}) }) as const;
+  ({ purpose: "find", system: text, turns: [{ role: "user", text }], schema: z.object({}) }) as const;
 
 test("half of an emoji reaches neither a model nor an embedder", async () => {
   const models = scriptedModels(() => ({}));
@@ -17,7 +17,7 @@ test("half of an emoji reaches neither a model nor an embedder", async () => {
   const text = clip("😀😀😀", 4);
   await gateway.ask(about(text));
   await gateway.embed([text]);
-  expect([...textsOf(models.requests[0]), ...embedded]).toEqual(Array(4).fill("😀\ufffd…"));
+  expect([...textsOf(models.requests[0]), ...embedded]).toEqual(Array(3).fill("😀\ufffd…"));
 });
 
 test.each([

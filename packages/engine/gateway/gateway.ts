@@ -1,15 +1,15 @@
 import pLimit from "p-limit";
 import type { Interruption } from "../artifact/artifact.ts";
-import { totalTokens } from "../artifact/rules.ts";
+import { billedTokens } from "../artifact/rules.ts";
 import { messageOf, PermanentError, RetryableError } from "../errors.ts";
 import type { Allowance } from "../ports/allowance.ts";
-import type { Model, ModelAnswer, ModelRequest, Models, TokenUsage } from "../ports/model.ts";
+import type { Model, ModelAnswer, ModelRequest, Models, TokenUsage, Turn } from "../ports/model.ts";
+import { clip } from "../text/lines.ts";
 import { countTokens } from "../text/tokens.ts";
 import { parseModelAnswer } from "./answer.ts";
-import { Budget } from "./budget.ts";
+import { Budget, worstCase } from "./budget.ts";
 import { Meter } from "./meter.ts";
-import { type Failure, type Question, type Reply, sendable, toRequest } from "./question.ts";
-import { askWithRepair } from "./repair.ts";
+import { type Failure, type Question, type Reply, requestMaker, sendable } from "./question.ts";
 import { type Progress, savedAnswer } from "./saved-answers.ts";
 
 export interface GatewayOptions {
@@ -28,7 +28,7 @@ const PARALLEL_CALLS = 6;
 
 const BAD_ENDINGS: Partial<Record<ModelAnswer["ending"], Failure>> = {
   "cut-off": { failure: "too-large", reason: "the model's answer was cut off" },
-  overflow: { failure: "too-large", reason: "the request did not fit the model's context" },
+  overflow: { failure: "too-large", reason: "the request did not fit the model's context", overflow: true },
   refused: { failure: "refused", reason: "the model refused to answer" },
 };
 
@@ -37,6 +37,7 @@ export class Gateway {
   readonly meter: Meter;
   /** The first event that ended calls early. */
   interruption: Interruption | undefined;
+  readonly requestFor: ReturnType<typeof requestMaker>;
   readonly #options: GatewayOptions;
   readonly #budget: Budget;
   readonly #limit = pLimit(PARALLEL_CALLS);
@@ -44,16 +45,21 @@ export class Gateway {
 
   constructor(options: GatewayOptions) {
     this.#options = options;
+    this.requestFor = requestMaker(options.mask);
     this.meter = options.meter ?? new Meter();
     this.#budget = new Budget(options.tokenBudget, options.allowance);
+  }
+
+  /** What is left of the budget, not counting what calls in flight have reserved. */
+  get tokensLeft(): number {
+    return this.#budget.left;
   }
 
   /** A model's failure is returned, never thrown. An invalid answer is sent back once for repair. */
   async ask<T>(question: Question<T>): Promise<Reply<T>> {
     const { models, mask, progress } = this.#options;
     const model = models[question.model ?? "main"];
-    const request = toRequest(question, mask);
-    const saved = progress && savedAnswer(progress, model, request);
+    const saved = progress && savedAnswer(progress, model, this.requestFor(question));
     const after = question.after ?? 0;
 
     const earlier = await saved?.read();
@@ -63,23 +69,44 @@ export class Gateway {
     if (earlier && recalled && ("value" in recalled || ("failure" in recalled && isOwn))) {
       const paid = isOwn ? earlier.calls : [];
       for (const [index, usage] of paid.entries()) {
-        this.meter.count(request.purpose, usage, after + index + 1, model.prices);
-        this.#budget.recall(totalTokens(usage));
+        this.meter.count(question.purpose, usage, after + index + 1, model.prices);
+        this.#budget.recall(billedTokens(usage));
       }
-      return { ...recalled, depth: after + paid.length };
+      return { ...recalled, turns: earlier.turns, depth: after + paid.length };
     }
 
     const calls: TokenUsage[] = [];
-    const reply = await askWithRepair(question, request, mask, async (next) => {
-      const answer = await this.#call(model, next);
+    const turns: Turn[] = [];
+    const reply = await this.#askTwice(question, turns, async (request) => {
+      const answer = await this.#call(model, request);
       if ("failure" in answer) return answer;
       calls.push(answer.usage);
-      this.meter.count(next.purpose, answer.usage, after + calls.length, model.prices);
+      this.meter.count(request.purpose, answer.usage, after + calls.length, model.prices);
       return BAD_ENDINGS[answer.ending] ?? answer;
     });
-    if ("value" in reply) await saved?.write({ text: JSON.stringify(reply.value), calls });
-    else if (reply.failure !== "interrupted") await saved?.write({ text: "", failure: reply, calls });
-    return { ...reply, depth: after + calls.length };
+    if ("value" in reply) await saved?.write({ text: JSON.stringify(reply.value), turns, calls });
+    else if (reply.failure !== "interrupted")
+      await saved?.write({ text: "", failure: reply, turns: [], calls });
+    return { ...reply, turns, depth: after + calls.length };
+  }
+
+  /** Adds what is said to `turns`. */
+  async #askTwice<T>(
+    question: Question<T>,
+    turns: Turn[],
+    call: (request: ModelRequest) => Promise<ModelAnswer | Failure>,
+  ): Promise<{ value: T } | Failure> {
+    const { mask } = this.#options;
+    for (;;) {
+      const answer = await call(this.requestFor({ ...question, turns: [...question.turns, ...turns] }));
+      if ("failure" in answer) return answer;
+      const parsed = parseModelAnswer(answer.text, question.schema, mask);
+      turns.push({ role: "assistant", text: mask(answer.text) || "(nothing)", reasoning: answer.reasoning });
+      if ("value" in parsed) return parsed;
+      if (turns.length > 1) return { failure: "invalid", reason: "the model's answer was not valid, twice" };
+      const text = `That answer was not accepted. ${clip(parsed.problem, 1000)}\nGive the whole answer again, as JSON of the required shape.`;
+      turns.push({ role: "user", text });
+    }
   }
 
   /**
@@ -112,12 +139,16 @@ export class Gateway {
   }
 
   async #call(model: Model, request: ModelRequest): Promise<ModelAnswer | Failure> {
-    const answer = await this.#spend(request.inputTokens, request.maxOutputTokens, (maxOutputTokens) => {
-      this.#options.onPrompt?.(request);
-      return this.meter.time(request.purpose, () =>
-        model.ask({ ...request, maxOutputTokens }, this.#options.signal),
-      );
-    });
+    const answer = await this.#spend(
+      worstCase(request.inputTokens),
+      request.maxOutputTokens,
+      (maxOutputTokens) => {
+        this.#options.onPrompt?.(request);
+        return this.meter.time(request.purpose, () =>
+          model.ask({ ...request, maxOutputTokens }, this.#options.signal),
+        );
+      },
+    );
     const isUnanswered = "ending" in answer && answer.ending === "unanswered";
     return isUnanswered
       ? this.#interrupt({ cause: "unanswered", message: "a request has no answer yet" })
@@ -146,7 +177,7 @@ export class Gateway {
       let spent = 0;
       try {
         const result = await call(grant.outputTokens);
-        spent = totalTokens(result.usage);
+        spent = billedTokens(result.usage);
         return result;
       } catch (error) {
         return fail(this.#interruptionBy(error));

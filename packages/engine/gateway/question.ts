@@ -1,13 +1,13 @@
 import * as z from "zod";
-import type { ModelRequest } from "../ports/model.ts";
+import type { ModelRequest, Turn } from "../ports/model.ts";
+import { memoized } from "../text/memoized.ts";
 import { countTokens } from "../text/tokens.ts";
 import { wireSchema } from "./answer.ts";
 
-export interface Question<T> extends Pick<ModelRequest, "purpose" | "system"> {
-  /** The start of the user's message, which other calls repeat. */
-  shared: string;
-  prompt: string;
+export interface Question<T> extends Pick<ModelRequest, "purpose" | "system" | "turns"> {
   schema: z.ZodType<T>;
+  /** What the provider is told to produce, if not `schema`. It must not vary within a conversation, or the cache is lost. */
+  shape?: z.ZodType;
   /** The main model by default. */
   model?: "main" | "verifier";
   maxOutputTokens?: number;
@@ -19,10 +19,13 @@ export const Failure = z.object({
   /** `too-large`: a smaller question may succeed. `interrupted`: see the gateway's `interruption`. */
   failure: z.enum(["too-large", "refused", "invalid", "interrupted"]),
   reason: z.string(),
+  /** It was the request that was too large, not the answer. */
+  overflow: z.boolean().optional(),
 });
 export type Failure = z.infer<typeof Failure>;
 
-export type Reply<T> = ({ value: T } | Failure) & { depth: number };
+/** `turns` is what the question added to its conversation: the answer, after a first try if that was repaired. */
+export type Reply<T> = ({ value: T } | Failure) & { turns: Turn[]; depth: number };
 
 /** Reasoning counts against the cap, so it is generous. Only what is used is paid for. */
 const DEFAULT_OUTPUT_TOKENS = 16_000;
@@ -32,18 +35,21 @@ export function sendable(text: string, mask: (text: string) => string): string {
   return mask(text).toWellFormed();
 }
 
-export function toRequest(question: Question<unknown>, mask: (text: string) => string): ModelRequest {
-  const ready = (text: string) => sendable(text, mask);
-  const [system, shared, prompt] = [ready(question.system), ready(question.shared), ready(question.prompt)];
-  return {
-    purpose: question.purpose,
-    system,
-    turns: [
-      { role: "user", text: shared, cache: shared !== "" },
-      { role: "user", text: prompt },
-    ],
-    schema: { name: "answer", json: wireSchema(question.schema) },
-    inputTokens: countTokens(system) + countTokens(shared) + countTokens(prompt),
-    maxOutputTokens: question.maxOutputTokens ?? DEFAULT_OUTPUT_TOKENS,
+/** Each request of a conversation repeats the last, so a text is masked and counted only once. */
+export function requestMaker(mask: (text: string) => string): (question: Question<unknown>) => ModelRequest {
+  const ready = memoized((text: string) => sendable(text, mask));
+  const tokensOf = memoized(countTokens);
+  const jsonOf = memoized(wireSchema);
+  return (question) => {
+    const system = ready(question.system);
+    const turns = question.turns.map((turn) => ({ ...turn, text: ready(turn.text) }));
+    return {
+      purpose: question.purpose,
+      system,
+      turns,
+      schema: { name: "answer", json: jsonOf(question.shape ?? question.schema) },
+      inputTokens: turns.reduce((sum, { text }) => sum + tokensOf(text), tokensOf(system)),
+      maxOutputTokens: question.maxOutputTokens ?? DEFAULT_OUTPUT_TOKENS,
+    };
   };
 }

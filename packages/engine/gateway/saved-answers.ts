@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { Cache } from "../ports/cache.ts";
-import { type Model, type ModelRequest, TokenUsage, textsOf } from "../ports/model.ts";
+import { type Model, type ModelRequest, Reasoning, TokenUsage, textsOf } from "../ports/model.ts";
 import { readCached, writeCached } from "../text/cached-json.ts";
 import { digest } from "../text/digest.ts";
 import { Failure } from "./question.ts";
@@ -10,6 +10,12 @@ const SavedAnswer = z.object({
   runId: z.string(),
   text: z.string(),
   failure: Failure.optional(),
+  turns: z.array(
+    z.union([
+      z.object({ role: z.literal("user"), text: z.string() }),
+      z.object({ role: z.literal("assistant"), text: z.string(), reasoning: Reasoning.optional() }),
+    ]),
+  ),
   calls: z.array(TokenUsage),
 });
 type SavedAnswer = z.infer<typeof SavedAnswer>;
@@ -26,7 +32,7 @@ export function savedAnswer({ cache, scope, runId }: Progress, model: Model, req
   const key = `answers/${digest(scope, model.id, textsOf(request), request.schema)}`;
   return {
     read: () => readCached(cache, key, SavedAnswer),
-    write: (answer: Pick<SavedAnswer, "text" | "failure" | "calls">) =>
+    write: (answer: Omit<SavedAnswer, "version" | "runId">) =>
       writeCached(cache, key, { version: 1, runId, ...answer }),
   };
 }

@@ -1,8 +1,10 @@
 import type { Artifact } from "../artifact/artifact.ts";
-import type { Finding } from "../artifact/finding.ts";
-import { renderThread, type SuggestionSyntax } from "../render/finding.ts";
+import { type Finding, LEFT_THE_CHANGE, type Waiver } from "../artifact/finding.ts";
+import { type ForgeSyntax, renderThread } from "../render/finding.ts";
+import { code } from "../render/neutralize.ts";
 import { renderSummary } from "../render/summary.ts";
 import { commit } from "../render/wording.ts";
+import type { Conclusion } from "./conclusion.ts";
 import type { Comment } from "./discussion.ts";
 import type { History, OwnThread, Summary } from "./history.ts";
 import { type Applied, ledgerOf, markedFinding, writeSummaryMarker } from "./ledger.ts";
@@ -16,28 +18,40 @@ const MAX_NOTICE_LENGTH = 6000;
 
 const HOW_TO_RESUME = "The next review goes on from here: push, or comment `/riffle review`.";
 
-export function threadBody(finding: Finding, artifact: Artifact, syntax: SuggestionSyntax): string {
+export function threadBody(finding: Finding, artifact: Artifact, syntax: ForgeSyntax): string {
   const marker = writeMarker("thread", { finding: markedFinding(finding, artifact), state: "open" });
   return compose(marker, renderThread(finding, syntax));
 }
 
 /** The comment that records a thread's new state: an edit of its holder, or else an answer to it. */
-export function restatedBody({ holder }: OwnThread, marker: ThreadMarker, head: string): string {
+export function restatedBody(
+  { holder, marker: before }: OwnThread,
+  marker: ThreadMarker,
+  { head, text, hasLeft }: { head: string; text?: string | undefined; hasLeft?: boolean },
+): string {
   const banners = {
-    open: `**Back again** in ${commit(head)}.`,
-    fixed: `**Fixed** in ${commit(head)}.`,
+    open: `**${before.state === "open" ? "Updated" : "Back again"}** in ${commit(head)}.`,
+    fixed: hasLeft ? `**Closed:** ${LEFT_THE_CHANGE}.` : `**Fixed** in ${commit(head)}.`,
     reopened: "**Reopened** by a person, so Riffle leaves it open.",
-    dismissed: "**Dismissed** by a member.",
+    dismissed: `**Dismissed** by ${marker.finding.waiver?.by ? code(marker.finding.waiver.by, 100) : "a member"}.`,
     withdrawn: "**Withdrawn:** this finding was wrong.",
   };
-  return compose(writeMarker("thread", marker), holder.editable ? textOf(holder) : "", banners[marker.state]);
+  return compose(
+    writeMarker("thread", marker),
+    text ?? (holder.editable ? textOf(holder) : ""),
+    banners[marker.state],
+  );
 }
 
 export function summaryBody(
   { current, doubtful }: Reconciliation,
   history: History,
   applied: Applied,
-  override: SummaryMarker["override"],
+  {
+    override,
+    check,
+    syntax,
+  }: { override: SummaryMarker["override"]; check: Conclusion; syntax: ForgeSyntax },
 ): string {
   const { change, policy, createdAt, status, findings } = current;
   const recorded = { ...current, findings: findings.filter((finding) => !doubtful.includes(finding)) };
@@ -48,6 +62,8 @@ export function summaryBody(
       policy: policy.digest,
       createdAt,
       complete: status === "complete",
+      check: check.state === "running" ? undefined : check.state,
+      gate: check.gate,
     },
     override,
     ledger: ledgerOf(recorded, history, applied),
@@ -63,7 +79,13 @@ export function summaryBody(
   const maxLength = MAX_COMMENT_LENGTH - MAX_NOTICE_LENGTH - marker.length;
   return compose(
     marker,
-    renderSummary(current, { threads, override, howToResume: HOW_TO_RESUME, maxLength }),
+    renderSummary(current, {
+      threads,
+      override,
+      linkTo: syntax.linkTo,
+      howToResume: HOW_TO_RESUME,
+      maxLength,
+    }),
   );
 }
 
@@ -76,9 +98,15 @@ export function noticeBody(notice: string, summary: Summary | undefined): string
 }
 
 /** The summary with a finding that has no thread marked as settled, and its text unchanged. */
-export function settledSummaryBody({ comment, marker }: Summary, fingerprint: string): string {
+export function settledSummaryBody(
+  { comment, marker }: Summary,
+  fingerprint: string,
+  waiver: Waiver | undefined,
+): string {
   const ledger = marker.ledger.map((entry) =>
-    entry.fingerprint === fingerprint ? { ...entry, standing: "settled" as const } : entry,
+    entry.fingerprint === fingerprint && !entry.waiver?.entitled
+      ? { ...entry, standing: "settled" as const, waiver }
+      : entry,
   );
   return comment.body.replace(/^.*/, () => writeSummaryMarker({ ...marker, ledger }));
 }

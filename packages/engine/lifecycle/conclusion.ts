@@ -1,9 +1,7 @@
 import type { Artifact } from "../artifact/artifact.ts";
-import { type Finding, isAtLeast, PRIORITY, type Severity } from "../artifact/finding.ts";
-import { errorsIn } from "../artifact/rules.ts";
+import { decide, isGated } from "../gate/gate.ts";
 import { caveats, headline, type Override, riskWarnings } from "../render/headline.ts";
 import { NOTICE_TITLE, type Notice, renderNotice } from "../render/notice.ts";
-import { count } from "../render/wording.ts";
 import { paragraphs } from "../text/lines.ts";
 
 export interface Conclusion {
@@ -18,51 +16,36 @@ export interface Conclusion {
 
 const HOW_TO_OVERRIDE = "A maintainer can lift the gate for this commit with `/riffle override <why>`.";
 
-/** The check for a reviewed commit. GitHub counts `neutral` as a pass, so whatever must block is a `failure`. */
-export function concludeReview(artifact: Artifact, override?: Override): Conclusion {
-  const blocker = blockerOf(artifact);
-  const fails = blocker !== undefined && !override;
-  const needsPerson = artifact.policy.risks.some(({ action }) => action === "require_human_review");
-  const clean =
-    artifact.status === "complete" &&
-    !needsPerson &&
-    !artifact.findings.some(({ severity }) => isAtLeast(severity, "major"));
-  const passing = artifact.status === "skipped" ? "skipped" : clean ? "success" : "neutral";
+/**
+ * The check for a reviewed commit. `hadGate` is whether a gate was last known: it stands in when the policy
+ * cannot be read.
+ */
+export function concludeReview(artifact: Artifact, override?: Override, hadGate = false): Conclusion {
+  const { check, blocker, verdict } = decide(artifact);
+  const state = blocker && override ? "neutral" : check;
   const remark = blocker
-    ? `${blocker}${fails ? "" : " (overridden)"}`
-    : needsPerson && "a person must review";
+    ? `${blocker.reason}${override ? " (overridden)" : ""}`
+    : verdict === "human-review-required" && "a person must review";
   return {
-    state: blocker ? (fails ? "failure" : "neutral") : passing,
+    state,
     title: [headline(artifact), remark].filter(Boolean).join(": "),
     summary: paragraphs(
       ...riskWarnings(artifact),
       ...caveats(artifact, override),
       "Riffle's summary comment has the details.",
-      fails && HOW_TO_OVERRIDE,
+      state === "failure" && HOW_TO_OVERRIDE,
     ),
-    gate: artifact.policy.failOn !== undefined,
+    gate: isGated(artifact.policy) || (hadGate && blocker?.cause === "policy"),
   };
 }
 
-/** The findings at or above `failOn`, but for those on paths that the risk map exempts. */
-export function blockingFindings({ policy, findings }: Artifact, failOn: Severity): Finding[] {
-  const exempt = new Set(
-    policy.risks
-      .filter(({ action, explicit }) => explicit && action === "comment_only")
-      .map(({ path }) => path),
-  );
-  return findings.filter(({ severity, path }) => isAtLeast(severity, failOn) && !exempt.has(path));
-}
+/** Worst first. GitHub counts `neutral` as a pass, so whatever must block is a `failure`. */
+const STATES: Conclusion["state"][] = ["failure", "running", "neutral", "success", "skipped"];
 
-function blockerOf(artifact: Artifact): string | undefined {
-  const { policy, status } = artifact;
-  // The setting that could not be read may be the gate itself.
-  if (errorsIn(policy.problems).length > 0) return "the review policy has errors";
-  const { failOn } = policy;
-  if (!failOn) return undefined;
-  const blocking = blockingFindings(artifact, failOn);
-  if (blocking.length > 0) return `${count(blocking.length, "finding")} at or above ${PRIORITY[failOn]}`;
-  return status === "complete" || status === "skipped" ? undefined : "the gate needs a complete review";
+/** A forge keeps one check for a commit, however many changes share it. */
+export function worstOf(conclusions: readonly Conclusion[]): Conclusion | undefined {
+  const [worst] = conclusions.toSorted((a, b) => STATES.indexOf(a.state) - STATES.indexOf(b.state));
+  return worst && { ...worst, gate: conclusions.some(({ gate }) => gate) };
 }
 
 /** The check for a commit that has no review, or none yet. */
@@ -75,6 +58,7 @@ export function concludeNotice(notice: Notice, gate: boolean, override?: Overrid
     superseded: unreviewed,
     failed: unreviewed,
     skipped: "skipped",
+    draft: gate ? unreviewed : "skipped",
     "merge-queue": "success",
   } as const;
   const state = states[notice.state];

@@ -1,3 +1,5 @@
+import type { Waiver } from "../artifact/finding.ts";
+
 export interface Account {
   /** The forge's stable numeric id, as text. */
   id: string;
@@ -44,4 +46,33 @@ export interface Discussion {
 
 export function allComments({ threads, comments }: Discussion): Comment[] {
   return [...threads.flatMap((thread) => thread.comments), ...comments];
+}
+
+/**
+ * A maintainer is GitHub's admin or maintain and GitLab's Owner or Maintainer. A member is write or Developer.
+ * Whoever cannot push is an outsider.
+ */
+export type Role = "maintainer" | "member" | "outsider";
+
+/** Who is who on one change. */
+export interface People {
+  author: Account;
+  roleOf(account: Account): Promise<Role>;
+}
+
+/** The waiver of a member, or of some member whom the forge does not name and who may be the author. */
+export async function waiverOf(
+  how: Waiver["how"],
+  by: Account | undefined,
+  { author, roleOf }: People,
+): Promise<Waiver> {
+  const mayBeAuthor = !by || by.id === author.id;
+  return {
+    how,
+    by: by?.login,
+    entitled:
+      !mayBeAuthor ||
+      (await roleOf(author)) === "maintainer" ||
+      (!by && (await roleOf(author)) === "outsider"),
+  };
 }

@@ -1,6 +1,12 @@
-import type { EarlierFinding } from "../artifact/finding.ts";
-import type { Account, Comment, Discussion, Thread } from "./discussion.ts";
-import { type LedgerEntry, readMarker, type SummaryMarker, type ThreadMarker } from "./marker.ts";
+import type { EarlierFinding, Waiver } from "../artifact/finding.ts";
+import { type Comment, type Discussion, type People, type Thread, waiverOf } from "./discussion.ts";
+import {
+  isFromRiffle,
+  type LedgerEntry,
+  readMarker,
+  type SummaryMarker,
+  type ThreadMarker,
+} from "./marker.ts";
 
 export interface OwnThread {
   thread: Thread;
@@ -11,6 +17,7 @@ export interface OwnThread {
 
 export interface TrackedThread extends OwnThread {
   standing: EarlierFinding["standing"];
+  waiver?: Waiver | undefined;
   /** A person reopened it, so it stays open. */
   reopened: boolean;
 }
@@ -27,8 +34,6 @@ export interface History {
   /** Findings that have no thread, or whose thread was deleted. */
   threadless: Map<string, LedgerEntry>;
 }
-
-type IsMember = (account: Account) => Promise<boolean>;
 
 export function ownThread(thread: Thread): OwnThread | undefined {
   const [first, ...later] = thread.comments.map((holder) => {
@@ -53,64 +58,72 @@ export function findSummary(discussion: Discussion): Summary | undefined {
   return (editable.length > 0 ? editable : all).toSorted((a, b) => time(b).localeCompare(time(a)))[0];
 }
 
-async function resolvedByMember(own: OwnThread, entry: LedgerEntry | undefined, isMember: IsMember) {
-  const { thread, marker } = own;
-  if (!thread.resolved || thread.resolvedByPush) return false;
-  if (entry?.resolution === "member") return true;
-  if (!thread.resolvedBy || thread.resolvedBy.isBot) return false;
+async function resolutionOf({ thread, marker }: OwnThread, entry: LedgerEntry | undefined, people: People) {
+  const { resolvedBy } = thread;
+  if (!thread.resolved || thread.resolvedByPush) return [];
   // Under a personal token Riffle and its owner share an account: only Riffle's own record tells them apart.
-  if (thread.resolvedByUs && (marker.state === "fixed" || entry?.resolution === "riffle")) return false;
-  return isMember(thread.resolvedBy);
+  const isOwn =
+    thread.resolvedByUs &&
+    ((marker.state !== "open" && marker.state !== "reopened") || entry?.resolution === "riffle");
+  const isMembers =
+    resolvedBy && !resolvedBy.isBot && !isOwn && (await people.roleOf(resolvedBy)) !== "outsider";
+  const now = isMembers ? [await waiverOf("resolved", resolvedBy, people)] : [];
+  // A decision outlasts its maker's membership.
+  if (entry?.resolution !== "member") return now;
+  return [...now, entry.waiver ?? now[0] ?? (await waiverOf("resolved", undefined, people))];
 }
 
-async function track(
-  own: OwnThread,
-  entry: LedgerEntry | undefined,
-  isMember: IsMember,
-): Promise<TrackedThread> {
+/** The marker says who dismissed it. Where it does not, that was the last person who wrote in the thread. */
+async function dismissalOf(
+  { thread, marker: { state, finding } }: OwnThread,
+  people: People,
+): Promise<Waiver[]> {
+  if (state !== "dismissed" && state !== "withdrawn") return [];
+  const upToReply = thread.comments.slice(0, thread.comments.findLastIndex(isFromRiffle));
+  return [
+    finding.waiver ??
+      (await waiverOf(state, upToReply.findLast((comment) => !isFromRiffle(comment))?.author, people)),
+  ];
+}
+
+async function track(own: OwnThread, entry: LedgerEntry | undefined, people: People): Promise<TrackedThread> {
   const { state } = own.marker;
-  if (state === "dismissed" || state === "withdrawn" || (await resolvedByMember(own, entry, isMember))) {
-    return { ...own, standing: "settled", reopened: false };
-  }
+  const waivers = [...(await dismissalOf(own, people)), ...(await resolutionOf(own, entry, people))];
+  const waiver = waivers.find(({ entitled }) => entitled) ?? (state === "fixed" ? undefined : waivers[0]);
+  if (waiver) return { ...own, standing: "settled", waiver, reopened: false };
   const wasResolved = entry?.resolution === "member" || (entry?.resolution === "riffle" && state === "fixed");
   const reopened = state === "reopened" || (wasResolved && !own.thread.resolved);
   return { ...own, standing: state === "fixed" && !reopened ? "fixed" : "open", reopened };
 }
 
-export async function readHistory(discussion: Discussion, isMember: IsMember): Promise<History> {
-  const answers = new Map<string, boolean>();
-  const askOnce: IsMember = async (account) => {
-    const answer = answers.get(account.id) ?? (await isMember(account));
-    answers.set(account.id, answer);
-    return answer;
-  };
-
+export async function readHistory(discussion: Discussion, people: People): Promise<History> {
   const summary = findSummary(discussion);
   const ledger = new Map(summary?.marker.ledger.map((entry) => [entry.fingerprint, entry]));
   const threads = new Map<string, TrackedThread>();
   for (const own of discussion.threads.flatMap((thread) => ownThread(thread) ?? [])) {
     const { fingerprint } = own.marker.finding;
-    const tracked = await track(own, ledger.get(fingerprint), askOnce);
+    const tracked = await track(own, ledger.get(fingerprint), people);
     // A decision on a duplicate is a decision on the finding.
-    if (!threads.has(fingerprint) || tracked.standing === "settled") threads.set(fingerprint, tracked);
+    const first = threads.get(fingerprint);
+    if (!first || (tracked.waiver && !first.waiver?.entitled)) threads.set(fingerprint, tracked);
   }
 
   const threadless = new Map<string, LedgerEntry>();
   for (const [fingerprint, entry] of ledger) {
     if (threads.has(fingerprint)) continue;
-    threadless.set(fingerprint, entry.threaded ? { ...entry, standing: "settled" } : entry);
+    const isWaived = entry.standing === "settled" || (entry.threaded && entry.standing === "open");
+    const waiver =
+      isWaived &&
+      (entry.waiver ?? (await waiverOf(entry.threaded ? "deleted" : "dismissed", undefined, people)));
+    threadless.set(fingerprint, waiver ? { ...entry, standing: "settled", waiver } : entry);
   }
   return { summary, threads, threadless };
 }
 
-/** The findings of earlier reviews, as `review()` takes them. `isMember` is asked once for each resolver. */
-export async function readEarlierFindings(
-  discussion: Discussion,
-  isMember: IsMember,
-): Promise<EarlierFinding[]> {
-  const { threads, threadless } = await readHistory(discussion, isMember);
+/** The findings of earlier reviews, as `review()` takes them. */
+export function earlierFindings({ threads, threadless }: History): EarlierFinding[] {
   return [
-    ...[...threads.values()].map(({ marker, standing }) => ({ ...marker.finding, standing })),
+    ...[...threads.values()].map(({ marker, standing, waiver }) => ({ ...marker.finding, standing, waiver })),
     ...[...threadless.values()].map(({ threaded, resolution, ...finding }) => finding),
   ];
 }

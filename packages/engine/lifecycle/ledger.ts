@@ -1,6 +1,5 @@
 import type { Artifact } from "../artifact/artifact.ts";
 import { compareSeverity, type Finding, FindingIdentity } from "../artifact/finding.ts";
-import { commitOf } from "../artifact/rules.ts";
 import { clip } from "../text/lines.ts";
 import type { History, TrackedThread } from "./history.ts";
 import { type LedgerEntry, type SummaryMarker, type ThreadMarker, writeMarker } from "./marker.ts";
@@ -20,9 +19,10 @@ export function markedFinding(finding: Finding, { change }: Artifact): ThreadMar
     ...FindingIdentity.parse(finding),
     title: clip(finding.title, 300),
     evidence: finding.evidence.slice(0, 4000),
+    otherPlaces: finding.otherPlaces.map((place) => ({ ...place, evidence: place.evidence.slice(0, 300) })),
     explanation: clip(finding.explanation, 600),
     late: finding.late || undefined,
-    commit: commitOf(finding.side, change),
+    commit: change.head,
   };
 }
 
@@ -32,12 +32,16 @@ export function ledgerOf(current: Artifact, history: History, { posted, changed 
   for (const { outcome, reason, ...carried } of current.earlier) {
     const entry = ledger.get(carried.fingerprint);
     if (!entry) continue;
-    const standing = outcome === "fixed" && entry.standing !== "settled" ? "fixed" : entry.standing;
-    ledger.set(carried.fingerprint, { ...carried, standing, threaded: entry.threaded });
+    const { threaded, waiver } = entry;
+    if (outcome === "fixed" && !waiver?.entitled)
+      ledger.set(carried.fingerprint, { ...carried, standing: "fixed", threaded, waiver: undefined });
+    else if (!waiver) ledger.set(carried.fingerprint, { ...carried, standing: entry.standing, threaded });
   }
   for (const finding of current.findings) {
-    const threaded = posted.has(finding.fingerprint);
-    ledger.set(finding.fingerprint, { ...markedFinding(finding, current), standing: "open", threaded });
+    const before = ledger.get(finding.fingerprint);
+    const threaded = posted.has(finding.fingerprint) || Boolean(before?.threaded);
+    if (!before?.waiver)
+      ledger.set(finding.fingerprint, { ...markedFinding(finding, current), standing: "open", threaded });
   }
   for (const [fingerprint, tracked] of history.threads) {
     const { marker, resolved } = changed.get(fingerprint) ?? {
@@ -45,7 +49,13 @@ export function ledgerOf(current: Artifact, history: History, { posted, changed 
       resolved: tracked.thread.resolved,
     };
     const resolution = resolved ? resolverOf(tracked, marker, history) : undefined;
-    ledger.set(fingerprint, { ...marker.finding, standing: "open", threaded: true, resolution });
+    ledger.set(fingerprint, {
+      ...marker.finding,
+      standing: "open",
+      threaded: true,
+      resolution,
+      waiver: marker.state === "fixed" && !tracked.waiver?.entitled ? undefined : tracked.waiver,
+    });
   }
   return [...ledger.values()]
     .map((entry) => (entry.threaded ? { ...entry, explanation: undefined } : entry))
@@ -58,8 +68,8 @@ export function ledgerOf(current: Artifact, history: History, { posted, changed 
 }
 
 function resolverOf(tracked: TrackedThread, { state, finding }: ThreadMarker, { summary }: History) {
+  if (tracked.waiver?.how === "resolved") return "member";
   if (state === "dismissed" || state === "withdrawn") return undefined;
-  if (tracked.standing === "settled") return "member";
   const before = summary?.marker.ledger.find(({ fingerprint }) => fingerprint === finding.fingerprint);
   return state === "fixed" || before?.resolution === "riffle" ? "riffle" : undefined;
 }

@@ -24,7 +24,7 @@ const LedgerEntry = EarlierFinding.extend({
 });
 export type LedgerEntry = z.infer<typeof LedgerEntry>;
 
-/** A member lifted the gate for this head. */
+/** A maintainer lifted the gate for this head. */
 export const GateOverride = z.object({ head: z.string(), by: z.string(), reason: z.string() });
 
 export const SummaryMarker = z.object({
@@ -36,6 +36,9 @@ export const SummaryMarker = z.object({
       policy: z.string(),
       createdAt: z.iso.datetime(),
       complete: z.boolean(),
+      /** Its check, and whether a gate was set. They stand in for the change's record where there is none. */
+      check: z.enum(["success", "neutral", "failure", "skipped"]).optional(),
+      gate: z.boolean().optional(),
     })
     .optional(),
   override: GateOverride.optional(),

@@ -2,12 +2,15 @@ import type { Artifact } from "../artifact/artifact.ts";
 import {
   compareSeverity,
   type Finding,
-  type FindingOutcome,
-  isAtLeast,
-  PRIORITY,
+  type FindingIdentity,
+  hasGrown,
+  isSerious,
+  restored,
+  type WaivedFinding,
 } from "../artifact/finding.ts";
-import { linesApart } from "../findings/quote.ts";
-import type { History, TrackedThread } from "./history.ts";
+import { linesApart } from "../code/quote.ts";
+import { waives } from "../gate/gate.ts";
+import { earlierFindings, type History, type TrackedThread } from "./history.ts";
 import { markedFinding } from "./ledger.ts";
 import type { ThreadMarker } from "./marker.ts";
 
@@ -16,6 +19,8 @@ export interface ThreadChange {
   tracked: TrackedThread;
   marker?: ThreadMarker | undefined;
   resolve?: boolean | undefined;
+  /** Its severity or its places have changed, so the comment says it anew. */
+  retold?: Finding | undefined;
 }
 
 export interface Reconciliation {
@@ -25,99 +30,118 @@ export interface Reconciliation {
   changes: ThreadChange[];
   /** May repeat a thread that the review did not see. Shown in the summary, and left for the next one to match. */
   doubtful: Finding[];
-  /** Threads were posted after the review had read the discussion, so another has to judge them. */
+  /** Threads were posted or waived after the review had read them, in a way that another has to judge. */
   missedThreads: boolean;
 }
 
-export function reconcile(artifact: Artifact, history: History): Reconciliation {
+/** The artifact's findings and waivers, as people's decisions stand now. */
+function recount(artifact: Artifact, history: History): Pick<Artifact, "findings" | "waived" | "earlier"> {
+  const findings = new Map(artifact.findings.map((finding) => [finding.fingerprint, finding]));
+  const waived = new Map<string, WaivedFinding>(
+    artifact.waived.map((finding) => [finding.fingerprint, finding]),
+  );
   const outcomes = new Map(artifact.earlier.map((outcome) => [outcome.fingerprint, outcome]));
-  const found = new Map(artifact.findings.map((finding) => [finding.fingerprint, finding]));
-  const known = (fingerprint: string) =>
-    history.threads.get(fingerprint) ?? history.threadless.get(fingerprint);
-  const isSettled = ({ fingerprint }: { fingerprint: string }) => known(fingerprint)?.standing === "settled";
-
-  const findings = artifact.findings.filter((finding) => !isSettled(finding));
-  const changes: ThreadChange[] = [];
-  const unseen: ThreadMarker["finding"][] = [];
-  for (const [fingerprint, tracked] of history.threads) {
-    const [finding, outcome] = [found.get(fingerprint), outcomes.get(fingerprint)?.outcome];
-    if (!finding && !outcome) unseen.push(tracked.marker.finding);
-    if (tracked.standing === "settled") continue;
-    const fixed = !finding && outcome === "fixed" && !tracked.reopened;
-    if (!finding && !fixed && tracked.standing === "open" && outcome !== "suppressed") {
-      findings.push(stillOpen(tracked.marker.finding));
+  for (const { standing, waiver, ...shown } of earlierFindings(history)) {
+    const { fingerprint } = shown;
+    const [finding, outcome] = [findings.get(fingerprint), outcomes.get(fingerprint)?.outcome];
+    if (waiver && waives(artifact.policy, waiver, shown) && !(finding && hasGrown(finding, shown))) {
+      if (!finding && !waived.has(fingerprint)) continue;
+      findings.delete(fingerprint);
+      waived.set(fingerprint, { ...(finding ?? waived.get(fingerprint) ?? shown), waiver });
+      outcomes.set(fingerprint, {
+        ...shown,
+        standing,
+        waiver,
+        outcome: "settled",
+        reason: "a member settled it",
+      });
+    } else if (finding) {
+      findings.set(fingerprint, {
+        ...finding,
+        waiver: waiver ?? (finding.waiver?.how === "remembered" ? finding.waiver : undefined),
+      });
+    } else if (standing !== "fixed" && history.threads.has(fingerprint) && outcome !== "suppressed") {
+      // An open thread counts even if the review did not know it as open.
+      if (outcome === "fixed" && !history.threads.get(fingerprint)?.reopened) continue;
+      findings.set(fingerprint, restored({ ...shown, waiver, late: false }));
+      waived.delete(fingerprint);
       outcomes.delete(fingerprint);
     }
-    const change = changeOf(tracked, finding && markedFinding(finding, artifact), fixed);
+  }
+  return {
+    findings: [...findings.values()].sort((a, b) => compareSeverity(a.severity, b.severity)),
+    waived: [...waived.values()],
+    earlier: [...outcomes.values()],
+  };
+}
+
+export function reconcile(artifact: Artifact, history: History): Reconciliation {
+  const current = { ...artifact, ...recount(artifact, history) };
+  const changes: ThreadChange[] = [];
+  const unseen: FindingIdentity[] = [];
+  let hasOutgrown = false;
+  for (const [fingerprint, tracked] of history.threads) {
+    const named = <T extends FindingIdentity>(all: T[]) =>
+      all.find((other) => other.fingerprint === fingerprint);
+    const [finding, outcome] = [named(artifact.findings), named(artifact.earlier)?.outcome];
+    if (!finding && !outcome) unseen.push(tracked.marker.finding);
+    const fixed = !finding && outcome === "fixed" && !tracked.reopened;
+    if (tracked.waiver) hasOutgrown ||= finding !== undefined && hasGrown(finding, tracked.marker.finding);
+    // A waived thread is left as it is, unless its finding still counted and has now been fixed.
+    if (tracked.waiver && (!fixed || waives(artifact.policy, tracked.waiver, tracked.marker.finding)))
+      continue;
+    const change = changeOf(tracked, finding, fixed, artifact);
     if (change.marker || change.resolve !== undefined) changes.push(change);
   }
 
-  const threadedBefore = findings.filter((f) => f.state === "new" && history.threads.has(f.fingerprint));
-  const wanted = findings.filter((finding) => wantsThread(finding, history));
+  const threadedBefore = current.findings.filter(
+    (f) => f.state === "new" && history.threads.has(f.fingerprint),
+  );
+  const wanted = current.findings.filter((finding) => wantsThread(finding, history));
   const doubtful = wanted.filter((finding) => unseen.some((other) => mayRepeat(finding, other)));
   // What an interrupted publish of this artifact already posted counts against the cap.
   const room = Math.max(artifact.policy.maxInlineComments - threadedBefore.length, 0);
   const post = wanted.filter((finding) => !doubtful.includes(finding)).slice(0, room);
-
-  for (const finding of artifact.findings.filter(isSettled)) {
-    const reason = "A member settled it after the review";
-    outcomes.set(finding.fingerprint, {
-      ...markedFinding(finding, artifact),
-      standing: "settled",
-      outcome: "settled",
-      reason,
-    });
-  }
-  const earlier: FindingOutcome[] = [...outcomes.values()];
-  findings.sort((a, b) => compareSeverity(a.severity, b.severity));
-  return {
-    current: { ...artifact, findings, earlier },
-    post,
-    changes,
-    doubtful,
-    missedThreads: unseen.length > 0,
-  };
+  return { current, post, changes, doubtful, missedThreads: unseen.length > 0 || hasOutgrown };
 }
 
 function changeOf(
   tracked: TrackedThread,
-  found: ThreadMarker["finding"] | undefined,
+  found: Finding | undefined,
   fixed: boolean,
+  artifact: Artifact,
 ): ThreadChange {
   const { thread, marker, reopened } = tracked;
-  const become = (state: ThreadMarker["state"], finding = marker.finding) =>
-    marker.state === state ? undefined : { finding, state };
-  if (fixed) return { tracked, marker: become("fixed"), resolve: thread.resolved ? undefined : true };
-  const resolve = found && thread.resolved ? false : undefined;
-  if (reopened) return { tracked, marker: become("reopened"), resolve };
-  return { tracked, marker: found && become("open", found), resolve };
+  const shown = marker.finding;
+  if (fixed) {
+    const closed =
+      marker.state === "fixed"
+        ? undefined
+        : { finding: { ...shown, waiver: undefined }, state: "fixed" as const };
+    return { tracked, marker: closed, resolve: thread.resolved ? undefined : true };
+  }
+  const state = reopened ? "reopened" : found ? "open" : marker.state;
+  const differs =
+    found && (found.severity !== shown.severity || found.otherPlaces.length !== shown.otherPlaces.length);
+  const finding = found ? markedFinding(found, artifact) : shown;
+  return {
+    tracked,
+    marker: differs || state !== marker.state ? { finding, state } : undefined,
+    resolve: found && thread.resolved ? false : undefined,
+    retold: differs ? found : undefined,
+  };
 }
 
 function wantsThread({ fingerprint, anchor, severity, late }: Finding, history: History): boolean {
   if (!anchor || late || severity === "info" || history.threads.has(fingerprint)) return false;
-  // What the summary once listed stays there, or each push would bring another batch of comments.
   const listed = history.threadless.get(fingerprint);
-  if (listed?.standing !== "open") return true;
-  return isAtLeast(severity, "major") && !isAtLeast(listed.severity, "major");
+  if (listed?.threaded || listed?.waiver) return false;
+  // What the summary once listed stays there, or each push would bring another batch of comments.
+  return listed?.standing !== "open" || (isSerious(severity) && !isSerious(listed.severity));
 }
 
-function mayRepeat(finding: Finding, other: ThreadMarker["finding"]): boolean {
+function mayRepeat(finding: Finding, other: FindingIdentity): boolean {
   if (finding.path !== other.path) return false;
   const sameLines = linesApart(finding, other) === 0;
   return sameLines || finding.evidence.includes(other.evidence) || other.evidence.includes(finding.evidence);
-}
-
-/** An open thread counts even if the review did not know it as open. */
-function stillOpen({ commit, explanation = "", ...identity }: ThreadMarker["finding"]): Finding {
-  const priority = PRIORITY[identity.severity];
-  return {
-    ...identity,
-    priority,
-    explanation,
-    impact: "",
-    suggestion: "",
-    reviewers: [],
-    state: "open",
-    late: false,
-  };
 }

@@ -1,6 +1,6 @@
 import type { Plan } from "../artifact/plan.ts";
+import { cutListing, type Listing, tokensOf } from "../code/listing.ts";
 import type { ReviewerRole } from "../policy/config.ts";
-import { halveListing, type Listing, tokensOf } from "./listing.ts";
 import type { ChosenRole } from "./roles.ts";
 
 /** Code for one call. A model finds less in a longer listing, and a shorter one repeats more overhead. */
@@ -9,12 +9,14 @@ export const CHUNK_TOKENS = { small: 40_000, medium: 24_000, large: 24_000 };
 /** One call: some roles, and the part of a chunk that they read. */
 export interface Pass {
   roles: ReviewerRole[];
-  listings: Listing[];
+  listings: readonly Listing[];
 }
 
 export function cutToSize(listing: Listing, maxTokens: number): Listing[] {
   if (listing.tokens <= maxTokens || listing.rows.length < 2) return [listing];
-  return halveListing(listing).flatMap((half) => cutToSize(half, maxTokens));
+  return cutListing(listing, Math.ceil(listing.tokens / maxTokens)).flatMap((part) =>
+    cutToSize(part, maxTokens),
+  );
 }
 
 /** Sorts a test next to its subject, and both next to their neighbours. */
@@ -25,24 +27,45 @@ function kinship(path: string): string {
   );
 }
 
-/** Chunks of related files, of about equal size. `listings` come riskiest first, and so do the chunks. */
-export function intoChunks(listings: readonly Listing[], maxTokens: number): Listing[][] {
+function packed(listings: readonly Listing[], maxTokens: number): Listing[][] {
   const total = tokensOf(listings);
   const even = total / Math.ceil(total / maxTokens);
   const chunks: Listing[][] = [];
-  for (const listing of listings.toSorted((a, b) =>
-    kinship(a.file.path).localeCompare(kinship(b.file.path), "en"),
-  )) {
+  let size = 0;
+  for (const listing of listings) {
     const last = chunks.at(-1);
-    if (last && tokensOf(last) < even && tokensOf(last) + listing.tokens <= maxTokens) last.push(listing);
-    else chunks.push([listing]);
+    if (last && size < even && size + listing.tokens <= maxTokens) {
+      last.push(listing);
+      size += listing.tokens;
+    } else {
+      chunks.push([listing]);
+      size = listing.tokens;
+    }
   }
-  const rank = (chunk: Listing[]) => listings.findIndex((listing) => chunk.includes(listing));
-  return chunks.sort((a, b) => rank(a) - rank(b));
+  return chunks;
+}
+
+/** Files are regrouped by kinship only within this many chunks, so that a budget still ends at the least risky. */
+const CHUNKS_PER_TIER = 4;
+
+/** Chunks of related files, of about equal size. `listings` come riskiest first, and so do the chunks. */
+export function intoChunks(listings: readonly Listing[], maxTokens: number): Listing[][] {
+  const byKinship = (a: Listing, b: Listing) =>
+    kinship(a.file.path).localeCompare(kinship(b.file.path), "en");
+  return packed(listings, maxTokens * CHUNKS_PER_TIER).flatMap((tier) => {
+    const rank = (chunk: Listing[]) => tier.findIndex((listing) => chunk.includes(listing));
+    return packed(tier.toSorted(byKinship), maxTokens)
+      .sort((a, b) => rank(a) - rank(b))
+      .map((chunk) => tier.filter((listing) => chunk.includes(listing)));
+  });
 }
 
 /** A role that would read most of the chunk again joins the bug hunter's call, unless it is independent. */
-export function passesOf(chunk: Listing[], roles: readonly ChosenRole[], scale: Plan["scale"]): Pass[] {
+export function passesOf(
+  chunk: readonly Listing[],
+  roles: readonly ChosenRole[],
+  scale: Plan["scale"],
+): Pass[] {
   const specialists = roles.filter(({ role }) => role !== "bug-hunter");
   const hunter = roles.find(({ role }) => role === "bug-hunter");
   // A file in nobody's field is still the bug hunter's.
@@ -67,7 +90,7 @@ export function passesOf(chunk: Listing[], roles: readonly ChosenRole[], scale: 
 export function splitChunk(chunk: readonly Listing[]): Listing[][] {
   const [only] = chunk;
   if (only && chunk.length === 1)
-    return only.rows.length < 40 ? [] : halveListing(only).map((half) => [half]);
+    return only.rows.length < 2 || only.tokens < 300 ? [] : cutListing(only, 2).map((half) => [half]);
   const middle = Math.ceil(chunk.length / 2);
   return [chunk.slice(0, middle), chunk.slice(middle)];
 }

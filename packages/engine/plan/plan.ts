@@ -1,19 +1,21 @@
 import type { Plan } from "../artifact/plan.ts";
 import type { ChangedFile } from "../change/change.ts";
 import { type FileType, fileType } from "../change/file-type.ts";
+import { type Listing, listFile, pathsOf, tokensOf } from "../code/listing.ts";
+import type { MaskedCode } from "../code/masked-code.ts";
+import { isData, sampleOf } from "../code/sample.ts";
 import { surroundingsOf } from "../context/surroundings.ts";
-import type { MaskedCode } from "../findings/code.ts";
 import type { Policy } from "../policy/policy.ts";
 import { riskOf } from "../policy/risk.ts";
 import { CHUNK_TOKENS, cutToSize, intoChunks, passesOf } from "./chunks.ts";
-import { type Listing, listFile, tokensOf } from "./listing.ts";
 import { type ChosenRole, chooseRoles, looksSensitive } from "./roles.ts";
 
 export interface ReviewPlan {
   scale: Plan["scale"];
   roles: ChosenRole[];
+  /** Riskiest first. The budget may end before they do. */
   chunks: Listing[][];
-  /** Files that no review could afford, even alone. Any other that is in no chunk waits for the next review. */
+  /** Files that no review could afford, even alone. Any other that is not reviewed waits for the next review. */
   oversized: Set<string>;
 }
 
@@ -23,13 +25,18 @@ interface Planning {
   code: MaskedCode;
   policy: Policy;
   tokenBudget: number;
-  /** Tokens that every call repeats: instructions, guidance, the table of files, context. */
-  overhead: number;
   withoutContext: boolean;
 }
 
+/** What a model reads of the file's edits. */
+const rowsOf = (file: ChangedFile) =>
+  (sampleOf(file) || undefined)?.rows ?? file.hunks.flatMap(({ lines }) => lines);
+
 function scaleOf(files: readonly ChangedFile[]): Plan["scale"] {
-  const lines = files.reduce((sum, file) => sum + file.additions + file.deletions, 0);
+  const lines = files.reduce(
+    (sum, file) => sum + (isData(file) ? rowsOf(file).length : file.additions + file.deletions),
+    0,
+  );
   if (lines <= 500 && files.length <= 10) return "small";
   return lines <= 2000 && files.length <= 30 ? "medium" : "large";
 }
@@ -39,7 +46,7 @@ const TYPE_RISK: Partial<Record<FileType, number>> = { source: 6, config: 4, tes
 function riskiestFirst(files: readonly ChangedFile[], policy: Policy): ChangedFile[] {
   const riskScore = (file: ChangedFile) =>
     (riskOf(policy, file).action === "comment_only" ? 0 : 100) +
-    (looksSensitive(file) ? 10 : 0) +
+    (isData(file) ? -200 : Number(looksSensitive(file)) * 10) +
     (file.status === "removed" ? 0 : (TYPE_RISK[fileType(file.path)] ?? 0)) +
     Math.log10(1 + file.additions + file.deletions) / 3;
   return files
@@ -48,44 +55,53 @@ function riskiestFirst(files: readonly ChangedFile[], policy: Policy): ChangedFi
     .map(({ file }) => file);
 }
 
-/** A chunk is admitted only if the budget can also follow it up and verify it: unverified findings are not shown. */
-const LATER_ROUNDS = 2;
+/** No text takes fewer tokens than this, unless it is padding. */
+const MOST_CHARACTERS_PER_TOKEN = 6;
 
-/** Files that are tried, and found too large, before the rest are deferred unseen. */
-const MAX_MISFITS = 20;
-
+/** Lists the riskiest files, as many as the budget could pay for if one call were enough for each. */
 export async function planReview({
   files,
   code,
   policy,
   tokenBudget,
-  overhead,
   withoutContext,
 }: Planning): Promise<ReviewPlan> {
   const scale = scaleOf(files);
-  const maxTokens = CHUNK_TOKENS[scale];
-  const roles = chooseRoles(files, code.change.files, policy);
-  const admitted: Listing[] = [];
+  const listings: Listing[] = [];
   const oversized = new Set<string>();
-  let misfits = 0;
-  let codeTokens = 0;
-  let paidTokens = 0;
-
+  let room = tokenBudget;
   for (const file of riskiestFirst(files, policy)) {
-    if (misfits >= MAX_MISFITS) break;
-    const parts = cutToSize(
-      listFile(code, file, withoutContext ? [] : await surroundingsOf(file)),
-      maxTokens,
-    );
-    const calls = passesOf(parts, roles, scale).length + LATER_ROUNDS;
-    const [withCode, withPaid] = [codeTokens + tokensOf(parts), paidTokens + tokensOf(parts) * calls];
-    const cost = withPaid + Math.ceil(withCode / maxTokens) * overhead * calls;
-    // The first file is tried as long as one look at it fits: most files need no second.
-    if (cost <= tokenBudget || (admitted.length === 0 && withCode + overhead <= tokenBudget)) {
-      admitted.push(...parts);
-      [codeTokens, paidTokens] = [withCode, withPaid];
-    } else if (tokensOf(parts) + overhead > tokenBudget) oversized.add(file.path);
-    else misfits++;
+    const size =
+      rowsOf(file).reduce((sum, { text }) => sum + text.trim().length, 0) / MOST_CHARACTERS_PER_TOKEN;
+    if (size > tokenBudget && !file.newLines.some((line) => line.includes(";base64,")))
+      oversized.add(file.path);
+    else if (room > 0) {
+      const listing = listFile(code, file, withoutContext || isData(file) ? [] : await surroundingsOf(file));
+      // Half a review of a file is of no use, and would leave nothing for the others.
+      if (listing.tokens > tokenBudget) oversized.add(file.path);
+      else if (listing.tokens <= Math.max(room, CHUNK_TOKENS[scale])) {
+        listings.push(...cutToSize(listing, CHUNK_TOKENS[scale]));
+        room -= listing.tokens;
+      }
+    }
   }
-  return { scale, roles, chunks: intoChunks(admitted, maxTokens), oversized };
+  const roles = chooseRoles(files, code.change.files, policy);
+  return { scale, roles, chunks: intoChunks(listings, CHUNK_TOKENS[scale]), oversized };
+}
+
+export function describePlan({
+  scale,
+  roles,
+  chunks,
+}: ReviewPlan): Pick<Plan, "scale" | "reviewers" | "chunks"> {
+  const passes = chunks.flatMap((chunk) => passesOf(chunk, roles, scale));
+  return {
+    scale,
+    reviewers: roles,
+    chunks: passes.map(({ roles, listings }) => ({
+      roles,
+      paths: pathsOf(listings),
+      tokens: tokensOf(listings),
+    })),
+  };
 }

@@ -1,5 +1,6 @@
 import type { ChangedFile } from "../change/change.ts";
 import { fileType } from "../change/file-type.ts";
+import { isData } from "../code/sample.ts";
 import { ReviewerRole } from "../policy/config.ts";
 import type { Policy } from "../policy/policy.ts";
 import { riskOf } from "../policy/risk.ts";
@@ -8,8 +9,9 @@ import { globMatcher } from "../text/glob.ts";
 const SENSITIVE =
   /auth(?!or\b|ors\b)|passw|credential|secret|permission|privilege|session|cookie|csrf|cors\b|crypt|jwt|sanitiz|innerHTML|\beval\(|\bexec(?:Sync|ute)?\(|subprocess|deserializ|pickle|redirect|\b(?:select .{1,200} from|insert into|delete from)\b/i;
 
-export function looksSensitive({ path, hunks }: ChangedFile): boolean {
-  if (fileType(path) === "docs" || fileType(path) === "test") return false;
+export function looksSensitive(file: ChangedFile): boolean {
+  const { path, hunks } = file;
+  if (fileType(path) === "docs" || fileType(path) === "test" || isData(file)) return false;
   return (
     SENSITIVE.test(path) ||
     hunks.some(({ lines }) => lines.some(({ kind, text }) => kind !== "context" && SENSITIVE.test(text)))
@@ -25,10 +27,10 @@ const FIELDS: Record<ReviewerRole, string[]> = {
   "test-gap": NO_PROSE,
   "dependency-reviewer": [
     "{package,composer}.json",
-    "{pyproject,Cargo}.toml",
+    "{pyproject,Cargo,libs.versions}.toml",
     "requirements*.txt",
     "*.{csproj,gemspec,gradle,gradle.kts}",
-    "{go.mod,pom.xml,Gemfile,setup.py,Directory.Packages.props}",
+    "{go.mod,pom.xml,Gemfile,Pipfile,Podfile,pubspec.yaml,mix.exs,pnpm-workspace.yaml,setup.py,Directory.Packages.props}",
   ],
   "frontend-reviewer": ["*.{jsx,tsx,vue,svelte,astro,html,css,scss,less}"],
   "ci-cd-reviewer": [
@@ -37,6 +39,12 @@ const FIELDS: Record<ReviewerRole, string[]> = {
     "{Dockerfile*,docker-compose*,*.tf}",
   ],
 };
+
+const isManifest = globMatcher(FIELDS["dependency-reviewer"]);
+
+export function isDependencyFile(path: string): boolean {
+  return isManifest(path) || fileType(path) === "lock";
+}
 
 export interface ChosenRole {
   role: ReviewerRole;
@@ -59,7 +67,7 @@ function reasonFor(
   }
   if (role === "test-gap") {
     const added = field
-      .filter(({ path }) => fileType(path) === "source")
+      .filter((file) => fileType(file.path) === "source" && !isData(file))
       .reduce((sum, file) => sum + file.additions, 0);
     const untested = added >= UNTESTED_LINES && !all.some(({ path }) => fileType(path) === "test");
     return untested ? `${added} lines of code are added and no test changes` : undefined;

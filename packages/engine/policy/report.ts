@@ -1,4 +1,5 @@
 import type { PolicyProblem, PolicyReport } from "../artifact/plan.ts";
+import { settingsFor } from "./file-settings.ts";
 import { isPolicyFile } from "./locations.ts";
 import type { Policy } from "./policy.ts";
 import { riskOf } from "./risk.ts";
@@ -6,7 +7,11 @@ import { riskOf } from "./risk.ts";
 export function policyReport(
   policy: Policy,
   files: readonly { path: string; oldPath: string }[],
+  /** Where findings stand, which may be outside the change. */
+  places: readonly { path: string }[] = [],
 ): PolicyReport {
+  const { failOn } = policy.config.gate;
+  const gates = [...files, ...places].map(({ path }) => [path, settingsFor(policy, path).failOn] as const);
   const paths = new Set(files.flatMap(({ path, oldPath }) => [path, oldPath]));
   return {
     digest: policy.digest,
@@ -15,7 +20,10 @@ export function policyReport(
     risks: files
       .map((file) => ({ path: file.path, ...riskOf(policy, file) }))
       .filter(({ action, explicit }) => explicit || action !== "comment_only"),
-    failOn: policy.config.gate.failOn,
+    failOn,
+    folderGates: Object.fromEntries(
+      gates.flatMap(([path, own]) => (own && own !== failOn ? [[path, own]] : [])),
+    ),
     maxInlineComments: policy.config.review.maxInlineComments,
     language: policy.config.review.language,
   };

@@ -2,7 +2,8 @@ import { expect, it } from "vitest";
 import { sampleFinding } from "../../../test/support/artifact.ts";
 import { renderThread } from "./finding.ts";
 
-const render = (fields) => renderThread(sampleFinding(fields), (lines) => `suggestion:${lines}`);
+const render = (fields) =>
+  renderThread(sampleFinding(fields), { suggestionFence: (lines) => `suggestion:${lines}` });
 
 it("gives priority, title, why, impact, fix, what it rests on and the fingerprint", () => {
   expect(render({ fingerprint: "0123456789abcdef", rule: "No raw loops", skill: "bounds" })).toBe(

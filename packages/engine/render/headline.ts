@@ -1,10 +1,10 @@
 import type { Artifact } from "../artifact/artifact.ts";
-import { PRIORITY } from "../artifact/finding.ts";
+import { isSerious, PRIORITY } from "../artifact/finding.ts";
 import { errorsIn } from "../artifact/rules.ts";
 import { code, phrase } from "./neutralize.ts";
 import { byReason } from "./wording.ts";
 
-/** A member lifted the gate. */
+/** A maintainer lifted the gate. */
 export interface Override {
   by: string;
   reason: string;
@@ -25,13 +25,18 @@ const MEANING = {
 };
 
 /** The result in one line of plain text. */
-export function headline({ status, findings }: Artifact): string {
+export function headline({ status, findings, waived }: Artifact): string {
   const counts = Object.values(PRIORITY).flatMap((priority) => {
     const amount = findings.filter((finding) => finding.priority === priority).length;
     return amount > 0 || priority <= "P2" ? [`${amount} ${priority}`] : [];
   });
-  if (status === "complete") return findings.length > 0 ? counts.join(" · ") : "No findings";
-  return findings.length > 0 ? `${counts.join(" · ")} · ${SHORTFALL[status]}` : SHORTFALL[status];
+  const { length } = waived.filter(({ severity }) => isSerious(severity));
+  const parts = [
+    ...(findings.length + length > 0 ? counts : []),
+    length > 0 && `${length} waived`,
+    status !== "complete" && SHORTFALL[status],
+  ];
+  return parts.filter(Boolean).join(" · ") || "No findings";
 }
 
 /** What the risk map says about the change. It opens a summary. */

@@ -7,6 +7,7 @@ export const NOTICE_TITLE = {
   waiting: "Review waiting",
   held: "Review on hold",
   skipped: "Review skipped",
+  draft: "Review skipped",
   superseded: "Not reviewed: a newer commit took its place",
   failed: "Review failed",
   "merge-queue": "Reviewed before it entered the merge queue",

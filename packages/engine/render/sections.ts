@@ -1,7 +1,8 @@
 import type { Artifact } from "../artifact/artifact.ts";
-import { totalTokens } from "../artifact/rules.ts";
+import { billedTokens } from "../artifact/rules.ts";
+import { count } from "../text/count.ts";
 import { code, phrase } from "./neutralize.ts";
-import { byReason, commit, count, fit, type PathReason } from "./wording.ts";
+import { byReason, commit, fit, type PathReason } from "./wording.ts";
 
 /** Each list gets `room` characters. */
 export function sections(
@@ -57,7 +58,7 @@ export function footer({ change, coverage, usage, model, runId, status }: Artifa
     `Commit ${commit(change.head)}`,
     status !== "checks-only" &&
       `${read.toLocaleString("en-US")} of ${count(coverage.length, "file")} reviewed`,
-    count(totalTokens(usage), "token"),
+    count(billedTokens(usage), "token"),
     usage.dollars !== undefined && `\\$${usage.dollars.toFixed(usage.dollars < 0.1 ? 4 : 2)}`,
     model && code(model, 100),
     `run ${code(runId, 100)}`,

@@ -1,17 +1,25 @@
 import type { Artifact } from "../artifact/artifact.ts";
-import { type Finding, type FindingIdentity, PRIORITY } from "../artifact/finding.ts";
+import {
+  type Finding,
+  type FindingIdentity,
+  isSerious,
+  PRIORITY,
+  type WaivedFinding,
+} from "../artifact/finding.ts";
 import { isUnfinished } from "../artifact/rules.ts";
+import { count } from "../text/count.ts";
 import { paragraphs } from "../text/lines.ts";
-import { renderFinding } from "./finding.ts";
+import { type ForgeSyntax, renderFinding } from "./finding.ts";
 import { caveats, headline, type Override, riskWarnings } from "./headline.ts";
-import { phrase } from "./neutralize.ts";
+import { code, phrase } from "./neutralize.ts";
 import { folded, footer, section, sections } from "./sections.ts";
-import { count, fit, location } from "./wording.ts";
+import { fit, location } from "./wording.ts";
 
 export interface SummaryOptions {
   /** The findings that have a thread, by fingerprint, each with its link if known. The others are shown in full. */
   threads: ReadonlyMap<string, string | undefined>;
   override?: Override | undefined;
+  linkTo?: ForgeSyntax["linkTo"];
   /** Markdown that says how to go on, shown if the review did not finish. */
   howToResume?: string;
   /** At least 30,000 characters, which the parts of a fixed size may take. */
@@ -19,11 +27,26 @@ export interface SummaryOptions {
 }
 
 /** Headings, and the lines that count what was left out. */
-const FRAME_LENGTH = 500;
+const FRAME_LENGTH = 800;
+
+export const WHO_MAY_WAIVE =
+  "Under the gate, only a maintainer or a member other than the author can waive a blocking finding: by resolving its thread, or with `/riffle dismiss`.";
+
+const WAIVED_HOW = {
+  resolved: "resolved by",
+  dismissed: "dismissed by",
+  withdrawn: "withdrawn after an objection by",
+  deleted: "its thread was deleted by",
+  remembered: "dismissed in the team's memory by",
+};
+
+function waiverText({ waiver: { how, by }, fingerprint }: WaivedFinding): string {
+  return `${WAIVED_HOW[how]} ${by ? code(by, 100) : "a member"} · ${code(fingerprint)}`;
+}
 
 export function renderSummary(
   artifact: Artifact,
-  { threads, override, howToResume, maxLength }: SummaryOptions,
+  { threads, override, linkTo, howToResume, maxLength }: SummaryOptions,
 ): string {
   const { findings, earlier, status } = artifact;
   const fixed = earlier.filter(({ standing, outcome }) => standing === "open" && outcome === "fixed");
@@ -57,7 +80,9 @@ export function renderSummary(
   };
   const line = (finding: FindingIdentity) => {
     const url = threads.get(finding.fingerprint);
-    const place = url ? `${location(finding)} · [thread](<${url}>)` : location(finding);
+    const others =
+      finding.otherPlaces.length > 0 ? ` and ${count(finding.otherPlaces.length, "other place")}` : "";
+    const place = `${location(finding)}${others}${url ? ` · [thread](<${url}>)` : ""}`;
     return `- **${PRIORITY[finding.severity]}** ${phrase(finding.title)} · ${place}`;
   };
   const hasThread = ({ fingerprint }: Finding) => threads.has(fingerprint);
@@ -65,15 +90,28 @@ export function renderSummary(
   const loose = findings.filter((finding) => !hasThread(finding));
   const remarks = loose.filter(({ severity }) => severity === "info");
   const serious = loose.filter(({ severity }) => severity !== "info");
+  const inFull = (finding: Finding) => renderFinding(finding, linkTo);
+  const waivedLine = (finding: WaivedFinding) => `${line(finding)} · ${waiverText(finding)}`;
+  const overruled = findings.flatMap(({ waiver, ...finding }) => (waiver ? { ...finding, waiver } : []));
 
   return paragraphs(
     opening,
+    section(
+      "Waived",
+      take(
+        artifact.waived.filter(({ severity }) => isSerious(severity)),
+        0.2,
+        waivedLine,
+      ),
+    ),
+    section("Waived, but still blocking", take(overruled, 0.2, waivedLine)),
+    overruled.length > 0 && WHO_MAY_WAIVE,
     section("New", threaded("new")),
     section("Back again", threaded("returned")),
     section("Still open", threaded("open")),
     section("Fixed", take(fixed, 0.15, line)),
-    section(threads.size > 0 ? "Without a thread" : "Findings", take(serious, 0.9, renderFinding), "\n\n"),
-    folded(count(remarks.length, "P4 remark"), take(remarks, 1, renderFinding), "\n\n"),
+    section(threads.size > 0 ? "Without a thread" : "Findings", take(serious, 0.9, inFull), "\n\n"),
+    folded(count(remarks.length, "P4 remark"), take(remarks, 1, inFull), "\n\n"),
     closing,
   );
 }

@@ -1,16 +1,14 @@
-import type { Place } from "../change/anchor.ts";
+import type { Place } from "../artifact/finding.ts";
+import { count } from "../text/count.ts";
 import { groupBy } from "../text/group-by.ts";
 import { code, phrase } from "./neutralize.ts";
-
-export function count(amount: number, noun: string): string {
-  return `${amount.toLocaleString("en-US")} ${noun}${amount === 1 ? "" : "s"}`;
-}
 
 export function commit(id: string): string {
   return code(/^[0-9a-f]{40,}$/.test(id) ? id.slice(0, 7) : id);
 }
 
-export function location({ path, line, endLine, side }: Place): string {
+export function location({ path, line, endLine, side, evidence }: Place & { evidence?: string }): string {
+  if (evidence === "") return code(path);
   const lines = endLine > line ? `${line}-${endLine}` : line;
   return `${code(`${path}:${lines}`)}${side === "old" ? " (removed code)" : ""}`;
 }

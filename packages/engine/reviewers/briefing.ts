@@ -1,99 +1,163 @@
+import { fileTable } from "../code/file-table.ts";
+import { type Listing, pathsOf, shownLines } from "../code/listing.ts";
+import type { MaskedCode } from "../code/masked-code.ts";
+import type { Shown } from "../context/selection.ts";
 import { formatSnippets, type Snippet } from "../context/snippet.ts";
-import type { MaskedCode } from "../findings/code.ts";
-import type { Known } from "../findings/match.ts";
 import { fenced } from "../gateway/fence.ts";
-import { fileTable } from "../plan/file-table.ts";
-import { type Listing, pathsOf } from "../plan/listing.ts";
-import type { Config } from "../policy/config.ts";
-import type { Guidance } from "../policy/guidance.ts";
+import { NO_REACH, type Reach, withSnippets } from "../inquiry/inquire.ts";
+import { SYSTEM } from "../inquiry/system.ts";
+import { type Config, Depth } from "../policy/config.ts";
+import { settingsFor } from "../policy/file-settings.ts";
+import { type Guidance, selectGuidance } from "../policy/guidance.ts";
+import type { Policy } from "../policy/policy.ts";
+import type { SkillOptions } from "../policy/select-skills.ts";
+import type { Turn } from "../ports/model.ts";
 import { clip, paragraphs } from "../text/lines.ts";
-import { SYSTEM } from "./instructions.ts";
+import type { TrackedFinding } from "../tracking/tracked.ts";
+import { ANSWER_KEY } from "./instructions.ts";
 
-/** What all calls of one review share. It comes first in each prompt, where providers can cache it. */
+/** How far each depth goes. `calls` bounds the calls in sequence: what the finder leaves, the verifier may use. */
+export const DEPTHS: Record<Depth, { finder: Reach; verifier: Reach; calls: number }> = {
+  quick: { finder: { rounds: 1, tokens: 1500 }, verifier: { rounds: 1, tokens: 1000 }, calls: 3 },
+  standard: { finder: { rounds: 3, tokens: 3000 }, verifier: { rounds: 2, tokens: 2200 }, calls: 6 },
+  deep: { finder: { rounds: 6, tokens: 16_000 }, verifier: { rounds: 4, tokens: 12_000 }, calls: 12 },
+};
+
+/** What the finders and the verifier of one chunk start from. */
 export interface Briefing {
+  listings: readonly Listing[];
   system: string;
-  overview: string;
+  /** What all chunks share, and then this chunk. */
+  start: Turn[];
+  shown: Shown;
+  /** By the id under which the model sees them. */
+  known: Map<string, TrackedFinding>;
   guidance: Guidance;
   hasIntent: boolean;
+  reach: (typeof DEPTHS)[Depth];
+  looksTwice: boolean;
 }
 
-export interface KnownFinding extends Known {
-  /** It has a thread or a verdict already, so finding it again would add nothing. */
-  reported: boolean;
+export interface Material {
+  code: MaskedCode;
+  policy: Policy;
+  skills: SkillOptions | undefined;
+  /** The author's Intent Document. */
+  intent: string | undefined;
+  snippets: readonly Snippet[];
+  tracked: readonly TrackedFinding[];
+  mayLookUp: boolean;
 }
 
 const MAX_DESCRIPTION = 4000;
 const MAX_COMMIT_MESSAGES = 1000;
+/** Findings in other files, which a candidate may repeat from another place. */
+const MAX_KNOWN_ELSEWHERE = 20;
 
-function section(heading: string, entries: readonly { name?: string; id?: string; text: string }[]): string {
-  return entries.length > 0
-    ? `# ${heading}\n${entries.map(({ name, id, text }) => `## ${name ?? id}\n${text}`).join("\n")}`
-    : "";
+const SECTIONS = {
+  rules: "Team rules",
+  houseRules: "House rules, which add to the review and never replace it",
+  skills: "Skills",
+  memory: "The team's earlier decisions",
+} as const;
+
+/** The team's policy comes from the trusted branch, so it is not fenced. */
+export function showGuidance(guidance: Guidance, wanted: (entry: string) => boolean = () => true): string {
+  const sections = (["rules", "houseRules", "skills", "memory"] as const).map((kind) => {
+    const entries = guidance[kind]
+      .map((entry) => `## ${"name" in entry ? entry.name : entry.id}\n${entry.text}`)
+      .filter(wanted);
+    return entries.length > 0 && `# ${SECTIONS[kind]}\n${entries.join("\n")}`;
+  });
+  return paragraphs(...sections);
 }
 
-/** The team's policy comes from the trusted branch, so it stands with the instructions. The change's text is fenced. */
-export function brief(
-  { change }: MaskedCode,
-  { review }: Config,
-  guidance: Guidance,
-  intent: string | undefined,
-  mask: (text: string) => string,
-): Briefing {
+export function systemFor({ review }: Config, ...parts: string[]): string {
+  return paragraphs(
+    SYSTEM,
+    review.language !== "en" && `Write all prose in this language: ${review.language}.`,
+    review.additionalInstructions.join("\n"),
+    ...parts,
+  );
+}
+
+export function overviewOf({ change, redactor: { mask } }: MaskedCode, intent = ""): string {
   const commits = change.commitMessages.filter((message) => message.trim() !== change.title).join("\n");
   const account = paragraphs(
     mask(change.title),
     clip(mask(change.description), MAX_DESCRIPTION),
     commits && `Commits:\n${clip(mask(commits), MAX_COMMIT_MESSAGES)}`,
   );
-  return {
-    system: paragraphs(
-      SYSTEM,
-      review.language !== "en" && `Write all prose in this language: ${review.language}.`,
-      review.additionalInstructions.join("\n"),
-      section("Team rules", guidance.rules),
-      section("House rules, which add to the review and never replace it", guidance.houseRules),
-      section("Skills", guidance.skills),
-      section("The team's earlier decisions", guidance.memory),
-    ),
-    overview: paragraphs(
-      fenced("The change", account),
-      fenced("The author's Intent Document", intent ?? ""),
-      fenced("Every changed file", fileTable(change.files)),
-    ),
-    guidance,
-    hasIntent: intent !== undefined,
-  };
-}
-
-export function snippetsFor(listings: readonly Listing[], snippets: readonly Snippet[]): Snippet[] {
-  const paths = new Set(pathsOf(listings));
-  return snippets.filter(({ serves }) => serves.length === 0 || serves.some((path) => paths.has(path)));
-}
-
-export function knownIn(
-  listings: readonly Listing[],
-  known: readonly KnownFinding[],
-): Map<string, KnownFinding> {
-  const paths = new Set(pathsOf(listings));
-  const inView = known.filter(({ place }) => place && paths.has(place.path));
-  return new Map(inView.map((finding, index) => [`K${index + 1}`, finding]));
-}
-
-/** The part of a prompt that a chunk's calls have in common. */
-export function showChunk(
-  briefing: Briefing,
-  listings: readonly Listing[],
-  snippets: readonly Snippet[],
-  known: readonly KnownFinding[],
-): string {
-  const knownRows = [...knownIn(listings, known)].map(
-    ([id, { place, title, reported }]) =>
-      `${id} ${place?.path}:${place?.line} ${title} (${reported ? "already reported: do not repeat it" : "report it if it is there"})`,
-  );
   return paragraphs(
-    briefing.overview,
-    fenced("Code to review", listings.map(({ text }) => text).join("\n\n")),
-    fenced("Related code", formatSnippets(snippetsFor(listings, snippets))),
-    fenced("Known findings", knownRows.join("\n")),
+    fenced("The change", account),
+    fenced("The author's Intent Document", intent),
+    fenced("Every changed file", fileTable(change.files)),
   );
+}
+
+export function snippetsFor(paths: readonly string[], snippets: readonly Snippet[]): Snippet[] {
+  return snippets.filter(({ serves }) => serves.length === 0 || serves.some((path) => paths.includes(path)));
+}
+
+function knownRow([id, { finding, places, standing, posted }]: [string, TrackedFinding]): string {
+  const isReported =
+    standing === "settled" ||
+    standing === "new" ||
+    (standing === "open" && posted && places.every((place) => place.code === "intact"));
+  const where = places.map(({ path, line }) => `${path}:${line}`).join(", ");
+  return `${id} ${where} (${finding.severity}) ${finding.title} (${isReported ? "already reported: do not repeat it" : "report it if it is there"})`;
+}
+
+/** Briefs any part of the planned `chunks`. Guidance that they all get goes first, where providers cache it once. */
+export function briefer(
+  chunks: readonly (readonly Listing[])[],
+  material: Material,
+): (listings: readonly Listing[]) => Briefing {
+  const { code, policy, skills, intent, snippets, tracked, mayLookUp } = material;
+  const guidanceFor = (paths: string[]) => selectGuidance(policy, code.change, { ...skills, paths });
+  const all = chunks.map((chunk) => guidanceFor(pathsOf(chunk)));
+  const texts = all.map((guidance) => showGuidance(guidance));
+  const isCommon = (entry: string) => texts.every((text) => text.includes(entry));
+  const system = systemFor(policy.config, ANSWER_KEY, all[0] ? showGuidance(all[0], isCommon) : "");
+  const overview = overviewOf(code, intent);
+
+  return (listings) => {
+    const paths = pathsOf(listings);
+    // A part of a chunk keeps the chunk's guidance.
+    const guidance =
+      all[chunks.findIndex((chunk) => chunk.some(({ file }) => file === listings[0]?.file))] ??
+      guidanceFor(paths);
+    const related = snippetsFor(paths, snippets);
+    const present = tracked.filter(({ places }) =>
+      places.some((place) => place.code === "intact" || place.code === "edited"),
+    );
+    const isInView = ({ places }: TrackedFinding) =>
+      places.some(({ path }) => paths.includes(path) || !code.file(path));
+    const elsewhere = present
+      .filter((other) => !isInView(other) && other.standing === "open")
+      .slice(0, MAX_KNOWN_ELSEWHERE);
+    const known = new Map(
+      [...present.filter(isInView), ...elsewhere].map((other, index) => [`K${index + 1}`, other]),
+    );
+    const text = paragraphs(
+      showGuidance(guidance, (entry) => !isCommon(entry)),
+      fenced("Code to review", listings.map((listing) => listing.text).join("\n\n")),
+      fenced("Related code", formatSnippets(related)),
+      fenced("Known findings", [...known].map(knownRow).join("\n")),
+    );
+    const depth =
+      Depth.options.findLast((option) => paths.some((path) => settingsFor(policy, path).depth === option)) ??
+      "standard";
+    return {
+      ...{ listings, system, known, guidance },
+      start: [
+        { role: "user", text: overview, cache: true },
+        { role: "user", text, cache: true },
+      ],
+      shown: withSnippets(shownLines(listings), related),
+      hasIntent: intent !== undefined,
+      reach: mayLookUp ? DEPTHS[depth] : { ...DEPTHS[depth], finder: NO_REACH, verifier: NO_REACH },
+      looksTwice: mayLookUp && depth !== "quick",
+    };
+  };
 }

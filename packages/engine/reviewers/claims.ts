@@ -1,30 +1,54 @@
-import type { CandidateRecord } from "../artifact/artifact.ts";
-import { type Candidate, MODEL_SOURCE, recordOf } from "../findings/candidate.ts";
-import type { MaskedCode } from "../findings/code.ts";
-import { exactReplacement, ground } from "../findings/ground.ts";
-import type { Pass } from "../plan/chunks.ts";
-import { pathsOf } from "../plan/listing.ts";
+import * as z from "zod";
+import { Category, MODEL_SOURCE } from "../artifact/finding.ts";
+import type { MaskedCode } from "../code/masked-code.ts";
+import { squeeze } from "../code/quote.ts";
+import { Entries, Words, wordAmong } from "../inquiry/fields.ts";
 import type { Guidance } from "../policy/guidance.ts";
+import { hasMask } from "../redaction/secrets.ts";
+import { safeReplacement } from "../suggestions/replacement.ts";
 import { clip } from "../text/lines.ts";
-import { MAX_PROSE, MAX_TITLE } from "./answer-fields.ts";
-import type { KnownFinding } from "./briefing.ts";
-import type { Claim } from "./find.ts";
+import type { Candidate } from "../tracking/candidate.ts";
+import { MAX_PROSE, MAX_TITLE, severityIn } from "./answer.ts";
+import { fileMeant, ground, groundProof, Quotation } from "./ground.ts";
 
-export interface Sifted {
-  candidates: Candidate[];
-  records: CandidateRecord[];
+/** What a model says it found, read as far as it can be. Whatever is missing shows when it is grounded. */
+const Claim = Quotation.extend({
+  ...{ title: Words, explanation: Words, impact: Words, suggestion: Words, replacement: Words },
+  ...{ severity: Words, category: Words, rule: Words, proof: Entries, corrects: Words },
+});
+export type Claim = z.infer<typeof Claim>;
+
+/** Models without strict schemas rename fields, or give a sentence in place of an object. */
+export function readClaim(entry: unknown): Claim {
+  const fields = z.record(z.string(), z.unknown()).safeParse(entry).data ?? { title: entry };
+  const { file, code, description, message, priority } = fields;
+  return Claim.parse({
+    path: file,
+    quote: code,
+    explanation: description ?? message,
+    severity: priority,
+    ...fields,
+  });
 }
 
-interface Grounding {
-  pass: Pass;
-  known: ReadonlyMap<string, KnownFinding>;
+export interface Grounding {
+  roles: string[];
+  /** The files that the model was given to review. */
+  paths: readonly string[];
   guidance: Guidance;
   code: MaskedCode;
 }
 
+export interface Grounded {
+  /** Absent when the claim's file or meaning is not clear. With a `fault`, it is the best that can be made of it. */
+  candidate?: Candidate | undefined;
+  /** What the model should put right. */
+  fault?: string | undefined;
+}
+
 /** Only a rule or skill that the model was really given can be cited. */
 function citation(
-  name: string | null,
+  name: string,
   { rules, houseRules, skills, memory }: Guidance,
 ): Pick<Candidate, "rule" | "skill"> {
   if (!name) return {};
@@ -36,38 +60,51 @@ function citation(
   };
 }
 
-/** Turns what a model says into candidates, dropping those with no evidence in the code or no impact. */
-export async function groundClaims(
-  claims: readonly Claim[],
-  { pass, known, guidance, code }: Grounding,
-): Promise<Sifted> {
-  await code.load(claims.map(({ path }) => path));
-  const sifted: Sifted = { candidates: [], records: [] };
-  for (const claim of claims) {
-    const said = { ...claim, title: clip(claim.title.trim(), MAX_TITLE), reviewers: pass.roles };
-    const place = ground(code, claim, pathsOf(pass.listings));
-    if (!place || !said.title || !claim.impact.trim()) {
-      sifted.records.push(
-        recordOf(said, "dropped", place ? "it has no title or no impact" : "its quote is not in the file"),
-      );
-      continue;
-    }
-    const evidence = code.evidence(place);
-    sifted.candidates.push({
-      ...said,
-      ...place,
-      rule: undefined,
-      ...citation(claim.rule, guidance),
-      evidence,
-      explanation: clip(claim.explanation, MAX_PROSE),
-      impact: clip(claim.impact, MAX_PROSE),
-      suggestion: clip(claim.suggestion, MAX_PROSE),
-      replacement: exactReplacement(claim.quote, evidence, claim.replacement),
-      source: MODEL_SOURCE,
-      origin: pass.roles.join(),
-      sameAs: known.get(claim.sameAs ?? "")?.fingerprint,
-      reason: "reported again",
-    });
-  }
-  return sifted;
+/** A claim whose quote is not found stands for its file alone: it has no evidence, and gets no anchor. */
+export async function groundClaim(
+  claim: Claim,
+  { roles, paths, guidance, code }: Grounding,
+): Promise<Grounded> {
+  const title = clip((claim.title || claim.explanation || claim.impact).trim(), MAX_TITLE);
+  if (!title) return { fault: "it does not say what is wrong" };
+  const found = await ground(code, claim, paths);
+  const path =
+    found?.path ?? fileMeant(code, claim.path) ?? (!claim.path && paths.length === 1 ? paths[0] : undefined);
+  if (!path) return { fault: "neither its file nor its quote was found" };
+
+  const line = Math.max(
+    1,
+    Math.min(claim.line ?? code.file(path)?.hunks[0]?.newStart ?? 1, code.lines(path).length),
+  );
+  const { quote, ...place } = found ?? { path, side: "new" as const, line, endLine: line, quote: "" };
+  const evidence = found ? code.evidence(place) : "";
+  const replacesWholeLines =
+    found?.side === "new" && squeeze(quote) === squeeze(evidence) && !hasMask(evidence);
+  const severity = severityIn(claim.severity);
+  const candidate: Candidate = {
+    ...place,
+    ...citation(claim.rule, guidance),
+    title,
+    evidence,
+    added: found && code.adds(place),
+    explanation: clip(claim.explanation, MAX_PROSE),
+    impact: clip(claim.impact, MAX_PROSE),
+    suggestion: clip(claim.suggestion, MAX_PROSE),
+    replacement:
+      replacesWholeLines && claim.replacement
+        ? await safeReplacement({ ...place, lines: code.unmaskedLines(path), replacement: claim.replacement })
+        : undefined,
+    proof: await groundProof(code, claim.proof),
+    // The verifier rates it again. Until then, an unrated claim must not pass for a slight one.
+    severity: severity ?? "major",
+    category: wordAmong(Category.options, claim.category) ?? "correctness",
+    reviewers: roles,
+    source: MODEL_SOURCE,
+    origin: roles.join(),
+    reason: "",
+  };
+  return {
+    candidate,
+    fault: found ? (severity ? undefined : "it has no severity") : "its quote is not in the file",
+  };
 }

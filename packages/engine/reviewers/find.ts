@@ -1,66 +1,65 @@
 import * as z from "zod";
-import { Category, Severity } from "../artifact/finding.ts";
-import { LookUp } from "../context/look-up.ts";
+import type { CandidateRecord } from "../artifact/artifact.ts";
+import { compareSeverity } from "../artifact/finding.ts";
+import { pathsOf } from "../code/listing.ts";
+import type { MaskedCode } from "../code/masked-code.ts";
+import { linesApart } from "../code/quote.ts";
 import { fenced } from "../gateway/fence.ts";
-import type { Question } from "../gateway/question.ts";
+import type { Gateway } from "../gateway/gateway.ts";
+import { Entries, Words } from "../inquiry/fields.ts";
+import { type Inquired, type Inquiry, inquire } from "../inquiry/inquire.ts";
 import type { ReviewerRole } from "../policy/config.ts";
-import { paragraphs } from "../text/lines.ts";
-import { optionalText, text } from "./answer-fields.ts";
+import { clip, paragraphs } from "../text/lines.ts";
+import { type Candidate, recordOf } from "../tracking/candidate.ts";
+import { AnswerShape } from "./answer.ts";
 import type { Briefing } from "./briefing.ts";
+import { type Claim, type Grounded, groundClaim, readClaim } from "./claims.ts";
 import {
   CATEGORIES,
+  CORRECT_THESE,
   FIND_TASK,
   FINDING_SHAPE,
-  FOLLOW_UP_TASK,
-  LOOK_UP_OFFER,
-  LOOK_UP_SHAPE,
+  FOLLOW_UP,
   ROLE_BRIEFS,
-  SEVERITIES,
+  SECOND_LOOK,
 } from "./instructions.ts";
 
-/** Lenient about all that has a safe reading. A finding with no quote or title is sent back for repair. */
-const Claim = z.object({
-  path: z.string(),
-  line: z.int().catch(0),
-  quote: z.string(),
-  title: z.string(),
-  explanation: text,
-  impact: text,
-  suggestion: text,
-  replacement: optionalText,
-  severity: Severity,
-  category: Category.catch("correctness"),
-  rule: optionalText,
-  sameAs: optionalText,
-});
-export type Claim = z.infer<typeof Claim>;
+/** An answer that neither lists findings nor asks for anything says nothing, and is not "no findings". */
+const Answer = z
+  .object({
+    summary: Words,
+    findings: z.union([z.array(z.unknown()), z.record(z.string(), z.unknown())]).nullish(),
+    ...{ lookUps: Entries, questions: Entries, contradictions: Entries },
+  })
+  .refine(
+    ({ findings, lookUps }) => findings || lookUps.length > 0,
+    'Expected "findings", a list that may be empty',
+  );
+type Answer = z.infer<typeof Answer>;
 
-const FollowUp = z.object({ findings: z.array(Claim) });
+const Remark = z.object({ path: Words, rule: Words, question: Words, text: Words });
 
-const FirstLook = z.object({
-  summary: text,
-  ...FollowUp.shape,
-  lookUps: z.array(LookUp).catch([]),
-  questions: z.array(z.object({ path: text, rule: z.string(), question: z.string() })).catch([]),
-  contradictions: z.array(z.object({ path: text, text: z.string() })).catch([]),
-});
-export type FirstLook = z.infer<typeof FirstLook>;
-
-export interface Looking {
-  briefing: Briefing;
-  shared: string;
-  roles: readonly ReviewerRole[];
+export interface Search extends Inquired {
+  summary: string;
+  candidates: Candidate[];
+  records: CandidateRecord[];
+  /** Claims that made no sense even when the model was asked again. */
+  unread: number;
+  questions: z.infer<typeof Remark>[];
+  contradictions: z.infer<typeof Remark>[];
 }
 
-const task = (roles: readonly ReviewerRole[]) =>
-  paragraphs(FIND_TASK, ...roles.map((role) => `As ${role}: ${ROLE_BRIEFS[role]}`));
+/** With fewer changed lines than this, a first look that finds and asks nothing has seen all there is. */
+const WORTH_A_SECOND_LOOK = 100;
 
-export function firstLook({ briefing, shared, roles }: Looking, offerLookUps: boolean): Question<FirstLook> {
+export function finderInquiry(
+  roles: readonly ReviewerRole[],
+  briefing: Briefing,
+): Omit<Inquiry<Answer>, "hear"> {
   const leads = roles.includes("bug-hunter");
   const fields = [
-    `"summary":"${leads ? "what the whole change does, in 2-3 plain sentences" : ""}"`,
-    `"findings":[${FINDING_SHAPE}]`,
-    offerLookUps && `"lookUps":[${LOOK_UP_SHAPE}]`,
+    leads && `"summary":"what the whole change does, in 2-3 plain sentences, in your first answer only"`,
+    `"lookUps":[],"findings":[${FINDING_SHAPE}]`,
     leads &&
       briefing.guidance.houseRules.length > 0 &&
       `"questions":[{"path","rule":"a house rule that this change triggers and the code does not settle","question":"what to ask the author"}]`,
@@ -68,30 +67,111 @@ export function firstLook({ briefing, shared, roles }: Looking, offerLookUps: bo
       briefing.hasIntent &&
       `"contradictions":[{"path","text":"where the diff contradicts the Intent Document"}]`,
   ];
-  const shape = `Answer: {${fields.filter(Boolean).join(",")}}\n${SEVERITIES}\n${CATEGORIES}`;
+  const task = paragraphs(
+    FIND_TASK,
+    ...roles.map((role) => `As ${role}: ${ROLE_BRIEFS[role]}`),
+    `Answer: {${fields.filter(Boolean).join(",")}}\n${CATEGORIES}`,
+  );
+  const { system, start, shown, reach } = briefing;
   return {
     purpose: "find",
-    system: briefing.system,
-    shared,
-    prompt: paragraphs(task(roles), offerLookUps && LOOK_UP_OFFER, shape),
-    schema: FirstLook,
+    laterPurpose: "follow-up",
+    schema: Answer,
+    shape: AnswerShape,
+    system,
+    start,
+    shown,
+    task,
+    reach: reach.finder,
   };
 }
 
-export function followUp(
-  { briefing, shared, roles }: Looking,
-  lookedUp: string,
-  found: readonly Claim[],
-): Question<z.infer<typeof FollowUp>> {
-  const prompt = paragraphs(
-    lookedUp,
-    fenced(
-      "Found at the first look",
-      found.map(({ path, line, title }) => `${path}:${line} ${title}`).join("\n"),
-    ),
-    task(roles),
-    FOLLOW_UP_TASK,
-    `Answer: {"findings":[${FINDING_SHAPE}]}\n${SEVERITIES}\n${CATEGORIES}`,
-  );
-  return { purpose: "follow-up", system: briefing.system, shared, prompt, schema: FollowUp };
+/** One reviewer's search of a chunk. No claim is lost: it becomes a candidate, goes back once, or counts as unread. */
+export async function find(
+  roles: readonly ReviewerRole[],
+  briefing: Briefing,
+  code: MaskedCode,
+  gateway: Gateway,
+): Promise<Search> {
+  const grounding = {
+    roles: [...roles],
+    paths: pathsOf(briefing.listings),
+    guidance: briefing.guidance,
+    code,
+  };
+  const changedLines = briefing.listings
+    .flatMap(({ rows }) => rows)
+    .filter(({ kind }) => kind !== "context").length;
+  const answers: Answer[] = [];
+  const claims: (Grounded & { claim: Claim; id?: string })[] = [];
+  let hasSentBack = false;
+
+  async function take(claim: Claim): Promise<void> {
+    const grounded = { ...(await groundClaim(claim, grounding)), claim };
+    const corrected = claims.findIndex(
+      ({ id, claim: first }) =>
+        id &&
+        (claim.corrects
+          ? id === claim.corrects.toUpperCase()
+          : first.title
+            ? first.title === claim.title
+            : first.quote !== "" && first.quote === claim.quote),
+    );
+    const before = claims[corrected];
+    // A correction may be about something else, so the first claim gives way only to one that is no slighter.
+    const isSlighter =
+      before?.candidate &&
+      grounded.candidate &&
+      before.claim.title !== claim.title &&
+      compareSeverity(grounded.candidate.severity, before.candidate.severity) > 0;
+    if (!before || isSlighter) claims.push(grounded);
+    else if (grounded.candidate) claims[corrected] = grounded;
+  }
+
+  async function hear(answer: Answer, willLookUp: boolean): Promise<string> {
+    const isFirst = answers.push(answer) === 1;
+    const heardBefore = claims.length;
+    for (const entry of [answer.findings ?? []].flat()) await take(readClaim(entry));
+    // Faults go back with any turn that follows anyway, and earn one turn of their own.
+    const faulty = hasSentBack && !willLookUp ? [] : claims.slice(heardBefore).filter(({ fault }) => fault);
+    const looksAgain =
+      isFirst &&
+      (willLookUp || (briefing.looksTwice && (claims.length > 0 || changedLines > WORTH_A_SECOND_LOOK)));
+    hasSentBack ||= faulty.length > 0 && !willLookUp && !looksAgain;
+    const rows = faulty.map((entry) => {
+      entry.id = `U${claims.indexOf(entry) + 1}`;
+      const { path, title, quote } = entry.claim;
+      return `${entry.id} ${clip(`${path} ${title || quote}`, 200)}: ${entry.fault}.`;
+    });
+    return paragraphs(
+      rows.length > 0 && `${fenced("Findings that could not be used", rows.join("\n"))}\n${CORRECT_THESE}`,
+      looksAgain ? SECOND_LOOK : willLookUp && FOLLOW_UP,
+    );
+  }
+
+  const inquired = await inquire({ ...finderInquiry(roles, briefing), hear }, code, gateway);
+  const all = claims
+    .flatMap(({ candidate }) => candidate ?? [])
+    .sort((a, b) => compareSeverity(a.severity, b.severity));
+  const isRepeat = (candidate: Candidate, index: number) =>
+    all
+      .slice(0, index)
+      .some((other) => other.title === candidate.title && linesApart(other, candidate) === 0);
+  const remarks = (pick: (answer: Answer) => unknown[]) => {
+    const entries = answers
+      .flatMap(pick)
+      .map((entry) => Remark.safeParse(entry).data ?? Remark.parse({ text: entry, question: entry }));
+    return [...new Map(entries.map((remark) => [JSON.stringify(remark), remark])).values()];
+  };
+  return {
+    ...inquired,
+    summary: answers.find(({ summary }) => summary)?.summary ?? "",
+    candidates: all.filter((candidate, index) => !isRepeat(candidate, index)),
+    records: all
+      .filter(isRepeat)
+      .map((candidate) => recordOf(candidate, "merged", `same as: ${candidate.title}`)),
+    unread: claims.length - all.length,
+    questions: remarks(({ questions }) => questions).filter(({ question }) => question),
+    contradictions: remarks(({ contradictions }) => contradictions).filter(({ text }) => text),
+  };
 }

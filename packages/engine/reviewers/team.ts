@@ -1,170 +1,181 @@
-import { answerLookUps, LOOK_UP_TOKENS, LOOK_UPS_OFFERED } from "../context/look-up.ts";
-import { formatSnippets, type Snippet } from "../context/snippet.ts";
-import type { MaskedCode } from "../findings/code.ts";
-import { fenced } from "../gateway/fence.ts";
+import type { CandidateRecord } from "../artifact/artifact.ts";
+import { type Listing, pathsOf } from "../code/listing.ts";
+import type { MaskedCode } from "../code/masked-code.ts";
+import type { Snippet } from "../context/snippet.ts";
+import { worstCase } from "../gateway/budget.ts";
 import type { Gateway } from "../gateway/gateway.ts";
-import type { Failure } from "../gateway/question.ts";
-import { type Pass, passesOf, splitChunk } from "../plan/chunks.ts";
-import { type Listing, pathsOf, shownLines } from "../plan/listing.ts";
+import type { Question } from "../gateway/question.ts";
+import { openingOf } from "../inquiry/inquire.ts";
+import { passesOf, splitChunk } from "../plan/chunks.ts";
 import type { ReviewPlan } from "../plan/plan.ts";
 import type { Policy } from "../policy/policy.ts";
-import { paragraphs } from "../text/lines.ts";
-import { type Briefing, type KnownFinding, knownIn, showChunk, snippetsFor } from "./briefing.ts";
-import { groundClaims, type Sifted } from "./claims.ts";
-import { type FirstLook, firstLook, followUp, type Looking } from "./find.ts";
+import { count } from "../text/count.ts";
+import { type Candidate, recordOf } from "../tracking/candidate.ts";
+import type { Briefing } from "./briefing.ts";
+import { find, finderInquiry, type Search } from "./find.ts";
 import { verify } from "./verify.ts";
 
-export interface Assignment {
+export interface Team {
   plan: ReviewPlan;
-  briefing: Briefing;
-  snippets: readonly Snippet[];
-  known: readonly KnownFinding[];
+  brief(listings: readonly Listing[]): Briefing;
   policy: Policy;
   code: MaskedCode;
-  mask(text: string): string;
-  offerLookUps: boolean;
 }
 
-export interface ChunkResult extends Sifted {
-  paths: string[];
+export interface ChunkResult {
+  listings: readonly Listing[];
   /** By path: why some reviewer did not finish it. */
   failures: Map<string, string>;
-  looks: FirstLook[];
+  searches: Search[];
+  kept: Candidate[];
+  records: CandidateRecord[];
   lookedUp: Snippet[];
 }
 
-interface PassResult extends Sifted {
-  look: FirstLook;
-  lookedUp: { snippets: Snippet[]; notes: string[] };
-  depth: number;
-}
-
 const MAX_SPLITS = 4;
+const PARALLEL_CHUNKS = 6;
+/** Room for the answers and the look-ups of one chunk, roughly. */
+const TOKENS_BESIDE_CODE = 3000;
 
-function lookingAt({ roles, listings }: Pass, { briefing, snippets, known }: Assignment): Looking {
-  return { briefing, roles, shared: showChunk(briefing, listings, snippets, known) };
-}
-
-/** The first question of every call that the plan makes. */
-export function openingQuestions(assignment: Assignment) {
-  const { chunks, roles, scale } = assignment.plan;
-  return chunks
-    .flatMap((chunk) => passesOf(chunk, roles, scale))
-    .map((pass) => firstLook(lookingAt(pass, assignment), assignment.offerLookUps));
-}
-
-function showLookUps(answers: readonly PassResult["lookedUp"][]): string {
-  const snippets = new Map(
-    answers
-      .flatMap((answer) => answer.snippets)
-      .map((snippet) => [`${snippet.path}:${snippet.startLine}-${snippet.endLine}`, snippet]),
+/** The first question of each reviewer of a chunk. */
+export function openingsOf(chunk: readonly Listing[], { plan, brief }: Team): Question<unknown>[] {
+  return passesOf(chunk, plan.roles, plan.scale).map(({ roles, listings }) =>
+    openingOf(finderInquiry(roles, brief(listings))),
   );
-  return fenced(
-    "Looked up",
-    paragraphs(formatSnippets([...snippets.values()]), answers.flatMap(({ notes }) => notes).join("\n")),
-  );
-}
-
-async function runPass(pass: Pass, assignment: Assignment, gateway: Gateway): Promise<PassResult | Failure> {
-  const { code, mask, offerLookUps, briefing } = assignment;
-  const looking = lookingAt(pass, assignment);
-  const first = await gateway.ask(firstLook(looking, offerLookUps));
-  if ("failure" in first) return first;
-  const claims = [...first.value.findings];
-  let { depth } = first;
-  let lookedUp: PassResult["lookedUp"] = { snippets: [], notes: [] };
-
-  if (offerLookUps && first.value.lookUps.length > 0) {
-    const shown = shownLines(pass.listings);
-    for (const snippet of snippetsFor(pass.listings, assignment.snippets))
-      shown.set(snippet.path, [...(shown.get(snippet.path) ?? []), snippet]);
-    const lookUps = first.value.lookUps.slice(0, LOOK_UPS_OFFERED);
-    const answers = await answerLookUps({
-      snapshot: code.snapshot,
-      lookUps,
-      shown,
-      maxTokens: LOOK_UP_TOKENS,
-      mask,
-    });
-    const second = await gateway.ask({ ...followUp(looking, showLookUps([answers]), claims), after: depth });
-    if ("failure" in second) return second;
-    claims.push(...second.value.findings);
-    depth = second.depth;
-    lookedUp = answers;
-  }
-  const known = knownIn(pass.listings, assignment.known);
-  return {
-    ...(await groundClaims(claims, { pass, known, guidance: briefing.guidance, code })),
-    look: first.value,
-    lookedUp,
-    depth,
-  };
 }
 
 async function reviewChunk(
-  chunk: Listing[],
-  assignment: Assignment,
+  chunk: readonly Listing[],
+  team: Team,
   gateway: Gateway,
-  splits: number,
+  splits = 0,
 ): Promise<ChunkResult[]> {
-  const { plan, briefing, policy, snippets, known } = assignment;
+  const { plan, brief, policy, code } = team;
   const halves = splits < MAX_SPLITS ? splitChunk(chunk) : [];
-  const mustSplit = (result: object) =>
-    halves.length > 0 && "failure" in result && result.failure === "too-large";
   const inHalves = async () =>
-    (await Promise.all(halves.map((half) => reviewChunk(half, assignment, gateway, splits + 1)))).flat();
+    (await Promise.all(halves.map((half) => reviewChunk(half, team, gateway, splits + 1)))).flat();
+  const passes = passesOf(chunk, plan.roles, plan.scale);
+  const searches = await Promise.all(
+    passes.map(({ roles, listings }) => find(roles, brief(listings), code, gateway)),
+  );
+  if (
+    halves.length > 0 &&
+    searches.some(({ failure, answers }) => failure?.failure === "too-large" && answers === 0)
+  )
+    return inHalves();
 
-  const paths = pathsOf(chunk);
   const failures = new Map<string, string>();
-  const results = await Promise.all(
-    passesOf(chunk, plan.roles, plan.scale).map(async (pass) => {
-      const result = await runPass(pass, assignment, gateway);
-      if ("failure" in result)
-        for (const path of pathsOf(pass.listings))
-          failures.set(path, `${pass.roles.join(", ")}: ${result.reason}`);
-      return result;
-    }),
-  );
-  if (results.some(mustSplit)) return inHalves();
-  const passes = results.filter((result) => "look" in result);
-  const records = passes.flatMap((pass) => pass.records);
-  const candidates = passes.flatMap((pass) => pass.candidates);
-
-  // What repeats a reported finding was verified before. And while answers are missing, so are candidates.
-  const repeats = candidates.filter(({ sameAs }) =>
-    known.some(({ fingerprint, reported }) => reported && fingerprint === sameAs),
-  );
-  const isWaiting = gateway.interruption?.cause === "unanswered" && failures.size > 0;
-  const verified = await verify(
-    isWaiting ? [] : candidates.filter((candidate) => !repeats.includes(candidate)),
-    {
-      gateway,
-      policy,
-      briefing,
-      shared: showChunk(briefing, chunk, snippets, known),
-      lookedUp: showLookUps(passes.map((pass) => pass.lookedUp)),
-      paths,
-      known: knownIn(chunk, known),
-      after: Math.max(0, ...passes.map((pass) => pass.depth)),
-    },
-  );
-  if (mustSplit(verified)) return inHalves();
-
-  if ("failure" in verified) for (const path of paths) failures.set(path, `verification: ${verified.reason}`);
-  else {
-    repeats.push(...verified.candidates);
-    records.push(...verified.records);
+  const fail = (listings: readonly Listing[], reason: string) => {
+    for (const path of pathsOf(listings)) failures.set(path, reason);
+  };
+  for (const [index, { roles, listings }] of passes.entries()) {
+    const { failure, unread = 0, answers = 0 } = searches[index] ?? {};
+    // A model whose context has no room for a second turn has still read the code.
+    const isOutOfRoom = failure?.overflow && answers > 0;
+    if (failure && !isOutOfRoom) fail(listings, `${roles.join(", ")}: ${failure.reason}`);
+    else if (unread > 0)
+      fail(listings, `${roles.join(", ")}: ${count(unread, "claim")} could not be understood`);
   }
-  const [looks, lookedUp] = [
-    passes.map((pass) => pass.look),
-    passes.flatMap((pass) => pass.lookedUp.snippets),
-  ];
-  return [{ paths, failures, candidates: repeats, records, looks, lookedUp }];
+
+  const candidates = searches.flatMap((search) => search.candidates);
+  const result = {
+    listings: chunk,
+    failures,
+    searches,
+    kept: [],
+    records: searches.flatMap((search) => search.records),
+    lookedUp: searches.flatMap((search) => search.lookedUp),
+  };
+  // While a Batch has not answered, more candidates may come, and verifying these would be paid for twice.
+  if (
+    gateway.interruption?.cause === "unanswered" &&
+    searches.some(({ failure }) => failure?.failure === "interrupted")
+  )
+    result.records.push(
+      ...candidates.map((candidate) => recordOf(candidate, "unverified", "a request has no answer yet")),
+    );
+  else if (candidates.length > 0) {
+    const briefing = brief(chunk);
+    const { verifier, calls } = briefing.reach;
+    const rounds = Math.min(verifier.rounds, calls - 1 - Math.max(...searches.map(({ answers }) => answers)));
+    const after = Math.max(...searches.map(({ depth }) => depth));
+    const { kept, records, failure, lookedUp } = await verify(candidates, {
+      briefing,
+      reach: { ...verifier, rounds },
+      after,
+      policy,
+      code,
+      gateway,
+    });
+    if (failure?.failure === "too-large" && halves.length > 0 && kept.length === 0) {
+      const again = await inHalves();
+      // The halves are searched anew, and what they do not find again has not been refuted.
+      const isSettled = ({ title }: Candidate) =>
+        again.some((half) =>
+          half.searches.some((search) => search.candidates.some((other) => other.title === title)),
+        );
+      const owed = candidates.filter((candidate) => !isSettled(candidate));
+      if (owed.length === 0) return again;
+      fail(chunk, `verification: ${failure.reason}`);
+      return [
+        ...again,
+        { ...result, records: owed.map((candidate) => recordOf(candidate, "unverified", failure.reason)) },
+      ];
+    }
+    if (failure) fail(chunk, `verification: ${failure.reason}`);
+    return [
+      {
+        ...result,
+        kept,
+        records: [...result.records, ...records],
+        lookedUp: [...result.lookedUp, ...lookedUp],
+      },
+    ];
+  }
+  return [result];
 }
 
-/** Find, look up, verify: at most three calls in sequence. Roles and chunks run side by side. */
-export async function runTeam(assignment: Assignment, gateway: Gateway): Promise<ChunkResult[]> {
-  return (
-    await Promise.all(assignment.plan.chunks.map((chunk) => reviewChunk(chunk, assignment, gateway, 0)))
-  ).flat();
+/**
+ * Works through the chunks, riskiest first and several at a time, for as long as the budget lasts. A chunk starts
+ * only if the budget could also verify it, since an unverified finding is not shown. The last ones are cut to fit.
+ */
+export async function runTeam(
+  team: Team,
+  gateway: Gateway,
+): Promise<{ results: ChunkResult[]; untouched: Listing[] }> {
+  const waiting: (readonly Listing[])[] = [...team.plan.chunks];
+  const running = new Map<Promise<unknown>, number>();
+  const started: Promise<ChunkResult[]>[] = [];
+  let setAside = 0;
+
+  for (let chunk = waiting[0]; chunk; chunk = waiting[0]) {
+    const inputs = openingsOf(chunk, team).map((question) =>
+      worstCase(gateway.requestFor(question).inputTokens),
+    );
+    const need = inputs.reduce((sum, tokens) => sum + tokens, Math.max(...inputs) + TOKENS_BESIDE_CODE);
+    const fits = () =>
+      need <= gateway.tokensLeft - [...running.values()].reduce((sum, tokens) => sum + tokens, setAside);
+    while (running.size >= PARALLEL_CHUNKS || (running.size > 0 && !fits()))
+      await Promise.race(running.keys());
+    // The first is tried in any case: it may need no verifier.
+    const halves =
+      fits() || (started.length === 0 && chunk.length === 1)
+        ? undefined
+        : chunk.length > 1
+          ? splitChunk(chunk)
+          : [];
+    if (halves?.length === 0) break;
+    waiting.splice(0, 1, ...(halves ?? []));
+    if (halves) continue;
+
+    const review = reviewChunk(chunk, team, gateway);
+    const over: Promise<unknown> = Promise.allSettled([review]).then(() => {
+      running.delete(over);
+      // What waits for a Batch has not been paid for yet.
+      if (gateway.interruption?.cause === "unanswered") setAside += need;
+    });
+    running.set(over, need);
+    started.push(review);
+  }
+  return { results: (await Promise.all(started)).flat(), untouched: waiting.flat() };
 }

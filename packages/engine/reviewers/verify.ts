@@ -1,132 +1,192 @@
 import * as z from "zod";
-import { isAtLeast, Severity } from "../artifact/finding.ts";
-import { type Candidate, recordOf } from "../findings/candidate.ts";
+import type { CandidateRecord } from "../artifact/artifact.ts";
+import { isAtLeast } from "../artifact/finding.ts";
+import type { MaskedCode } from "../code/masked-code.ts";
+import { linesApart } from "../code/quote.ts";
+import type { Snippet } from "../context/snippet.ts";
 import { fenced } from "../gateway/fence.ts";
 import type { Gateway } from "../gateway/gateway.ts";
 import type { Failure } from "../gateway/question.ts";
+import { Entries, Words, wordAmong } from "../inquiry/fields.ts";
+import { inquire, type Reach, withSnippets } from "../inquiry/inquire.ts";
+import { lookUp } from "../inquiry/look-ups.ts";
+import { Rulings } from "../inquiry/rulings.ts";
+import { settingsFor } from "../policy/file-settings.ts";
 import { recentDismissals } from "../policy/memory.ts";
 import type { Policy } from "../policy/policy.ts";
 import { digest } from "../text/digest.ts";
 import { clip, paragraphs } from "../text/lines.ts";
-import { MAX_PROSE, MAX_TITLE, oneForEach, optionalText, text } from "./answer-fields.ts";
-import type { Briefing, KnownFinding } from "./briefing.ts";
-import type { Sifted } from "./claims.ts";
-import { SEVERITIES, STRICT_VERIFYING, VERIFY_SHAPE, VERIFY_TASK } from "./instructions.ts";
+import { type Candidate, recordOf } from "../tracking/candidate.ts";
+import { AnswerShape, MAX_PROSE, MAX_TITLE, severityIn, VERDICTS } from "./answer.ts";
+import type { Briefing } from "./briefing.ts";
+import { groundProof } from "./ground.ts";
+import { STRICT_VERIFYING, VERIFY_SHAPE, VERIFY_TASK } from "./instructions.ts";
 
-const Verdict = z.object({
-  id: z.string(),
-  reason: text,
-  verdict: z.enum(["keep", "false", "speculative", "pre-existing", "intended", "rare", "trivial"]),
-
-  severity: Severity.nullable().catch(null),
-  sameAs: optionalText,
-  title: optionalText,
-  explanation: optionalText,
+const Answer = z.object({ lookUps: Entries, verdicts: Entries });
+const Said = z.object({
+  verdict: Words,
+  reason: Words,
+  severity: Words,
+  sameAs: Words,
+  title: Words,
+  explanation: Words,
+  proof: Entries,
 });
-type Verdict = z.infer<typeof Verdict>;
+type Verdict = z.infer<typeof Said>;
 
-interface Verifying {
-  gateway: Gateway;
-  policy: Policy;
-  briefing: Briefing;
-  shared: string;
-  lookedUp: string;
-  /** The files whose known findings the verifier is shown. Elsewhere it cannot tell what is different. */
-  paths: readonly string[];
-  known: ReadonlyMap<string, KnownFinding>;
-  after: number;
+/** A candidate is refuted only with a reason. */
+function readVerdict(entry: unknown): Verdict | undefined {
+  const said = Said.safeParse(entry).data;
+  const verdict = wordAmong(VERDICTS, said?.verdict);
+  if (!said || !verdict || (verdict !== "keep" && !said.reason.trim())) return undefined;
+  return { ...said, verdict, sameAs: said.sameAs.trim().toUpperCase() };
 }
 
-function describe([id, { path, line, side, evidence, title, explanation, impact, rule, skill }]: [
-  string,
-  Candidate,
-]): string {
+interface Verifying {
+  briefing: Briefing;
+  reach: Reach;
+  /** The calls in sequence that came before. */
+  after: number;
+  policy: Policy;
+  code: MaskedCode;
+  gateway: Gateway;
+}
+
+export interface Verified {
+  kept: Candidate[];
+  records: CandidateRecord[];
+  /** Why some candidates have no verdict. */
+  failure?: Failure | undefined;
+  lookedUp: Snippet[];
+}
+
+const LINES_AROUND_PROOF = 4;
+const PROOF_TOKENS = 1200;
+
+function describe([id, candidate]: [string, Candidate]): string {
+  const { path, line, side, evidence, title, explanation, impact, rule, skill, severity } = candidate;
+  const where = evidence
+    ? `${path}:${line}${side === "old" ? " (removed)" : ""}`
+    : `${path} (lines not known)`;
   const restsOn = rule ?? skill;
-  return `## ${id} ${path}:${line}${side === "old" ? " (removed)" : ""} ${title}\n${clip(evidence, 300)}\n${explanation} ${impact}${restsOn ? `\nRests on: ${restsOn}` : ""}`;
+  return `## ${id} ${where} (${severity}) ${title}\n${clip(evidence.trim(), 160)}\n${explanation} ${impact}${restsOn ? `\nRests on: ${restsOn}` : ""}`;
 }
 
 function dismissals(policy: Policy, candidates: readonly Candidate[]): string {
-  const recent = recentDismissals(
+  const rows = recentDismissals(
     policy,
     candidates.map(({ category }) => category),
-  );
-  const rows = recent.map(({ title, feedbackType, rationale }) =>
-    clip(`${title ?? ""} (${feedbackType}): ${rationale}`, 300),
-  );
+  ).map(({ title, feedbackType, rationale }) => clip(`${title ?? ""} (${feedbackType}): ${rationale}`, 300));
   return fenced("Findings of these kinds that the team dismissed lately", rows.join("\n"));
 }
 
-/** Follows `sameAs` from one verdict to the next, to a known finding or to a name that the whole group shares. */
-function groupOf(
-  id: string,
-  verdicts: ReadonlyMap<string, Verdict>,
-  byId: ReadonlyMap<string, Candidate>,
-  known: Verifying["known"],
-) {
+/** The candidates and known findings that `sameAs` links to this one, directly or not. */
+function groupOf(id: string, links: ReadonlyMap<string, string>): string[] {
   const group = new Set([id]);
-  for (const member of group) {
-    for (const { id: other, sameAs } of verdicts.values()) {
-      if (other === member && sameAs && (byId.has(sameAs) || known.has(sameAs))) group.add(sameAs);
-      if (sameAs === member) group.add(other);
-    }
-  }
-  const members = [...group].sort();
-  const fingerprint = members
-    .map((member) => known.get(member)?.fingerprint ?? byId.get(member)?.sameAs)
-    .find(Boolean);
-  if (fingerprint) return { sameAs: fingerprint, distinct: false };
-  return {
-    sameAs: group.size > 1 ? digest(members.map((member) => byId.get(member))) : undefined,
-    distinct: members.every((member) => verdicts.get(member)?.sameAs),
-  };
+  for (const member of group)
+    for (const [from, to] of links) if (from === member || to === member) group.add(from).add(to);
+  return [...group].sort();
 }
 
-export async function verify(
-  candidates: readonly Candidate[],
-  verifying: Verifying,
-): Promise<Sifted | Failure> {
-  const { gateway, policy, briefing, shared, lookedUp, known, after } = verifying;
-  const sifted: Sifted = { candidates: [], records: [] };
-  if (candidates.length === 0) return sifted;
+/** Settles each candidate by looking. It starts from the chunk as the finder did, without the finder's reasoning. */
+export async function verify(candidates: readonly Candidate[], verifying: Verifying): Promise<Verified> {
+  const { briefing, reach, after, policy, code, gateway } = verifying;
+  const { system, start, known } = briefing;
   const byId = new Map(candidates.map((candidate, index) => [`C${index + 1}`, candidate]));
-  const reply = await gateway.ask({
-    purpose: "verify",
-    model: "verifier",
-    system: briefing.system,
-    shared,
-    prompt: paragraphs(
-      lookedUp,
-      fenced("Candidates", [...byId].map(describe).join("\n")),
-      dismissals(policy, candidates),
-      VERIFY_TASK,
-      policy.config.review.severity === "strict" && STRICT_VERIFYING,
-      `${VERIFY_SHAPE}\n${SEVERITIES}`,
-    ),
-    schema: z.object({ verdicts: oneForEach([...byId.keys()], Verdict) }),
-    after,
-  });
-  if ("failure" in reply) return reply;
+  const rulings = new Rulings([...byId.keys()], readVerdict);
+  const isJudged = (id: string, { sameAs }: Verdict) =>
+    sameAs === "NONE" || known.has(sameAs) || (byId.has(sameAs) && sameAs !== id);
+  const mayRepeat = (candidate: Candidate | undefined) =>
+    [...known.values()].some(({ places }) =>
+      places.some((place) => candidate && linesApart(candidate, place) <= 3),
+    );
 
-  const verdicts = new Map(reply.value.verdicts.map((verdict) => [verdict.id, verdict]));
-  for (const [id, { verdict, reason, severity, title, explanation }] of verdicts) {
-    const candidate = byId.get(id);
-    if (!candidate) continue;
-    if (verdict !== "keep") {
-      sifted.records.push(recordOf(candidate, "dropped", `${verdict}: ${reason}`));
-      continue;
-    }
-    const judged = severity ?? candidate.severity;
-    const floor = briefing.guidance.skills.find((skill) => skill.id === candidate.skill)?.severity ?? judged;
-    const group = groupOf(id, verdicts, byId, known);
-    sifted.candidates.push({
-      ...candidate,
-      title: clip(title?.trim() || candidate.title, MAX_TITLE),
-      explanation: clip(explanation?.trim() || candidate.explanation, MAX_PROSE),
-      severity: isAtLeast(judged, floor) ? judged : floor,
-      reason,
-      sameAs: group.sameAs,
-      distinct: group.distinct && verifying.paths.includes(candidate.path),
-    });
+  // What the finder cites is shown at once, which spares most candidates a round.
+  const cited = candidates
+    .flatMap((candidate) => [
+      ...(candidate.evidence && candidate.side === "new" ? [candidate] : []),
+      ...candidate.proof,
+    ])
+    .filter(
+      ({ path, line }) =>
+        !briefing.shown.get(path)?.some((range) => range.startLine <= line && line <= range.endLine),
+    )
+    .map(({ path, line, endLine }) => ({
+      kind: "read",
+      path,
+      startLine: Math.max(1, line - LINES_AROUND_PROOF),
+      endLine: endLine + LINES_AROUND_PROOF,
+    }));
+  const exhibit = await lookUp(cited.slice(0, 12), code, briefing.shown, PROOF_TOKENS);
+  const task = paragraphs(
+    exhibit.text,
+    fenced("Candidates", [...byId].map(describe).join("\n")),
+    dismissals(policy, candidates),
+    VERIFY_TASK,
+    candidates.some(({ path }) => settingsFor(policy, path).severity === "strict") && STRICT_VERIFYING,
+    VERIFY_SHAPE,
+  );
+  const { failure, answers, lookedUp } = await inquire(
+    {
+      ...{ purpose: "verify", model: "verifier", schema: Answer, shape: AnswerShape },
+      ...{ system, start, task, reach, after, shown: withSnippets(briefing.shown, exhibit.snippets) },
+      hear: ({ verdicts }, willLookUp) =>
+        rulings.hear(
+          verdicts,
+          willLookUp,
+          (id, said) => said.verdict === "keep" && !isJudged(id, said) && mayRepeat(byId.get(id)),
+        ),
+    },
+    code,
+    gateway,
+  );
+  if (failure?.failure === "too-large" && answers === 0 && candidates.length > 1) {
+    const middle = candidates.length >> 1;
+    const [a, b] = await Promise.all([
+      verify(candidates.slice(0, middle), verifying),
+      verify(candidates.slice(middle), verifying),
+    ]);
+    return {
+      kept: [...a.kept, ...b.kept],
+      records: [...a.records, ...b.records],
+      failure: a.failure ?? b.failure,
+      lookedUp: [...a.lookedUp, ...b.lookedUp],
+    };
   }
-  return sifted;
+
+  const links = new Map<string, string>();
+  for (const id of byId.keys()) {
+    const said = rulings.get(id);
+    if (said?.verdict === "keep" && said.sameAs !== "NONE" && isJudged(id, said)) links.set(id, said.sameAs);
+  }
+  const nameOf = (id: string) => digest(task, groupOf(id, links));
+  const verified: Verified = { kept: [], records: [], failure, lookedUp };
+  for (const [id, candidate] of byId) {
+    const said = rulings.get(id);
+    if (!said) {
+      verified.failure ??= { failure: "invalid", reason: "a candidate was given no verdict" };
+      verified.records.push(recordOf(candidate, "unverified", verified.failure.reason));
+    } else if (said.verdict !== "keep") {
+      verified.records.push(recordOf(candidate, "dropped", `${said.verdict}: ${said.reason}`));
+    } else {
+      const rated = severityIn(said.severity) ?? candidate.severity;
+      const floor = briefing.guidance.skills.find((skill) => skill.id === candidate.skill)?.severity ?? rated;
+      const proof = await groundProof(code, said.proof);
+      const fingerprintOf = (member: string) => known.get(member)?.finding.fingerprint ?? [];
+      verified.kept.push({
+        ...candidate,
+        title: clip(said.title.trim() || candidate.title, MAX_TITLE),
+        explanation: clip(said.explanation.trim() || candidate.explanation, MAX_PROSE),
+        severity: isAtLeast(rated, floor) ? rated : floor,
+        proof: proof.length > 0 ? proof : candidate.proof,
+        reason: said.reason || "the verifier kept it",
+        sameAs: [said.sameAs, ...groupOf(id, links)].flatMap(fingerprintOf)[0],
+        group: nameOf(id),
+        differsFrom: isJudged(id, said)
+          ? [...[...known.keys()].flatMap(fingerprintOf), ...[...byId.keys()].map(nameOf)]
+          : [],
+      });
+    }
+  }
+  return verified;
 }

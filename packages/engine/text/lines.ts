@@ -1,12 +1,13 @@
-const utf8 = new TextDecoder();
+import { getBOMEncoding, legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 
+/** UTF-8, unless a byte-order mark says UTF-16. */
 export function decodeText(bytes: Uint8Array): string {
-  return utf8.decode(bytes);
+  return legacyHookDecode(bytes, "utf-8");
 }
 
-/** Git's own test: a NUL among the first 8,000 bytes. */
+/** Git's own test, a NUL among the first 8,000 bytes, except that UTF-16 is text. */
 export function isBinary(bytes: Uint8Array): boolean {
-  return bytes.subarray(0, 8000).includes(0);
+  return bytes.subarray(0, 8000).includes(0) && !getBOMEncoding(bytes)?.startsWith("utf-16");
 }
 
 /** Lines as git counts them, without their endings. */

@@ -12,3 +12,8 @@ export function countTokens(text: string): number {
   }
   return total;
 }
+
+/** Good enough to sort code into calls, and costs nothing. */
+export function estimateTokens(text: string): number {
+  return Math.ceil(Buffer.byteLength(text) / 3.5);
+}

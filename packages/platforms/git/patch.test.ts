@@ -24,7 +24,7 @@ const EDITS = [
   ["removed text gone"],
   ["added text new.js", "1:n"],
   ["modified text src/é.js", "31:end"],
-  ["added binary x.bin"],
+  ["added unreadable x.bin"],
 ];
 
 test.each([

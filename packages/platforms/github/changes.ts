@@ -1,6 +1,7 @@
+import type { Role } from "@riffle/engine/lifecycle/discussion";
 import pLimit from "p-limit";
 import * as z from "zod";
-import type { Branch, ChangeReads, ForgeChange, Role } from "../forge.ts";
+import type { Branch, ChangeReads, ForgeChange } from "../forge.ts";
 import { NumericId, parseAnswer } from "../http/answer.ts";
 import { unless } from "../http/failure.ts";
 import { shareRequests } from "../http/share-requests.ts";
@@ -100,7 +101,6 @@ export function changeReader({ name, client }: Session): ChangeReader {
     targetOf: async ({ state, number, targetBranch }) =>
       state === "open" ? (await readNamedBranch(targetBranch)).commit : (await readPull(number)).base.sha,
     roleOf: ({ login }) => readRole(login),
-    canWrite: async ({ login }) => (await readRole(login)) !== "outsider",
     isBot: async ({ isBot }) => isBot,
     async listOpenChanges(updatedAfter) {
       const query = { ...name, state: "open", sort: "updated", direction: "desc", per_page: 100 } as const;

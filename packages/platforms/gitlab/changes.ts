@@ -9,8 +9,9 @@ import {
   Users,
 } from "@gitbeaker/rest";
 import { PermanentError, RetryableError } from "@riffle/engine/errors";
+import type { Role } from "@riffle/engine/lifecycle/discussion";
 import * as z from "zod";
-import type { Branch, ChangeReads, ForgeChange, Role } from "../forge.ts";
+import type { Branch, ChangeReads, ForgeChange } from "../forge.ts";
 import { NumericId, parseAnswer } from "../http/answer.ts";
 import { unless } from "../http/failure.ts";
 import { shareRequests } from "../http/share-requests.ts";
@@ -154,7 +155,6 @@ export function changeReader({ project, reader: { options } }: Session): ChangeR
     isPublic: async () => (await readProject()).visibility === "public",
     heedsPipelines: async () => (await readProject()).only_allow_merge_if_pipeline_succeeds !== false,
     roleOf: ({ id }) => readRole(id),
-    canWrite: async ({ id }) => (await readRole(id)) !== "outsider",
     async isBot({ id, isBot }) {
       if (isBot) return true;
       const user = await unless([403, 404], new Users(options).show(Number(id)));

@@ -26,21 +26,33 @@ const StatusJob = z.object({
   runId: z.string().optional(),
   head: z.string(),
   /** `held`: paused, or waiting for a member. `superseded`: a newer commit took the place of this head. */
-  state: z.enum(["running", "waiting", "held", "skipped", "superseded", "failed", "merge-queue"]),
+  state: z.enum(["running", "waiting", "held", "skipped", "draft", "superseded", "failed", "merge-queue"]),
   /** Plain text: why, and what to do next. */
   reason: z.string(),
   /** The team has set `gate.failOn`. */
   gate: z.boolean(),
 });
 
+/** A change has left or rejoined the changes that share this commit, so its check is worked out again. */
+const CheckJob = z.object({ ...origin, type: z.literal("check"), number: z.int(), head: z.string() });
+
 export const PublishMessage = z.object({
   version: z.literal(1),
-  job: z.discriminatedUnion("type", [ArtifactJob, ReplyJob, StatusJob]),
+  job: z.discriminatedUnion("type", [ArtifactJob, ReplyJob, StatusJob, CheckJob]),
 });
 export type PublishJob = z.infer<typeof PublishMessage>["job"];
 export type ArtifactJob = z.infer<typeof ArtifactJob>;
 export type ReplyJob = z.infer<typeof ReplyJob>;
 export type StatusJob = z.infer<typeof StatusJob>;
+
+export function statusJob(
+  { repository, number }: { repository: RepositoryRef; number: number },
+  { id, deliveryId, head, gate }: { id: string; deliveryId: string; head: string; gate: boolean },
+  state: StatusJob["state"],
+  reason: string,
+): StatusJob {
+  return { type: "status", deliveryId, repository, number, runId: id, head, state, reason, gate };
+}
 
 export function sendPublishJob(queue: Queue, job: PublishJob): Promise<void> {
   return queue.send({

@@ -1,4 +1,4 @@
-import { Fingerprint } from "@riffle/engine/artifact/finding";
+import { Fingerprint, Waiver } from "@riffle/engine/artifact/finding";
 import * as z from "zod";
 import { prefixOf } from "../store/keys.ts";
 import type { ChangeRef } from "./change.ts";
@@ -8,7 +8,15 @@ const Reply = z.object({
   /** Markdown that is ready to post, but for its marker. */
   body: z.string(),
   /** The finding whose thread the reply closes. */
-  settle: z.object({ fingerprint: Fingerprint, as: z.enum(["dismissed", "withdrawn"]) }).optional(),
+  settle: z
+    .object({
+      fingerprint: Fingerprint,
+      as: z.enum(["dismissed", "withdrawn"]),
+      waiver: Waiver.optional(),
+      /** The waiver lifts no gate, so the thread is left for another member to resolve. */
+      stillBlocks: z.boolean().optional(),
+    })
+    .optional(),
 });
 export type Reply = z.infer<typeof Reply>;
 

@@ -5,8 +5,8 @@ import * as z from "zod";
 import { DAY } from "../clock.ts";
 import { prefixOf } from "../store/keys.ts";
 import type { Store } from "../store/store.ts";
-import type { Run } from "./change.ts";
 import { type RecordSlot, readRecord, updateRecord } from "./record.ts";
+import type { Run } from "./run.ts";
 
 const RepositoryRecord = z.object({
   version: z.literal(1),
@@ -40,8 +40,8 @@ export async function rememberRepository(
  * A run that fails before it has read the policy must still fail a gate. If no policy was ever read, an App assumes
  * one: the next review replaces its check, whereas nothing would replace a commit status where there is no gate.
  */
-export async function gateOf(store: Store, repository: RepositoryRef, run: Run): Promise<boolean> {
-  if (run.inputs) return run.gate;
+export async function gateOf(store: Store, repository: RepositoryRef, run?: Run): Promise<boolean> {
+  if (run?.inputs) return run.gate;
   return (await readRecord(store, slotOf(repository))).gate ?? repository.installationId !== undefined;
 }
 

@@ -33,7 +33,7 @@ onBothForges("a person's decision stands", { base: { ...CLEAN, ...GATE }, defect
     world.store.objects.clear();
     await world.push(change, BAD_LOOP);
     expect(threadsOf(change)).toEqual([]);
-    expect(summaryOf(change)).not.toContain(LOOP.title);
+    expect(summaryOf(change)).toMatch(new RegExp(`${LOOP.title}.*deleted by a member`));
   });
 
   it("respects a decision that is made while a review is under way", async () => {
@@ -72,7 +72,8 @@ onBothForges("a person's decision stands", { base: { ...CLEAN, ...GATE }, defect
     const { findings, runId } = await world.artifact(change);
     const job = { deliveryId: "d", repository: change.repository.ref, number: change.number };
     const reply = { ...job, type: "reply", replyId: "r", commentId: first(change).comments[0]!.id } as const;
-    const settle = { fingerprint: findings[0]!.fingerprint, as: "dismissed" } as const;
+    const waiver = { how: "dismissed", by: "maintainer", entitled: true } as const;
+    const settle = { fingerprint: findings[0]!.fingerprint, as: "dismissed", waiver } as const;
     await updateRecord(world.store, replySlot(reply), (record) => ({ ...record, body: "Noted.", settle }));
     await sendPublishJob(world.queues.publish, reply);
     await sendPublishJob(world.queues.publish, { ...job, type: "artifact", runId });

@@ -50,7 +50,9 @@ onBothForges("the gate", { base: { ...CLEAN, ...GATE }, defects: [LOOP] }, (worl
     await world.store.erase(prefix);
     await reply(change, "/riffle dismiss");
     expect(checkOf(change)).toBe("success");
-    expect(summaryOf(change)).not.toContain(LOOP.title);
+    expect(summaryOf(change)).toMatch(
+      new RegExp(`#### Waived\\n\\n.*${LOOP.title}.*dismissed by \`maintainer\``),
+    );
   });
 
   it("opens after a dismissal whose job died just after sending its reply", async () => {

@@ -37,15 +37,12 @@ onBothForges("bad input", { base: { ...CLEAN, ...GATE }, defects: [LOOP] }, (wor
     expect(checkOf(change)).toBe("failure");
   });
 
-  it("cuts a very long line, and says so", async () => {
-    const change = await world.review({
-      "src/wide.js": `if (${LOOP.quote}) use("${"a".repeat(300_000)}");\n`,
-    });
-    expect((await world.artifact(change)).coverage).toMatchObject([
-      { reason: expect.stringContaining("lines cut at 2000") },
-    ]);
+  it("reads a very long line to its end, in several calls", async () => {
+    const filler = Array.from({ length: 30_000 }, (_, n) => n).join(", ");
+    const change = await world.review({ "src/wide.js": `use(${filler}); if (${LOOP.quote}) stop();\n` });
+    expect((await world.artifact(change)).coverage).toMatchObject([{ state: "reviewed" }]);
     expect(threadsOf(change)).toMatchObject([{ path: "src/wide.js", line: 1 }]);
-    expect(Math.max(...world.prompts.map(({ length }) => length))).toBeLessThan(30_000);
+    expect(Math.max(...world.prompts.map(({ length }) => length))).toBeLessThan(filler.length / 2);
   });
 
   it.each([

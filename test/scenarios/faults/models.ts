@@ -56,7 +56,7 @@ onBothForges("models and cost", { base: { ...CLEAN, ...GATE }, defects: [LOOP] }
     world.script = undefined;
     await world.settle();
     expect(threadsOf(change)).toHaveLength(1);
-    expect(world.prompts.map(purposeOf)).toEqual(["find", "verify", "verify"]);
+    expect(world.prompts.map(purposeOf)).toEqual(["find", "follow-up", "verify", "verify"]);
   });
 
   it("brings no new remark on a file that the pushes leave alone", async () => {
@@ -81,7 +81,7 @@ onBothForges("models and cost", { base: { ...CLEAN, ...GATE }, defects: [LOOP] }
     );
     const { status, coverage, plan } = await world.artifact(change);
     expect([status, coverage.length, plan.tokenBudget, checkOf(change)]).toEqual([
-      "partial",
+      "inconclusive",
       56,
       500_000,
       "failure",

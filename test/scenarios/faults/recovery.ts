@@ -114,7 +114,7 @@ onBothForges("recovery", { base: { ...CLEAN, ...GATE }, defects: [LOOP, TAX] }, 
     await world.run("review");
     world.script = () => ({ ending: "refused" });
     await world.push(change, { ...MENDED, "src/more.js": null });
-    expect(summaryOf(change)).not.toContain(TAX.title);
+    expect(threadsOf(change)).toEqual([]);
     world.script = undefined;
     await world.push(change, added);
     expect(threadsOf(change)).toMatchObject([{ path: "src/more.js" }]);

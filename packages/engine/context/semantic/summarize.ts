@@ -59,8 +59,12 @@ async function summarize({ path, text }: Blob, gateway: Gateway): Promise<Summar
     purpose: "summarize",
     model: "verifier",
     system: SYSTEM,
-    shared: "",
-    prompt: paragraphs(fenced("File", `${path}\n\n${clip(text, MAX_CHARS)}`), fenced("Functions", listing)),
+    turns: [
+      {
+        role: "user",
+        text: paragraphs(fenced("File", `${path}\n\n${clip(text, MAX_CHARS)}`), fenced("Functions", listing)),
+      },
+    ],
     schema: Answer,
     maxOutputTokens: 4000,
   });

@@ -1,10 +1,10 @@
-import type { Candidate } from "../../findings/candidate.ts";
-import type { MaskedCode } from "../../findings/code.ts";
-import type { Examination } from "../../findings/outcome.ts";
-import { exclusionOf } from "../../plan/excluded.ts";
+import type { MaskedCode } from "../../code/masked-code.ts";
+import { settingsFor } from "../../policy/file-settings.ts";
 import type { Policy } from "../../policy/policy.ts";
 import { redactionSettings } from "../../policy/redaction.ts";
 import { createRedactor } from "../../redaction/redactor.ts";
+import type { Candidate } from "../../tracking/candidate.ts";
+import type { Examination } from "../../tracking/outcomes.ts";
 import type { Check } from "./check.ts";
 import { committedSecret } from "./committed-secret.ts";
 import { conflictMarkers } from "./conflict-markers.ts";
@@ -22,7 +22,7 @@ export async function runChecks(
   const settings = redactionSettings(policy);
   // A team may show its model unmasked code, but a comment never repeats a secret.
   const { mask } = createRedactor({ ...settings, enabled: true });
-  const isExcluded = exclusionOf(policy);
+  const isExcluded = (path: string) => settingsFor(policy, path).excluded;
   const mayRead = (check: Check, path: string) =>
     !isExcluded(path) &&
     (code.file(path)?.kind ?? "text") === "text" &&
@@ -58,7 +58,8 @@ export async function runChecks(
         source: check.name,
         origin: check.name,
         reviewers: [check.name],
-        sameAs: `${check.name} ${candidates.length}`,
+        added: code.adds(finding),
+        proof: [],
         reason: "found by a model-free check",
       });
     }

@@ -1,0 +1,134 @@
+import { isDeepStrictEqual } from "node:util";
+import { type Conclusion, concludeNotice, worstOf } from "@riffle/engine/lifecycle/conclusion";
+import { findSummary } from "@riffle/engine/lifecycle/history";
+import { FORGES } from "@riffle/platforms/descriptors";
+import type { ForgeChange } from "@riffle/platforms/forge";
+import { type ChangeRecord, changeSlot } from "@riffle/runtime/records/change";
+import { readRecord, updateRecord } from "@riffle/runtime/records/record";
+import { REASONS } from "@riffle/runtime/records/run";
+import { overrideFor, type Target } from "./target.ts";
+import { permitted } from "./writer.ts";
+
+type Concluded = NonNullable<ChangeRecord["check"]>;
+
+/** What a change last concluded: by its record, or by its summary where the record is lost or there is no store. */
+export async function lastConcluded(
+  { forge, store }: Target,
+  number: number,
+): Promise<Concluded | undefined> {
+  const record = store && (await readRecord(store, changeSlot({ repository: forge.ref, number })));
+  if (record?.check) return record.check;
+  const { head, check, gate = false } = findSummary(await forge.readDiscussion(number))?.marker.review ?? {};
+  return head && check ? { head, state: check, title: "See its summary", gate } : undefined;
+}
+
+/** Under a gate, a change that has not concluded on the commit blocks it too. A draft cannot be merged as it is. */
+async function conclusionsOf(
+  target: Target,
+  own: Conclusion[],
+  others: readonly ForgeChange[],
+  head: string,
+): Promise<Conclusion[]> {
+  const { change: noun, numberSign } = FORGES[target.forge.ref.forge].words;
+  const lasts = await Promise.all(others.map(({ number }) => lastConcluded(target, number)));
+  const gate = [...own, ...lasts].some((conclusion) => conclusion?.gate);
+  const theirs = others.flatMap(({ number, draft }, index): Conclusion[] => {
+    const [last, name] = [lasts[index], `${numberSign}${number}`];
+    const summary = `This is the result of ${noun} ${name}, which has the same commit.`;
+    if (last?.head === head) return [{ ...last, title: `${last.title} (${name})`, summary }];
+    return gate && !draft ? [{ state: "failure", title: `Not reviewed yet (${name})`, summary, gate }] : [];
+  });
+  return [...own, ...theirs];
+}
+
+async function note(
+  { forge, store, number }: Target,
+  change: (record: ChangeRecord) => Partial<ChangeRecord>,
+) {
+  if (!store) return;
+  await updateRecord(store, changeSlot({ repository: forge.ref, number }), (record) => {
+    const next = { ...record, ...change(record) };
+    return isDeepStrictEqual(next, record) ? record : next;
+  });
+}
+
+/**
+ * Sets the worst conclusion of the open changes at a commit. Another change's job may conclude in the meantime,
+ * so whoever writes reads again, and the last to write has seen them all.
+ */
+async function setWorst(
+  target: Target,
+  head: string,
+  own: Conclusion[],
+  others: ForgeChange[],
+  alone?: Conclusion,
+) {
+  let [written, isSet]: [Conclusion | undefined, boolean] = [undefined, false];
+  for (;;) {
+    const worst = worstOf(await conclusionsOf(target, own, others, head)) ?? alone;
+    if (!worst || worst.state === written?.state) return isSet;
+    written = worst;
+    // Checks are an optional permission, and their absence must not cost the comments.
+    isSet = await permitted(
+      target.forge.setCheck({
+        ...worst,
+        head,
+        number: own.length > 0 ? target.number : (others[0]?.number ?? target.number),
+      }),
+    );
+  }
+}
+
+/** Works a commit's check out again, after a change has left or rejoined those that share it. */
+export async function recountCheck(target: Target, head: string): Promise<void> {
+  const changes = await target.forge.listChangesAt(head);
+  if (changes.some(({ number }) => number !== target.number)) await setWorst(target, head, [], changes);
+}
+
+/**
+ * Every check of a change is set here, and resolves to whether the forge took it. With `hasLeft` the change is closed
+ * or has another head, so its conclusion counts only if no other change has the commit.
+ */
+export async function setCheck(
+  target: Target,
+  head: string,
+  conclusion: Conclusion,
+  { hasLeft = false } = {},
+): Promise<boolean> {
+  const { forge, number, record } = target;
+  const { state, title, gate } = conclusion;
+  if (!hasLeft) {
+    if (record?.runningCheck && record.runningCheck.head !== head)
+      await finishRunningCheck(target, "superseded", REASONS.newerCommit);
+    else if (record?.check?.state === "failure" && record.check.head !== head)
+      await recountCheck(target, record.check.head);
+    // A check that runs is on record, so that it can be finished whatever becomes of its review.
+    await note(target, ({ runningCheck }) => ({
+      check: { head, state, title, gate },
+      runningCheck: state === "running" ? { head, gate } : runningCheck,
+    }));
+  }
+  const holdsAnyway = !hasLeft && (state === "failure" || state === "running");
+  const others = holdsAnyway
+    ? []
+    : (await forge.listChangesAt(head)).filter((other) => other.number !== number);
+  const isSet = await setWorst(target, head, hasLeft ? [] : [conclusion], others, conclusion);
+  if (state !== "running")
+    await note(target, ({ runningCheck, check }) =>
+      runningCheck?.head === head
+        ? { runningCheck: undefined, check: check?.head === head ? { head, state, title, gate } : check }
+        : {},
+    );
+  return isSet;
+}
+
+export async function finishRunningCheck(
+  target: Target,
+  state: "held" | "superseded",
+  reason: string,
+): Promise<void> {
+  if (!target.record?.runningCheck) return;
+  const { head, gate } = target.record.runningCheck;
+  const conclusion = concludeNotice({ head, state, reason }, gate, overrideFor(target, head));
+  await setCheck(target, head, conclusion, { hasLeft: state === "superseded" });
+}

@@ -1,0 +1,85 @@
+import type { Place } from "../artifact/finding.ts";
+import { edits } from "../change/anchor.ts";
+import type { Change, ChangedFile } from "../change/change.ts";
+import type { Snapshot } from "../context/index/snapshot.ts";
+import type { Repository } from "../ports/repository.ts";
+import type { Redactor } from "../redaction/redactor.ts";
+import { decodeText, splitLines } from "../text/lines.ts";
+
+const MAX_EVIDENCE = 2000;
+
+/**
+ * The reviewed code as models and readers may see it. Files are masked whole, before anything is cut from
+ * them, because part of a secret that spans lines would not be recognized.
+ */
+export class MaskedCode {
+  readonly change: Change;
+  readonly snapshot: Snapshot;
+  readonly repository: Repository;
+  readonly redactor: Redactor;
+  readonly #changed: Map<string, ChangedFile>;
+  readonly #unchanged = new Map<string, string[]>();
+  readonly #masked = new WeakMap<readonly string[], string[]>();
+
+  constructor(change: Change, snapshot: Snapshot, repository: Repository, redactor: Redactor) {
+    this.change = change;
+    this.snapshot = snapshot;
+    this.repository = repository;
+    this.redactor = redactor;
+    this.#changed = new Map(change.files.map((file) => [file.path, file]));
+  }
+
+  file(path: string): ChangedFile | undefined {
+    return this.#changed.get(path);
+  }
+
+  /** Makes files outside the change available. */
+  async load(paths: readonly string[]): Promise<void> {
+    const missing = [...new Set(paths)].filter(
+      (path) => !this.#changed.has(path) && !this.#unchanged.has(path),
+    );
+    if (missing.length === 0) return;
+    for (const [path, text] of await this.snapshot.read(missing)) this.#unchanged.set(path, splitLines(text));
+  }
+
+  /** Files as another commit has them, unmasked. Only for comparing versions. */
+  async versionsAt(commit: string, paths: readonly string[]): Promise<Map<string, readonly string[]>> {
+    if (commit === this.change.head) return new Map(paths.map((path) => [path, this.unmaskedLines(path)]));
+    const files = await this.repository.read(commit, [...new Set(paths)]);
+    return new Map([...files].map(([path, bytes]) => [path, splitLines(decodeText(bytes))]));
+  }
+
+  /** Only for comparing versions of a file. It must not be shown. */
+  unmaskedLines(path: string, side: Place["side"] = "new"): readonly string[] {
+    const file = this.#changed.get(path);
+    return (side === "old" ? file?.oldLines : (file?.newLines ?? this.#unchanged.get(path))) ?? [];
+  }
+
+  lines(path: string, side: Place["side"] = "new"): readonly string[] {
+    const raw = this.unmaskedLines(path, side);
+    const masked = this.#masked.get(raw) ?? this.#mask(path, raw);
+    this.#masked.set(raw, masked);
+    return masked;
+  }
+
+  isDenied(path: string): boolean {
+    return this.redactor.isDenied(path) || this.redactor.isDenied(this.#changed.get(path)?.oldPath ?? path);
+  }
+
+  /** Whether the change wrote any of these lines. */
+  adds(place: Place): boolean {
+    return place.side === "new" && edits(this.file(place.path)?.hunks ?? [], place);
+  }
+
+  evidence({ path, side, line, endLine }: Place): string {
+    return this.lines(path, side)
+      .slice(line - 1, endLine)
+      .join("\n")
+      .slice(0, MAX_EVIDENCE);
+  }
+
+  #mask(path: string, raw: readonly string[]): string[] {
+    if (this.isDenied(path)) return raw.map(() => "<REDACTED:deniedFile>");
+    return raw.length > 0 ? this.redactor.mask(raw.join("\n")).split("\n") : [];
+  }
+}

@@ -1,0 +1,60 @@
+import * as z from "zod";
+import { Category, PRIORITY, Severity } from "../artifact/finding.ts";
+import { wordAmong } from "../inquiry/fields.ts";
+import { LookUpShape } from "../inquiry/look-ups.ts";
+
+export const MAX_TITLE = 200;
+export const MAX_PROSE = 1500;
+
+export const VERDICTS = ["keep", "false", "pre-existing", "intended", "trivial"] as const;
+
+const text = z.string();
+const proof = z.array(z.object({ path: text, line: z.int(), quote: text }));
+
+/** The one shape of every answer about a chunk, the finder's and the verifier's: another would void the cache. */
+export const AnswerShape = z.object({
+  summary: text,
+  lookUps: z.array(LookUpShape),
+  findings: z.array(
+    z.object({
+      ...{
+        path: text,
+        line: z.int(),
+        quote: text,
+        title: text,
+        explanation: text,
+        impact: text,
+        suggestion: text,
+      },
+      ...{
+        replacement: text.nullable(),
+        severity: Severity,
+        category: Category,
+        rule: text.nullable(),
+        proof,
+      },
+      corrects: text.nullable(),
+    }),
+  ),
+  verdicts: z.array(
+    z.object({
+      ...{ id: text, reason: text, verdict: z.enum(VERDICTS), severity: Severity, sameAs: text },
+      ...{ title: text.nullable(), explanation: text.nullable(), proof },
+    }),
+  ),
+  questions: z.array(z.object({ path: text, rule: text, question: text })),
+  contradictions: z.array(z.object({ path: text, text })),
+});
+
+const ALSO_CALLED = {
+  critical: ["blocker", "P0"],
+  major: ["high", "error"],
+  minor: ["medium", "low"],
+  info: ["nit"],
+};
+
+export function severityIn(said: unknown): Severity | undefined {
+  return Severity.options.find((severity) =>
+    wordAmong([severity, PRIORITY[severity], ...ALSO_CALLED[severity]], said),
+  );
+}
