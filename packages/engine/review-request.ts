@@ -29,6 +29,8 @@ export interface ReviewRequest {
   rehearse?: boolean | undefined;
   /** Reuses nothing from reviews that carried another value, or none. A resumed run passes the same one. */
   afresh?: string | undefined;
+  /** What the finders should look hardest at. Every file is read again for it. */
+  focus?: string | undefined;
   /** Shows the model the diff alone, to measure what context adds. */
   withoutContext?: boolean | undefined;
   /** The head of the last complete review that was published, for when the cache does not know. */

@@ -38,7 +38,8 @@ const RESUMABLE = ["throttled", "stopped", "unanswered"];
  * cache is thrown.
  */
 export async function review(request: ReviewRequest, ports: ReviewPorts): Promise<Artifact> {
-  const { changeId, runId, diff, policy, skills, withoutContext = false, afresh, plainAuthor } = request;
+  const { changeId, runId, diff, policy, skills, withoutContext = false, focus, plainAuthor } = request;
+  const afresh = request.afresh ?? (focus ? digest(focus) : undefined);
   const { cache, models } = ports;
   const startedAt = new Date();
   const meter = new Meter();
@@ -102,6 +103,7 @@ export async function review(request: ReviewRequest, ports: ReviewPorts): Promis
     policy,
     skills,
     mayLookUp,
+    focus,
     intent: intent?.text,
     snippets: related.snippets,
     tracked: known.tracked,

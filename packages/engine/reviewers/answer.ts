@@ -44,6 +44,14 @@ export const AnswerShape = z.object({
   ),
   questions: z.array(z.object({ path: text, rule: text, question: text })),
   contradictions: z.array(z.object({ path: text, text })),
+  // Last, so that a model writes its findings first.
+  walkthrough: z.array(
+    z.object({
+      purpose: text,
+      paths: z.array(text),
+      attention: z.array(z.object({ path: text, line: z.int(), why: text })),
+    }),
+  ),
 });
 
 const ALSO_CALLED = {

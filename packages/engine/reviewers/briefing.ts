@@ -15,6 +15,7 @@ import type { Turn } from "../ports/model.ts";
 import { clip, paragraphs } from "../text/lines.ts";
 import type { TrackedFinding } from "../tracking/tracked.ts";
 import { ANSWER_KEY } from "./instructions.ts";
+import { isTiny } from "./walkthrough.ts";
 
 /** How far each depth goes. `calls` bounds the calls in sequence: what the finder leaves, the verifier may use. */
 export const DEPTHS: Record<Depth, { finder: Reach; verifier: Reach; calls: number }> = {
@@ -34,6 +35,8 @@ export interface Briefing {
   known: Map<string, TrackedFinding>;
   guidance: Guidance;
   hasIntent: boolean;
+  focus: string;
+  wantsWalkthrough: boolean;
   reach: (typeof DEPTHS)[Depth];
   looksTwice: boolean;
 }
@@ -44,12 +47,14 @@ export interface Material {
   skills: SkillOptions | undefined;
   /** The author's Intent Document. */
   intent: string | undefined;
+  focus?: string | undefined;
   snippets: readonly Snippet[];
   tracked: readonly TrackedFinding[];
   mayLookUp: boolean;
 }
 
 const MAX_DESCRIPTION = 4000;
+const MAX_FOCUS = 1000;
 const MAX_COMMIT_MESSAGES = 1000;
 /** Findings in other files, which a candidate may repeat from another place. */
 const MAX_KNOWN_ELSEWHERE = 20;
@@ -156,6 +161,8 @@ export function briefer(
       ],
       shown: withSnippets(shownLines(listings), related),
       hasIntent: intent !== undefined,
+      focus: clip(code.redactor.mask(material.focus ?? ""), MAX_FOCUS),
+      wantsWalkthrough: !isTiny(code.change.files),
       reach: mayLookUp ? DEPTHS[depth] : { ...DEPTHS[depth], finder: NO_REACH, verifier: NO_REACH },
       looksTwice: mayLookUp && depth !== "quick",
     };

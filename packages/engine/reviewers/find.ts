@@ -19,9 +19,12 @@ import {
   CORRECT_THESE,
   FIND_TASK,
   FINDING_SHAPE,
+  FOCUS_TASK,
   FOLLOW_UP,
   ROLE_BRIEFS,
   SECOND_LOOK,
+  WALKTHROUGH_SHAPE,
+  WALKTHROUGH_TASK,
 } from "./instructions.ts";
 
 /** An answer that neither lists findings nor asks for anything says nothing, and is not "no findings". */
@@ -30,6 +33,8 @@ const Answer = z
     summary: Words,
     findings: z.union([z.array(z.unknown()), z.record(z.string(), z.unknown())]).nullish(),
     ...{ lookUps: Entries, questions: Entries, contradictions: Entries },
+    // Not left a list: an answer that lists nothing is read more strictly, and a walkthrough must not change that.
+    walkthrough: Entries.transform((steps) => ({ steps })),
   })
   .refine(
     ({ findings, lookUps }) => findings || lookUps.length > 0,
@@ -57,6 +62,7 @@ export function finderInquiry(
   briefing: Briefing,
 ): Omit<Inquiry<Answer>, "hear"> {
   const leads = roles.includes("bug-hunter");
+  const walks = leads && briefing.wantsWalkthrough;
   const fields = [
     leads && `"summary":"what the whole change does, in 2-3 plain sentences, in your first answer only"`,
     `"lookUps":[],"findings":[${FINDING_SHAPE}]`,
@@ -66,11 +72,15 @@ export function finderInquiry(
     leads &&
       briefing.hasIntent &&
       `"contradictions":[{"path","text":"where the diff contradicts the Intent Document"}]`,
+    walks && WALKTHROUGH_SHAPE,
   ];
   const task = paragraphs(
     FIND_TASK,
     ...roles.map((role) => `As ${role}: ${ROLE_BRIEFS[role]}`),
+    briefing.focus &&
+      `${fenced("The subject that this review was asked for", briefing.focus)}\n${FOCUS_TASK}`,
     `Answer: {${fields.filter(Boolean).join(",")}}\n${CATEGORIES}`,
+    walks && WALKTHROUGH_TASK,
   );
   const { system, start, shown, reach } = briefing;
   return {

@@ -33,6 +33,13 @@ Find the defects that this change introduces or leaves in what it sets out to do
 
 export const FINDING_SHAPE = `{"path","line":number,"quote":"1-3 consecutive lines copied exactly, without numbers or signs, from the changed code that causes it","title":"the defect in one line","explanation":"why it is wrong, in 1-2 sentences","impact":"its trigger and what goes wrong, in one sentence","suggestion":"the fix in one sentence","replacement":"code to replace exactly the quoted lines, if that is the whole fix"|null,"severity","category","rule":"name of the team rule or skill that it rests on"|null,"proof","corrects":null}`;
 
+export const WALKTHROUGH_SHAPE = `"walkthrough":[{"purpose":"what these files do together, in one short sentence","paths":[],"attention":[{"path","line","why":"a decision here that is no defect but needs a person's judgment"}]}]`;
+
+export const WALKTHROUGH_TASK =
+  "walkthrough: in your first answer only, the files to review in a few groups, in the best order for a person to read them. At most two places in all get attention, and never in place of a finding.";
+
+export const FOCUS_TASK = "Look hardest at that subject, and report every other defect as usual.";
+
 export const CATEGORIES = `category: ${Category.options.join(", ")}.`;
 
 export const SECOND_LOOK = `Look again for what you missed, in any looked-up code and in the parts of the change that you said nothing about. Report only further findings.`;
