@@ -243,6 +243,16 @@ describe.each(["github", "gitlab"])("a URL on %s", async (forge) => {
     expect(model.calls).toHaveLength(calls);
   });
 
+  test("--automatic follows the central policy, and a head that it leaves unreviewed does not pass", async () => {
+    const files = { ".riffle.yaml": "review: {when: on-request}\ngate: {failOn: major}" };
+    setEnv({ RIFFLE_POLICY_REPOSITORY: sim.createRepository({ files }).ref.path });
+    const [{ url, change }, calls] = [open(), model.calls.length];
+    const waiting = await riffle("review", url, "--automatic", "--post");
+    expect(waiting).toMatchObject({ code: 3, stderr: expect.stringContaining("review.when") });
+    expect([change.checks().at(-1).state, model.calls.length]).toEqual(["failure", calls]);
+    expect(await json(url)).toMatchObject({ policy: { failOn: "major" }, verdict: "changes-needed" });
+  });
+
   test("on another host gets no request", async () => {
     const other = await startSimulator(forge);
     await expect(riffle("review", open().url.replace(sim.url, other.url))).rejects.toThrow(

@@ -15,7 +15,7 @@ import { colorsFor, startProgress } from "../output/terminal.ts";
 import { checkPolicy } from "./local-change.ts";
 import { reviewLocally } from "./local-review.ts";
 import { checkTarget, isUrl, type ReviewOptions } from "./options.ts";
-import { type Invocation, NoReview, type Reviewed } from "./session.ts";
+import { type Invocation, NoReview, type Reviewed, Unreviewed } from "./session.ts";
 
 /** Reviews a path or a URL, with progress and `--debug` on standard error. */
 export async function reviewTarget(
@@ -40,6 +40,7 @@ export async function runReview(target: string, options: ReviewOptions, approve?
   const reviewed = await reviewTarget(target, options, approve).catch((error: unknown) => {
     if (!(error instanceof NoReview)) throw error;
     tell(error.message);
+    if (error instanceof Unreviewed) process.exitCode = EXIT.incomplete;
   });
   if (!reviewed) return;
   const { artifact, afterwards, stagedApart = [] } = reviewed;

@@ -1,4 +1,5 @@
 import type { Artifact } from "@riffle/engine/artifact/artifact";
+import type { Severity } from "@riffle/engine/artifact/finding";
 import type { Policy } from "@riffle/engine/policy/policy";
 import type { ReviewPorts, ReviewRequest } from "@riffle/engine/review-request";
 import { newRunId } from "@riffle/runtime/records/artifacts";
@@ -14,6 +15,7 @@ export interface Invocation extends Selection, Pick<ReviewPorts, "onStage" | "on
   dryRun?: boolean | undefined;
   afresh?: boolean | undefined;
   post?: boolean | undefined;
+  failOn?: Severity | undefined;
   automatic?: boolean | undefined;
   /** Sees the change and the policy before any model does, and may throw to stop the review. */
   approve?: ((subject: { base: string; head: string; policy: Policy }) => void) | undefined;
@@ -53,3 +55,6 @@ export async function startSession(invocation: Invocation) {
 
 /** The team's policy wants no review of this change. No fault, and no artifact. */
 export class NoReview extends Error {}
+
+/** The review is still to come, and a gate or `--fail-on` must not pass without it. */
+export class Unreviewed extends NoReview {}

@@ -8,18 +8,24 @@ import { publishNotice } from "@riffle/publish/publish-notice";
 import { publishReview } from "@riffle/publish/publish-review";
 import { reviewForgeChange } from "@riffle/review/forge-review";
 import { fromSettings } from "@riffle/review/from-settings";
+import { tiersFor } from "@riffle/review/policy-tiers";
 import { systemClock } from "@riffle/runtime/clock";
 import { saveArtifact } from "@riffle/runtime/records/artifacts";
 import { dailyAllowance } from "@riffle/runtime/records/budget";
-import { memorySlot } from "@riffle/runtime/records/memory";
-import { readRecord } from "@riffle/runtime/records/record";
 import { forgeSettings } from "@riffle/runtime/settings/forges";
 import { localFolders } from "@riffle/runtime/settings/local-folders";
 import { storeCache } from "@riffle/runtime/store/cache";
 import { diskStore } from "@riffle/runtime/store/disk";
 import { tidy } from "../local/tidy.ts";
 import { withRetries } from "./retries.ts";
-import { type Invocation, NoReview, policyTiers, type Reviewed, startSession } from "./session.ts";
+import {
+  type Invocation,
+  NoReview,
+  policyTiers,
+  type Reviewed,
+  startSession,
+  Unreviewed,
+} from "./session.ts";
 
 const OUTCOMES = {
   published: "the review is posted",
@@ -39,7 +45,6 @@ export async function reviewUrl(url: string, invocation: Invocation): Promise<Re
   const store = diskStore(localFolders(process.env));
   const operator = fromSettings(environment);
   const { defaults = operator.policy.defaults, overrides } = policyTiers(invocation);
-  const storedMemory = (await readRecord(store, memorySlot(ref))).entries;
 
   let policy: Policy | undefined;
   const attempt = (approved: boolean, checksOnly: string | undefined) =>
@@ -53,7 +58,7 @@ export async function reviewUrl(url: string, invocation: Invocation): Promise<Re
           cache: storeCache(store, ref),
           allowance: dailyAllowance(store, ref, budgets, systemClock),
         },
-        policy: { ...operator.policy, defaults, overrides, storedMemory },
+        policy: { ...(await tiersFor({ ...operator, forges, store }, forge)), defaults, overrides },
         modelsFor: invocation.dryRun ? () => undefined : operator.modelsFor,
         requested: !invocation.automatic,
         approved,
@@ -68,14 +73,14 @@ export async function reviewUrl(url: string, invocation: Invocation): Promise<Re
 
   let { head, result } = await attempt(!invocation.automatic, request.checksOnly);
   // No comment command reaches a CI job, so an outsider's change gets the free checks and does not wait for one.
-  if (result && "state" in result && result.state === "held") {
+  if (result && "state" in result && result.awaits === "approval") {
     ({ head, result } = await attempt(true, "the author has no write access (review.outsiders)"));
   }
   if (result && "state" in result) {
     const notice = { ...result, head };
     const target = { forge: forges.open(ref, "write"), number, clock: systemClock };
     if (posts) await withRetries(() => publishNotice(target, notice)).catch(explainRefusal);
-    throw new NoReview(result.reason);
+    throw new (result.awaits && (result.gate || invocation.failOn) ? Unreviewed : NoReview)(result.reason);
   }
   if (!result || !policy) throw new PermanentError("the review was called off");
 

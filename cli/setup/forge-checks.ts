@@ -8,7 +8,8 @@ import { restartAdvice } from "./advice.ts";
 import { findGated } from "./gated.ts";
 import { diagnoseReceiver, inspectionOf } from "./receiver.ts";
 
-export function diagnoseForges({ stage, url, environment }: Deployment): Promise<Diagnosis[]> {
+export function diagnoseForges(deployment: Deployment): Promise<Diagnosis[]> {
+  const { stage, url, environment } = deployment;
   const inspect = (forge: ForgeName) => inspectionOf(forge, stage, url);
   const connect = `Run ${ForgeName.options.map((forge) => inspect(forge).setup).join(" or ")}.`;
 
@@ -33,7 +34,7 @@ export function diagnoseForges({ stage, url, environment }: Deployment): Promise
       if (!configured) return [];
       const own = FORGES[forge]
         .loadAdmin()
-        .then(({ diagnose }) => diagnose(configured, inspect(forge), () => findGated(environment, forge)));
+        .then(({ diagnose }) => diagnose(configured, inspect(forge), () => findGated(deployment, forge)));
       return [diagnoseWebhook(forge), own];
     });
     // Without a stage or a URL this may be a laptop, where local reviews need no forge.

@@ -5,15 +5,19 @@ import type { ForgeName, RepositoryRef } from "@riffle/platforms/event";
 import { createForges } from "@riffle/platforms/forges";
 import { isRefusal } from "@riffle/platforms/http/failure";
 import { fromSettings } from "@riffle/review/from-settings";
+import { tiersFor } from "@riffle/review/policy-tiers";
 import { DAY } from "@riffle/runtime/clock";
 import { forgeSettings } from "@riffle/runtime/settings/forges";
-import type { Environment } from "@riffle/runtime/settings/parse";
+import type { Deployment } from "../deployment.ts";
 
 /** Each costs several requests, and GitLab.com may allow only 100 a minute. */
 const MOST_READ = 10;
 
 /** The connected repositories whose default branch sets a gate. Of many, only recently active ones are read. */
-export async function findGated(environment: Environment, forge: ForgeName): Promise<GatedRepositories> {
+export async function findGated(
+  { environment, store }: Deployment,
+  forge: ForgeName,
+): Promise<GatedRepositories> {
   const forges = createForges(forgeSettings(environment));
   const all = await forges.listRepositories(forge, new Date(0));
   const active =
@@ -28,9 +32,8 @@ export async function findGated(environment: Environment, forge: ForgeName): Pro
       throw error;
     });
     if (!commit) continue;
-    const { policy } = fromSettings(environment);
     const { config } = await loadPolicy({
-      ...policy,
+      ...(await tiersFor({ ...fromSettings(environment), forges, store }, reader)),
       repository: reader.repository,
       commit,
       changedPaths: [],

@@ -1,5 +1,6 @@
 import { centralErrors } from "@riffle/engine/policy/central";
 import { describeProblem } from "@riffle/engine/policy/report";
+import { count } from "@riffle/engine/text/count";
 import { attempt, type Diagnosis, fail, ok, warn } from "@riffle/platforms/admin/diagnosis";
 import { ForgeName } from "@riffle/platforms/event";
 import { createForges } from "@riffle/platforms/forges";
@@ -19,7 +20,7 @@ async function diagnoseSource(source: CentralSource): Promise<Diagnosis[]> {
   const meanwhile = "Mend it. Until then the last good copy serves, and without one no gate passes.";
   const found = (await centralErrors(files)).map((error) => fail(subject, describeProblem(error), meanwhile));
   if (files.length === 0) found.push(warn(subject, "holds no policy file", "Run riffle init in it."));
-  if (found.length === 0) found.push(ok(subject, `valid, files read: ${files.length}`));
+  if (found.length === 0) found.push(ok(subject, count(files.length, "valid file")));
   if ("folder" in source) return found;
   const { forges, forge, path } = source;
   const branch = await forges.open(await forges.find(forge, path), "read").readBranch();

@@ -4,7 +4,6 @@ import type { Attempt } from "@riffle/runtime/jobs/handler";
 import { saveArtifact } from "@riffle/runtime/records/artifacts";
 import { dailyAllowance } from "@riffle/runtime/records/budget";
 import { changeSlot } from "@riffle/runtime/records/change";
-import { memorySlot } from "@riffle/runtime/records/memory";
 import type { Mode } from "@riffle/runtime/records/mode";
 import { readRecord } from "@riffle/runtime/records/record";
 import { gateOf } from "@riffle/runtime/records/repositories";
@@ -17,6 +16,7 @@ import { countFeedback } from "./feedback.ts";
 import { type ReviewStart, reviewForgeChange } from "./forge-review.ts";
 import { measureReview } from "./measure.ts";
 import { nextStep } from "./next-step.ts";
+import { tiersFor } from "./policy-tiers.ts";
 import { type ChangeJob, RunTracker } from "./run-tracker.ts";
 import { sendArtifact } from "./send-artifact.ts";
 import { CLOSED, PAUSED, type Stop, TURNED_OFF, watchForStop } from "./stop.ts";
@@ -72,10 +72,7 @@ async function review(work: Work, forge: ForgeReader, change: ForgeChange): Prom
   const cache = storeCache(store, job.repository);
   const watch = watchForStop(dependencies, forge, { ...job, head: change.head });
   const result = await reviewForgeChange(forge, change, {
-    policy: {
-      ...dependencies.policy,
-      storedMemory: (await readRecord(store, memorySlot(job.repository))).entries,
-    },
+    policy: await tiersFor(dependencies, forge),
     modelsFor: dependencies.modelsFor,
     requested: run.requested !== undefined,
     approved: record.approvedHead === change.head,

@@ -10,6 +10,7 @@ import type { Attempt } from "@riffle/runtime/jobs/handler";
 import { dailyAllowance } from "@riffle/runtime/records/budget";
 import { storeCache } from "@riffle/runtime/store/cache";
 import type { ReviewDependencies } from "./dependencies.ts";
+import { tiersFor } from "./policy-tiers.ts";
 
 /** Warms the cache for the changes that will start from the default branch's tip. */
 export async function refreshRepository(
@@ -22,7 +23,11 @@ export async function refreshRepository(
   try {
     const forge = forges.open(ref, "read");
     const source = { repository: forge.repository, cache, commit: (await forge.readBranch()).commit };
-    const policy = await loadPolicy({ ...dependencies.policy, ...source, changedPaths: [] });
+    const policy = await loadPolicy({
+      ...(await tiersFor(dependencies, forge)),
+      ...source,
+      changedPaths: [],
+    });
     const { isDenied, mask } = createRedactor(redactionSettings(policy));
     const [snapshot] = await Promise.all([refreshSnapshot({ ...source, isDenied }), refreshHistory(source)]);
     const models = dependencies.modelsFor(policy.config.model);

@@ -4,6 +4,7 @@ import type { ModelOverrides } from "@riffle/models/overrides";
 import type { Forges } from "@riffle/platforms/forge";
 import type { Clock } from "@riffle/runtime/clock";
 import type { Queue } from "@riffle/runtime/queue/queue";
+import type { PolicyAddress } from "@riffle/runtime/settings/policy-address";
 import type { BudgetSettings } from "@riffle/runtime/settings/table";
 import type { Store } from "@riffle/runtime/store/store";
 
@@ -15,6 +16,6 @@ export interface ReviewDependencies {
   reviewQueue: Queue;
   publishQueue: Queue;
   budgets: BudgetSettings;
-  policy: Pick<ConfigTiers, "defaults" | "limits">;
+  policy: Pick<ConfigTiers, "defaults" | "limits"> & { centralAddress?: PolicyAddress | undefined };
   clock: Clock;
 }

@@ -4,7 +4,7 @@ import { touchedPaths } from "@riffle/engine/change/change";
 import { earlierFindings, type History, readHistory } from "@riffle/engine/lifecycle/history";
 import { isDependencyFile } from "@riffle/engine/plan/roles";
 import { hasGate } from "@riffle/engine/policy/file-settings";
-import { loadPolicy, type PolicyRequest } from "@riffle/engine/policy/load";
+import { loadPolicy } from "@riffle/engine/policy/load";
 import type { Policy } from "@riffle/engine/policy/policy";
 import { review } from "@riffle/engine/review";
 import type { ReviewPorts, ReviewRequest } from "@riffle/engine/review-request";
@@ -12,7 +12,8 @@ import type { ForgeChange, ForgeReader } from "@riffle/platforms/forge";
 import type { ReviewInputs } from "@riffle/runtime/records/run";
 import { authorKind } from "./author.ts";
 import type { ReviewDependencies } from "./dependencies.ts";
-import { type Skip, skipOf } from "./skip.ts";
+import type { PolicyTiers } from "./policy-tiers.ts";
+import { type Skip, skipOf, waitOf } from "./skip.ts";
 import { trustedCommit } from "./trusted-commit.ts";
 
 export interface ReviewStart {
@@ -25,7 +26,7 @@ export interface ReviewStart {
 interface ForgeReviewOptions {
   request: Omit<ReviewRequest, "changeId" | "url" | "diff" | "policy" | "earlier" | "lastReviewedHead">;
   ports: Omit<ReviewPorts, "repository" | "models">;
-  policy?: Pick<PolicyRequest, "defaults" | "overrides" | "limits" | "storedMemory">;
+  policy?: PolicyTiers;
   modelsFor: ReviewDependencies["modelsFor"];
   /** A person asked for it, so a draft, an excluded change or one on `hold` is reviewed too. */
   requested?: boolean;
@@ -40,8 +41,7 @@ interface ForgeReviewOptions {
   hadGate?(): Promise<boolean>;
 }
 
-interface NoReview extends Omit<Skip, "state"> {
-  state: Skip["state"] | "held";
+interface NoReview extends Skip {
   /** The team has set `gate.failOn`. */
   gate: boolean;
 }
@@ -77,9 +77,11 @@ export async function reviewForgeChange(
     const skip = await skipOf(forge, change, policy, gate);
     if (skip) return { ...skip, gate };
     if (options.hold) return { state: "held", reason: options.hold, gate };
+    const wait = await waitOf(forge, change, policy, gate);
+    if (wait) return { ...wait, gate };
   }
   if (author === "outsider" && config.review.outsiders === "wait")
-    return { state: "held", reason: OUTSIDER, gate };
+    return { state: "held", reason: OUTSIDER, awaits: "approval", gate };
   // Anyone with write access can push to a bot's branch, so under a gate all else that it changes is read.
   const isCheap =
     author === "dependency-bot" &&

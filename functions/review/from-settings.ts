@@ -22,7 +22,11 @@ export function fromSettings(
   const text = settings.RIFFLE_DEFAULT_CONFIG;
   return {
     budgets: settings,
-    policy: { limits, defaults: text === undefined ? undefined : { name: "RIFFLE_DEFAULT_CONFIG", text } },
+    policy: {
+      limits,
+      centralAddress: settings.RIFFLE_POLICY_REPOSITORY,
+      defaults: text === undefined ? undefined : { name: "RIFFLE_DEFAULT_CONFIG", text },
+    },
     modelsFor: (overrides) => model && createModels(model, overrides),
   };
 }

@@ -1,17 +1,56 @@
 import { waiverOf } from "@riffle/engine/lifecycle/discussion";
+import { findSummary } from "@riffle/engine/lifecycle/history";
 import type { Policy } from "@riffle/engine/policy/policy";
-import { skipReason } from "@riffle/engine/policy/skip";
+import { skipReason, waitReason } from "@riffle/engine/policy/skip";
 import type { ForgeChange, ForgeReader } from "@riffle/platforms/forge";
 
 export interface Skip {
-  state: "skipped" | "draft";
+  state: "skipped" | "draft" | "held";
   reason: string;
+  /** What stands between this head and its review. */
+  awaits?: "request" | "approval" | "policy";
   /** A member's label waives whatever an earlier review of this head found. */
   waives?: boolean;
 }
 
-/** Why the team wants no review of this change, if it does not. Under a gate, a label counts as a waiver does. */
+const said = (reason: string) => `The change is not reviewed: ${reason}.`;
+
+/** Why the team wants no review of this change, if it does not. */
 export async function skipOf(
+  forge: ForgeReader,
+  change: ForgeChange,
+  policy: Policy,
+  gate: boolean,
+): Promise<Skip | undefined> {
+  const skip = await askedSkip(forge, change, policy, gate);
+  if (skip?.state !== "skipped" || !policy.gateUnknown) return skip;
+  // A skip passes, and the central policy may lock this one out.
+  return {
+    state: "held",
+    awaits: "policy",
+    reason: `${skip.reason} The central policy cannot be read, so no gate passes.`,
+  };
+}
+
+/** Why this head waits to be asked for. Once it has a review, that is kept up with its base and the policy. */
+export async function waitOf(
+  forge: ForgeReader,
+  change: ForgeChange,
+  policy: Policy,
+  gate: boolean,
+): Promise<Skip | undefined> {
+  const reasonIf = (reviewedAnotherCommit: boolean) =>
+    waitReason(policy, { ...change, reviewedAnotherCommit });
+  if (!reasonIf(true)) return undefined;
+  const reviewed = findSummary(await forge.readDiscussion(change.number))?.marker.review?.head;
+  const reason = reviewed !== change.head && reasonIf(reviewed !== undefined);
+  if (!reason) return undefined;
+  const remedy = `A member can comment /riffle review${gate ? ", and until then the gate does not pass" : ""}.`;
+  return { state: gate ? "held" : "skipped", awaits: "request", reason: `${said(reason)} ${remedy}` };
+}
+
+/** Under a gate, a label counts as a waiver does. */
+async function askedSkip(
   forge: ForgeReader,
   change: ForgeChange,
   policy: Policy,
@@ -21,7 +60,6 @@ export async function skipOf(
   const ignored = new Set(policy.config.exclude.prLabelsToIgnore.map((label) => label.toLowerCase()));
   const skipLabels = change.labels.filter((label) => ignored.has(label.toLowerCase()));
   const otherLabels = change.labels.filter((label) => !skipLabels.includes(label));
-  const said = (reason: string) => `The change is not reviewed: ${reason}.`;
 
   for (const label of skipLabels) {
     const reason = skipReason(policy, { ...facts, labels: [label] }) ?? "";

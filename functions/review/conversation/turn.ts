@@ -11,11 +11,10 @@ import { WHO_MAY_WAIVE } from "@riffle/engine/render/summary";
 import type { ForgeChange, ForgeReader } from "@riffle/platforms/forge";
 import type { Attempt } from "@riffle/runtime/jobs/handler";
 import type { ReviewJob } from "@riffle/runtime/jobs/review-job";
-import { memorySlot } from "@riffle/runtime/records/memory";
-import { readRecord } from "@riffle/runtime/records/record";
 import type { Reply } from "@riffle/runtime/records/replies";
 import { storeCache } from "@riffle/runtime/store/cache";
 import type { ReviewDependencies } from "../dependencies.ts";
+import { tiersFor } from "../policy-tiers.ts";
 import { trustedCommit } from "../trusted-commit.ts";
 
 export type CommentJob = Extract<ReviewJob, { type: "comment" }>;
@@ -36,15 +35,20 @@ export interface Turn {
 
 /** The policy that a review of this change would have, and its mask for what a member wrote. */
 export async function readPolicy(
-  { dependencies: { store, policy: tiers }, forge, change }: Turn,
+  { dependencies, forge, change }: Turn,
   changedPaths: string[] = [],
 ): Promise<{ policy: Policy; commit: string; mask(text: string): string }> {
-  const [commit, { entries }] = await Promise.all([
+  const [commit, tiers] = await Promise.all([
     trustedCommit(forge, change.targetBranch),
-    readRecord(store, memorySlot(forge.ref)),
+    tiersFor(dependencies, forge),
   ]);
-  const source = { repository: forge.repository, commit, changedPaths, cache: storeCache(store, forge.ref) };
-  const policy = await loadPolicy({ ...tiers, ...source, storedMemory: entries });
+  const source = {
+    repository: forge.repository,
+    commit,
+    changedPaths,
+    cache: storeCache(dependencies.store, forge.ref),
+  };
+  const policy = await loadPolicy({ ...tiers, ...source });
   return { policy, commit, mask: createRedactor(redactionSettings(policy)).mask };
 }
 

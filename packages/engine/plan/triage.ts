@@ -42,7 +42,11 @@ function isToolOutput({ path, oldLines, newLines }: ChangedFile): boolean {
 }
 
 /** Gives the evidence that a file is not hand-written. Manifests and attributes count only as `commit` has them. */
-async function evidenceAt({ change, snapshot, repository }: MaskedCode, commit: string) {
+async function evidenceAt(
+  { change, snapshot, repository }: MaskedCode,
+  commit: string,
+  { gateLocked }: Policy,
+) {
   const paths = change.files.map(({ path }) => path);
   const attributeFiles = [...new Set(paths.flatMap(foldersAbove))]
     .map((folder) => joinPath(folder, ".gitattributes"))
@@ -60,7 +64,9 @@ async function evidenceAt({ change, snapshot, repository }: MaskedCode, commit: 
   return (file: ChangedFile): string | undefined => {
     const { path } = file;
     const marked = attributesOf(path);
-    if (marked !== undefined) return marked ? "generated or vendored, says .gitattributes" : undefined;
+    if (marked === false) return undefined;
+    // Under a locked gate, a repository's own word is one more exclusion.
+    if (marked && !gateLocked) return "generated or vendored, says .gitattributes";
     if (fileType(path) === "lock") return "lock file";
     if (manifestsFor(path).some((manifest) => trusted.has(manifest))) return "in a vendor or build folder";
     return isToolOutput(file) ? "generated file" : undefined;
@@ -83,7 +89,7 @@ export async function triage(
   policy: Policy,
   trustedCommit = code.change.base,
 ): Promise<{ reviewable: ChangedFile[]; passedOver: Coverage[] }> {
-  const notHandWritten = await evidenceAt(code, trustedCommit);
+  const notHandWritten = await evidenceAt(code, trustedCommit, policy);
   const reviewable: ChangedFile[] = [];
   const passedOver: Coverage[] = [];
   for (const file of code.change.files) {

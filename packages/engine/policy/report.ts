@@ -1,3 +1,4 @@
+import { Severity } from "../artifact/finding.ts";
 import type { PolicyProblem, PolicyReport } from "../artifact/plan.ts";
 import { settingsFor } from "./file-settings.ts";
 import { isPolicyFile } from "./locations.ts";
@@ -11,7 +12,13 @@ export function policyReport(
   places: readonly { path: string }[] = [],
 ): PolicyReport {
   const { failOn } = policy.config.gate;
-  const gates = [...files, ...places].map(({ path }) => [path, settingsFor(policy, path).failOn] as const);
+  // A file that is moved out of a folder takes that folder's gate along, for this change.
+  const gateAt = (...paths: string[]) =>
+    Severity.options.findLast((floor) => paths.some((path) => settingsFor(policy, path).failOn === floor));
+  const gates = [
+    ...places.map(({ path }) => [path, gateAt(path)] as const),
+    ...files.map(({ path, oldPath }) => [path, gateAt(path, oldPath)] as const),
+  ];
   const paths = new Set(files.flatMap(({ path, oldPath }) => [path, oldPath]));
   return {
     digest: policy.digest,

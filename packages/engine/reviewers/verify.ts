@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { CandidateRecord } from "../artifact/artifact.ts";
-import { isAtLeast } from "../artifact/finding.ts";
+import { isAtLeast, isSerious } from "../artifact/finding.ts";
 import type { MaskedCode } from "../code/masked-code.ts";
 import { linesApart } from "../code/quote.ts";
 import type { Snippet } from "../context/snippet.ts";
@@ -70,6 +70,19 @@ function describe([id, candidate]: [string, Candidate]): string {
     : `${path} (lines not known)`;
   const restsOn = rule ?? skill;
   return `## ${id} ${where} (${severity}) ${title}\n${clip(evidence.trim(), 160)}\n${explanation} ${impact}${restsOn ? `\nRests on: ${restsOn}` : ""}`;
+}
+
+/** What the verifier rates as serious is a defect, whatever the finder called it. */
+function isAuthorsStyle(
+  { category, rule, severity }: Candidate,
+  said: Verdict,
+  { guidance }: Briefing,
+): boolean {
+  return (
+    category === "convention" &&
+    !isSerious(severityIn(said.severity) ?? severity) &&
+    guidance.rules.some(({ name, forAuthors }) => forAuthors && name === rule)
+  );
 }
 
 function dismissals(policy: Policy, candidates: readonly Candidate[]): string {
@@ -168,6 +181,10 @@ export async function verify(candidates: readonly Candidate[], verifying: Verify
       verified.records.push(recordOf(candidate, "unverified", verified.failure.reason));
     } else if (said.verdict !== "keep") {
       verified.records.push(recordOf(candidate, "dropped", `${said.verdict}: ${said.reason}`));
+    } else if (isAuthorsStyle(candidate, said, briefing)) {
+      verified.records.push(
+        recordOf(candidate, "dropped", `style: ${candidate.rule} is written for authors`),
+      );
     } else {
       const rated = severityIn(said.severity) ?? candidate.severity;
       const floor = briefing.guidance.skills.find((skill) => skill.id === candidate.skill)?.severity ?? rated;

@@ -179,11 +179,11 @@ test.each([
   expect([problems, rules]).toMatchObject([[{ level: "warning", file }], []]);
 });
 
-test("what is written for authors informs, and no finding can rest on it", async () => {
+test("what is written for authors is marked so", async () => {
   const files = { ".cursorrules": "Use tabs", "a/REVIEW.md": "Use spaces" };
   expect((await guidanceFor(files, { "a/b.ts": "x", "c.ts": "x" })).rules).toMatchObject([
-    { name: "a/REVIEW.md", governs: ["a/b.ts"] },
-    { name: ".cursorrules", governs: [], text: expect.stringContaining("Written for authors") },
+    { name: "a/REVIEW.md", forAuthors: false },
+    { name: ".cursorrules", forAuthors: true, text: expect.stringContaining("Written for authors") },
   ]);
 });
 

@@ -125,8 +125,8 @@ function excerpt(rule: Rule, chosen: ReadonlySet<Passage>): string {
 export interface SelectedRule {
   name: string;
   text: string;
-  /** The changed files in which a finding may rest on it. None, if it was written for authors. */
-  governs: string[];
+  /** It informs the review, and no finding on style rests on it. */
+  forAuthors: boolean;
 }
 
 /** The rules for these paths, one entry for each file. `words` gives the change's, and is called only if needed. */
@@ -149,7 +149,6 @@ export function selectRules(
     const parts = own.map((rule) => ({ rule, text: chosen ? excerpt(rule, chosen) : rule.text }));
     const kept = parts.filter(({ text }) => text);
     const isWhole = parts.every(({ rule, text }) => text === rule.text && !rule.truncated);
-    const governs = kept.flatMap(({ rule }) => (rule.standing === "authors" ? [] : (reach.get(rule) ?? [])));
     const state = isWhole ? "used" : kept.length > 0 ? "truncated" : "omitted";
     const reason = isWhole
       ? `applies to ${[...new Set(own.map(describeScope))].join("; ")}`
@@ -158,7 +157,7 @@ export function selectRules(
     return {
       name: path,
       text,
-      governs: [...new Set(governs)],
+      forAuthors: kept.every(({ rule }) => rule.standing === "authors"),
       line: { path, kind: "rule", state, reason } as const,
     };
   });
