@@ -1,11 +1,12 @@
-import { READINGS } from "./bindings.ts";
+import { boundTo } from "./bindings.ts";
 import { matchAt, type SecretCategory, type SecretMatch } from "./category.ts";
-import { readAt } from "./literals.ts";
+import { characterClass, type Mention, readAt } from "./literals.ts";
 import { Bar, NAME_PART, type SecretName, secretName } from "./names.ts";
+import { column, entries, insertedValues, onTheLine, valueFirst } from "./surroundings.ts";
 import { isSecretValue } from "./values.ts";
 
 const DATA_FILE =
-  /\.(?:ya?ml|ini|cfg|co?nf|config|properties|env|toml|service|(?:ba|z)?sh|bat|cmd)(?:\.(?:j2|tm?pl|erb|dist|example|sample|template))?$|(?:^|\/)(?:\.\w+rc|\.?\w*config|(?:Docker|Container|Make)file[^/]*)$/i;
+  /\.(?:ya?ml|ini|cfg|co?nf|config|properties|env|toml|service|(?:ba|[kz]|fi)?sh|bat|cmd|mk|xcconfig|prefs|neon|ovpn|nmconnection|s3cfg|boto|htaccess)(?:\.(?:j2|in|(?:go)?tm?pl|erb|dist|example|sample|template))?$|(?:^|\/)(?:\.\w+rc|\.?\w*config|credentials|environment|(?:Docker|Container|Make|Caddy|Proc)file[^/]*)$/i;
 
 function categoryOf({ words }: SecretName, value: string): SecretCategory {
   if (/secret_?access_?key$|aws.*secret|aws.*key$/.test(words) && /^[\w+/=]{40}$/.test(value))
@@ -18,6 +19,7 @@ const DIGIT_SOON = /\D{0,80}\d/y;
 const STRING_SOON = /[^"'`]{0,100}["'`]/y;
 const MAX_NAME = 60;
 const MAX_BEFORE = 120;
+const inName = characterClass(/[\w.-]/);
 
 /** A line may also start after an escaped line break, as in a JSON log. */
 function lineBefore(text: string, end: number): string {
@@ -29,6 +31,24 @@ function lineBefore(text: string, end: number): string {
   return text.slice(start, end);
 }
 
+const IS_GIVEN = /["']?\]? ?(?:[:=] ?["']|>\w)/y;
+const PURPOSE =
+  /(jwt|api|encrypt(?:ion)?|crypto|cipher|signing|licen[cs]e|hmac|aes|webhook)(?:settings|options|config)?(?::|["']?(?:[\]>:]| ?[:=] ?\{)\s(?:[^\n{}[<]*\n){0,4}[ \t]*["'<]?|["']?: ?\{["']?)$/i;
+
+/** A bare `key` is what its section says: `jwt: { key: "x" }`. */
+function fullName(text: string, start: number, end: number, inData: boolean): string {
+  const name = text.slice(start, end);
+  if (name.length !== 3 || !/key/i.test(name) || !(inData || readAt(IS_GIVEN, text, end))) return name;
+  const purpose = PURPOSE.exec(text.slice(Math.max(0, start - 200), start))?.[1];
+  return purpose ? `${purpose}_key` : name;
+}
+
+/** A prompt is masked again without its files' names, and must then hold nothing more to mask. */
+const boundAsInCode = (mention: Mention) => (mention.inData ? boundTo({ ...mention, inData: false }) : []);
+
+/** Ways to read a mention, from the surest down. The first that finds a secret has the last word. */
+const READINGS = [boundTo, boundAsInCode, valueFirst, entries, insertedValues, column, onTheLine];
+
 /** Literals that are bound to a name such as `password` or `API_KEY`. */
 export function* assignedSecrets(text: string, path = ""): Iterable<SecretMatch> {
   const inData = DATA_FILE.test(path);
@@ -37,19 +57,22 @@ export function* assignedSecrets(text: string, path = ""): Iterable<SecretMatch>
     if (match.index >= masked[0] && match.index < masked[1]) continue;
     const end = match.index + match[0].length;
     let start = match.index;
-    while (match.index - start < MAX_NAME && /[\w.-]/.test(text.charAt(start - 1))) start--;
+    while (match.index - start < MAX_NAME && inName(text.charCodeAt(start - 1))) start--;
     while (text[start] === "-" || text[start] === ".") start++;
     if (text[start - 1] === "\\" && text[start] === "n") start++;
     if (text[end] === "(" && !readAt(STRING_SOON, text, end)) continue;
     const name = text.slice(start, end);
-    const secret = secretName(name);
+    const secret = secretName(fullName(text, start, end, inData));
     if (!secret || (secret.bar === Bar.long && !readAt(DIGIT_SOON, text, end))) continue;
     const before = lineBefore(text, start);
-    const mention = { text, name, before, end, bar: secret.bar, inData };
+    const mention = { text, path, name, before, end, bar: secret.bar, inData };
     for (const read of READINGS) {
       const secrets = read(mention).filter(({ value, bar }) => isSecretValue(value, secret, bar));
       for (const { value, start, bar } of secrets)
-        yield { ...matchAt(categoryOf(secret, value), value, start), isBound: bar === Bar.any };
+        yield {
+          ...matchAt(categoryOf(secret, value), value, start),
+          isBound: bar === Bar.any && read === boundTo,
+        };
       const [first] = secrets;
       if (!first) continue;
       // A name inside a secret names nothing.

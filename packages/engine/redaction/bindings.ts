@@ -1,53 +1,56 @@
 import { isOpen, type Literal, type Mention, readAt, stringAt, stringsInExpression } from "./literals.ts";
 import { Bar, secretName } from "./names.ts";
 import { afterSpace, barOfUnquoted, LINE_START, unquoted, WORD_IN_LINE } from "./unquoted.ts";
-import { SECRET_WORD } from "./values.ts";
+import { GUESSABLE } from "./values.ts";
 
 const sticky = (...parts: (RegExp | string)[]) =>
   new RegExp(parts.map((part) => (typeof part === "string" ? part : part.source)).join(""), "y");
 
 /** White space, with the line numbers and signs that a diff or a listing puts at the start of a line. */
-const GAP = /[ \t]{0,80}(?:\r?\n(?:[ \d|+-]{0,12})[ \t]{0,80})?/;
+const GAP = /[ \t]{0,80}(?:\r?\n(?: {0,6}\d{1,7}(?=[ |+-]))?[ \t|+-]{0,90})?(?![ \t])/;
 const CLOSE = /(?:\\?["'`])?/;
 /** `: Optional[str]`, ` string`, ` As String`, `[32]`, ` { get; set; }`, ` NVARCHAR(50)` */
 const TYPE =
-  /(?:[?!]?: ?(?:&'static )?[\w&[][\w.&<>[\]|?:; ]{0,40}?|(?: +As)? +(?:\*|\[\d*\])?(?:[sS]tring|byte|text|TEXT|N?(?:VAR)?CHAR2?\(\w+\)|n?varchar2?\(\w+\))|\[\w*\](?: PROGMEM)?| \{ get;[\w ;]{0,20}\})/;
+  /(?:: Annotated\[[^\n]{1,120}?\]|[?!]?: ?(?:&'static )?[\w&[][\w.&<>[\]|?:; ]{0,40}?|(?: +As)? +(?:\*|\[\d*\])?(?:[sS]tring|byte|text|TEXT|N?(?:VAR)?CHAR2?\(\w+\)|n?varchar2?\(\w+\))|\[\w*\](?: PROGMEM)?| \{ get;[\w ;]{0,20}\})/;
 const ASSIGNS = sticky(
   "(?:",
   TYPE,
   /[ \t]{1,40}:?=(?![=>])/,
   "|",
   CLOSE,
-  /[\]}]?[ \t]{0,80}(?::{1,2}=|=>|<-|(?:\?\??|\|\|)=|=(?![=~])|:(?![:/])|(?<=["'] )(?:to|->)(?= ["']))/,
+  /[\]}]?[ \t]{0,80}(?::{1,2}=|=>|<-|<<<|(?:\?\??|\|\|)=|=(?![=~])|:(?![:/])|(?<=["'] )(?:to|->)(?= ["']))/,
   ")[ \\t]{0,80}",
 );
 const RETURNS = /\(\)[\w:>&' -]{0,30}?(?:\{\s{0,40}return |:\s{1,40}return |=>? )/y;
 const FALLS_BACK = sticky(
   CLOSE,
-  /[\])]{0,2}(?<!["'])\s{0,40}(?:(?:\|\||\?\?|\?:|or\b|\| ?default\b|\.(?:unwrap_or(?:_else)?|orElse|getOrElse)\((?:\|_?\|)?)|(?<=["']\) )\{)\s{0,40}/,
+  /(?:\]["'])?[\])]{0,2}(?<!["'])\s{0,40}/,
+  "(?:",
+  /\|\||\?\?|\?:|or\b|\| ?default\b|(?<=(?:["']|\(:\w{1,60})\) )\{|(?<=\))\.value = |/,
+  /\.(?:unwrap_or(?:_else)?|orElse|getOrElse|fill|type|send_?[kK]eys|setValue|val)\((?:\|_?\|)?/,
+  ")\\s{0,40}",
 );
 const COMPARES = sticky(
   CLOSE,
   /(?:[\])]?[ \t]{0,4}(?:[!=]==?|(?:-eq|-ne|is:?)(?= ))[ \t]{0,4}|\]?\)\.(?:to(?:Be|Equal)|To\(Equal|isEqualTo)\()/,
 );
-/** A reviewer should see that `password == "admin123"` lets anybody in. */
-const GUESSABLE = /^(?:admin|password|root|test|guest)\d*$/i;
 /** The other half of `name: DB_PASSWORD`, `key="password"` or `variable "password" {`, past its attributes. */
 const VALUE_KEY = sticky(
   CLOSE,
   /(?:<\/[\w-]{1,20}>|(?: serializeAs="\w+")?>|[,;]|(?::| =)? ?\{|:)?/,
   "(?:",
   GAP,
-  /["']?(?:[tT]ype|[dD]escription|sensitive|nullable|NoEcho|required|doc|format|env|id|name|class)["']? {0,20}[:=] {0,4}(?:"[^"\n]{0,200}"|[^\n",]{1,200}),?/,
+  /(?<!- )["']?(?![vV]alue|[dD]efault)[\w-]{2,24}["']? {0,20}[:=] {0,4}(?:"[^"\n]{0,200}"|[^\s",{][^\n",{}]{0,200}(?=[,\r\n])),?/,
   "){0,5}",
   GAP,
-  /(?:<(?:string|(?:param-)?[vV]alue)>|["']?(?:(?:Parameter|android:)?[vV]alue|[dD]efault(?:Value)?)["']? {0,20}(?:=>|[:=]) {0,20})/,
+  /(?:<(?:string|(?:param-)?[vV]alue)>|["']?(?:(?:Parameter|android:)?[vV]alue|(?:env-?)?[dD]efault(?:Value)?)["']? {0,20}(?:=>|[:=]) {0,20}|(?:--(?:value|body|secret-string|plaintext)|-Value)[ =])/,
 );
 const ELEMENT = /(?:["']?(?: [\w:]{1,30}="[^"<>\n]{0,80}"){0,4})>\s{0,80}(?:<!\[CDATA\[)?/y;
 const ELEMENT_TEXT = /[^<\r\n]{1,4000}?(?=\s{0,80}(?:\]\]>)?\s{0,80}<\/)/y;
-const NEXT_ARGUMENT = /(?:\\?["'],\s{0,80}|, ?(?=["']))/y;
+const NEXT_ARGUMENT = /(?:\\?["'](?:>>)?,(?: "\w",)?\s{0,80}|, ?(?=["']|<<"))/y;
 const NEXT_IN_LIST = /["']?\r?\n[ \t]{0,80}- (?!["']?-)/y;
-const SPACE = /[ \t]{1,80}(?=[^\s=:])/y;
+/** Network devices put a digit for the kind of encoding before a password. */
+const SPACE = /(?:["'](?= ["']))?[ \t]{1,80}(?:\d (?=\S+\r?$))?(?=[^\s=:])/my;
 
 const BELOW = sticky(/([|>][+-]?|"""|'''|<<[~-]?["']?[A-Z]+["']?|\\)?[ \t]*(?=\r?\n)/, GAP);
 const ONLY_WORD = /[^\s"'`]{1,4000}(?<![:,;({[])(?=(?:"""|''')?[ \t]*(?:\r?\n|$))/y;
@@ -71,8 +74,18 @@ function below({ text, bar, inData }: Mention, at: number, isBlock: boolean): Li
   return found;
 }
 
-const YAML_MARK = /(?:&[\w-]{1,40}|!!str) (?=[^\s&!])/y;
-/** The names before this one in `user, password = "a", "b"`. */
+const YAML_MARK = /(?:&[\w-]{1,40}|!!str|!!binary|!unsafe) (?=[^\s&!])/y;
+/** The strings of Erlang, Lua, Ruby, Perl, Elixir, C++, Nix and PostgreSQL. */
+const OTHER_QUOTES =
+  /(<<"|\[\[|(?:%[qQ]?|qq?|~[sSc]|R")[({[]|''|\$\$|"\\")([^\s"',]{3,200}?)(?:">>|\]\]|[)}\]]"?|''|\$\$|\\"")(?=[,;})]*(?:\s|$))/y;
+
+function inOtherQuotes(text: string, at: number, bar: number): Literal[] | undefined {
+  const [, quote = "", value] = readAt(OTHER_QUOTES, text, at) ?? [];
+  return value ? [{ value, start: at + quote.length, bar }] : undefined;
+}
+
+/** The names after and before this one in `user, password, host = "a", "b", "c"`. */
+const REST_OF_TUPLE = /(?:, ?[\w.]{1,60}){1,8} :?= (?=["'])/y;
 const TUPLE = /^\s*(?:var )?((?:[\w.]+, ?)+)$/;
 
 function assigned(mention: Mention, at: number, operator: string): Literal[] {
@@ -82,6 +95,8 @@ function assigned(mention: Mention, at: number, operator: string): Literal[] {
     const [, sign = "", value] = readAt(/(-?["']?)([^\s"'{}?+][^\s"'{}]{0,200})["']?\}/y, text, at) ?? [];
     return value ? [{ value, start: at + sign.length, bar }] : [];
   }
+  const quoted = inOtherQuotes(text, at, bar);
+  if (quoted) return quoted;
   const wrapped = readAt(BELOW, text, at);
   if (wrapped) return below(mention, at + wrapped[0].length, wrapped[1] !== undefined);
   const marked = readAt(YAML_MARK, text, at);
@@ -108,23 +123,28 @@ function assigned(mention: Mention, at: number, operator: string): Literal[] {
 }
 
 const BINDING_CALL =
-  /(?:env|get|set|put|add|def|fetch|config|prop|param|header|option|insert|append|write|store|string|var|value|entry|pair|of|with)\w*!?\(\s*(?:&?[\w.]+, )?(?:\\?["']|:)$|\bset :$/i;
+  /(?:env|get|set|put|add|def|fetch|config|prop|param|header|option|insert|append|write|store|string|var|value|entry|pair|of|with|fill|type|field)\w*!?\(\s*(?:(?:&?[\w.]+|"[^"]*"|'[^']*'), ){0,2}(?:\\?["'](?:[#@]|[\w ]+ |\w+[:/])?|:)$|\bset :$|(?:(?:\[|\],) ?\[|(?<!\] ?|string|= ?)\{ ?(?:<<)?|, \(|\[\()["']$/i;
 const READING_CALL =
-  /^(?:get|read|fetch|load|find|ask|prompt|request|require|lookup|resolve|delete|remove|parse|create|generate|expect|test|on)/i;
+  /^(?:get|read|fetch|load|find|ask|prompt|request|require|lookup|resolve|delete|remove|parse|check|create|generate|expect|test|on)/i;
 /** `getenv("PASSWORD", "x")`, `["--password", "x"]`, `add_argument("--password", default="x")` */
 function afterComma({ text, name, before, end, bar }: Mention, at: number): Literal[] {
   const isOption = /["']--?$/.test(before);
   const isConstant =
-    text[end] === "," && /[A-Z]_[A-Z]+$/.test(name) && isOpen(before.replaceAll(")", "("), "(");
+    text[end] === "," && (/[A-Z]_[A-Z]+$/.test(name) ? /\([^()]*$/ : /\{$|cpy(?:_s)?\($/).test(before);
   const isBound = isOption ? !/\(["']--?$/.test(before) : isConstant || BINDING_CALL.test(before);
-  const next = stringsInExpression(text, at, Math.max(bar, isBound ? Bar.any : Bar.generated));
+  const least = Math.max(bar, isBound ? Bar.any : Bar.generated);
+  const next = inOtherQuotes(text, at, least) ?? stringsInExpression(text, at, least);
   return [...next.filter(({ value }) => !value.startsWith("-")), ...stringsInExpression(text, at, bar, true)];
 }
+
+const TAKES_IT = /^(?:encode|hash\w*|set|setText|fill|type|send_?keys)$/i;
 
 /** `setPassword("x")`, `.password("x")`, `password.equals("x")` */
 function argument({ text, name, bar }: Mention, at: number): Literal[] {
   const method = name.slice(name.lastIndexOf(".") + 1);
-  const isSetter = secretName(method)?.bar === bar && !READING_CALL.test(method);
+  const isSetter =
+    TAKES_IT.test(method) ||
+    (secretName(method)?.bar === bar && method !== "Token" && !READING_CALL.test(method));
   const strings = stringsInExpression(text, at, bar);
   const least = isSetter && strings.length === 1 ? Bar.any : Bar.generated;
   return strings.map((string) => ({ ...string, bar: Math.max(string.bar, least) }));
@@ -151,7 +171,7 @@ function past(pattern: RegExp, { text, end }: Mention): number {
 }
 
 /** The literals that are bound to the name, in whichever way the text after it goes on. */
-function boundTo(mention: Mention): Literal[] {
+export function boundTo(mention: Mention): Literal[] {
   const { text, before, end, bar } = mention;
   if (text[end] === "(") {
     const at = past(RETURNS, mention);
@@ -165,7 +185,11 @@ function boundTo(mention: Mention): Literal[] {
       : assigned(mention, at, "pair");
   at = past(ASSIGNS, mention);
   // In `ok ? "password" : "text"` the colon binds nothing.
-  if (at) return /\? ["']?$/.test(before) ? [] : assigned(mention, at, text.slice(end, at));
+  if (at && /\? ["']?$/.test(before))
+    return /env\./i.test(mention.name) ? stringsInExpression(text, at, bar) : [];
+  if (at) return assigned(mention, at, text.slice(end, at));
+  at = past(REST_OF_TUPLE, mention);
+  if (at) return assigned(mention, at, "=");
   at = past(FALLS_BACK, mention);
   if (at) return stringsInExpression(text, at, bar);
   at = past(COMPARES, mention);
@@ -179,36 +203,3 @@ function boundTo(mention: Mention): Literal[] {
   at = past(SPACE, mention);
   return at ? afterSpace(mention, at) : [];
 }
-
-/** A prompt is masked again without its files' names, and must then hold nothing more to mask. */
-function boundAsInCode(mention: Mention): Literal[] {
-  return mention.inData ? boundTo({ ...mention, inData: false }) : [];
-}
-
-const VALUE_FIRST = /(?:- value: ["']?|\bvalue=["'])([^\s"']+)["']?\s+(?:name|key)(?:: |=)["']?$/d;
-
-/** `<add value="x" key="Password"/>` */
-function valueAbove({ text, name, before, end, bar }: Mention): Literal[] {
-  if (!/(?:name|key)(?:: |=)["']?$/.test(before)) return [];
-  const from = Math.max(0, end - 300);
-  const [start, stop] = VALUE_FIRST.exec(text.slice(from, end - name.length))?.indices?.[1] ?? [];
-  return start && stop ? [{ value: text.slice(from + start, from + stop), start: from + start, bar }] : [];
-}
-
-const NEARBY = /[^\n]{0,120}(?:\n[^\n]{0,80}(?=\n|$))?/y;
-const SCRAMBLED =
-  /(?<![\w./\\%$:+=-])(?=\w*[a-z])(?=\w*[A-Z])[A-Za-z]*\d+[A-Za-z]+\d[A-Za-z\d]*(?![\w(/+=-]|[.:]\S)/g;
-
-/** For a syntax that nothing above knows, such as a table: a scrambled word soon after the name. */
-function scrambledNearby({ text, end, bar }: Mention): Literal[] {
-  const nearby = bar === Bar.any ? (readAt(NEARBY, text, end)?.[0] ?? "") : "";
-  if (!/\d[A-Za-z]+\d/.test(nearby)) return [];
-  return [...nearby.matchAll(SCRAMBLED)]
-    .filter(
-      ({ 0: word, index }) => !SECRET_WORD.test(word) && !/\w/.test(text.charAt(end + index + word.length)),
-    )
-    .map(({ 0: value, index }) => ({ value, start: end + index, bar: Bar.generated }));
-}
-
-/** Ways to read a mention, from the surest down. The first that finds a secret has the last word. */
-export const READINGS = [boundTo, boundAsInCode, valueAbove, scrambledNearby];

@@ -12,6 +12,8 @@ interface Format {
   isToken?: true;
   /** The same for a match of several tokens, one of which holds this. */
   part?: RegExp;
+  /** Every match holds this, which is found faster than the pattern. */
+  mark?: string;
 }
 
 const isOpaque = (value: string) => /\d/.test(value) || !readsAsWords(value);
@@ -50,11 +52,12 @@ const FORMATS: Format[] = [
   {
     // Only the password: the scheme and host are what a reviewer needs to see.
     category: "databaseUrl",
+    mark: "://",
     pattern:
       /:\/\/[^\s:/@"'`<>]{0,100}:(?!\d+\/)([^\s/"'`<>]{1,200}|[^\s@"'`<>]{1,200})(?<!\/)(?=@(?!sha256)[\w[$%{])/g,
     accepts: (value) => !isReference(value) && !value.startsWith("/"),
   },
-  { category: "highEntropy", pattern: /:\/\/(\w{12,200})(?=@\w)/g, accepts: looksGenerated },
+  { category: "highEntropy", mark: "://", pattern: /:\/\/(\w{12,200})(?=@\w)/g, accepts: looksGenerated },
   {
     category: "bearerToken",
     pattern:
@@ -83,7 +86,8 @@ const FORMATS: Format[] = [
 /** Secrets that their own prefix or shape gives away. */
 export function* formattedSecrets(text: string, tokens: Token[]): Iterable<SecretMatch> {
   const allTokens = tokens.map(({ token }) => token).join(" ");
-  for (const { category, pattern, accepts, isToken, part } of FORMATS) {
+  for (const { category, pattern, accepts, isToken, part, mark = "" } of FORMATS) {
+    if (!text.includes(mark)) continue;
     const needed = isToken ? pattern : part;
     // `matchAll` copies its pattern, which costs more than searching a short text.
     if ((needed ? allTokens.search(needed) : text.search(pattern)) < 0) continue;

@@ -1,4 +1,5 @@
 import { matchAt, type SecretMatch } from "./category.ts";
+import { characterClass } from "./literals.ts";
 import { hasEntropy, isSequence, readsAsWords } from "./randomness.ts";
 
 export const DEFAULT_ENTROPY_THRESHOLD = 4.5;
@@ -9,6 +10,7 @@ const MIN_RANDOM_LENGTH = 24;
 const CHECKSUM = /^[+-]?sha(?:1|256|384|512)-/;
 /** Go module sums, and images or fonts written as data URLs. */
 const PUBLIC_DATA = /(?:h1:|;base64,)$/;
+const CERTIFICATE_ABOVE = /BEGIN CERTIFICATE-----\r?\n$/;
 
 /** Commit ids and UUIDs, which make a link or a path look random as a whole. */
 const HEXADECIMAL_ID = /[0-9a-f]{32,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}/g;
@@ -18,11 +20,7 @@ function isOrdinary(token: string): boolean {
   return !/[a-z]/i.test(start) || readsAsWords(start.replace(HEXADECIMAL_ID, "/")) || isSequence(token);
 }
 
-const IN_TOKEN = Uint8Array.from({ length: 128 }, (_, code) =>
-  Number(/[\w+/-]/.test(String.fromCharCode(code))),
-);
-
-const inToken = (code: number) => code < 128 && IN_TOKEN[code] === 1;
+const inToken = characterClass(/[\w+/-]/);
 
 export interface Token {
   token: string;
@@ -49,7 +47,15 @@ export function longTokens(text: string): Token[] {
 
 /** Long random tokens of no known format. Hexadecimal hashes hold 4 bits a character and stay below the bar. */
 export function* highEntropyTokens(text: string, tokens: Token[], threshold: number): Iterable<SecretMatch> {
+  let certificateEnd = -Infinity;
   for (const { token, start } of tokens) {
+    // A certificate is public, from its first line for as long as its lines follow each other.
+    const opensCertificate =
+      token.startsWith("MII") && CERTIFICATE_ABOVE.test(text.slice(Math.max(0, start - 24), start));
+    if (opensCertificate || (start - certificateEnd <= 2 && text[start - 1] === "\n")) {
+      certificateEnd = start + token.length;
+      continue;
+    }
     if (token.length < MIN_RANDOM_LENGTH || !hasEntropy(token, threshold) || CHECKSUM.test(token)) continue;
     // A diff's sign is no part of the token.
     const value = token.replace(/^[+-]/, "");

@@ -3,6 +3,7 @@ import { Bar } from "./names.ts";
 /** One mention of a secret's name. */
 export interface Mention {
   text: string;
+  path: string;
   name: string;
   /** The line up to the name, or the last of a long one. */
   before: string;
@@ -25,6 +26,14 @@ export function readAt(pattern: RegExp, text: string, at: number): RegExpExecArr
   return pattern.exec(text);
 }
 
+/** Tests a character's code against a class of ASCII characters, faster than the pattern itself does. */
+export function characterClass(pattern: RegExp): (code: number) => boolean {
+  const table = Uint8Array.from({ length: 128 }, (_, code) =>
+    Number(pattern.test(String.fromCharCode(code))),
+  );
+  return (code) => code < 128 && table[code] === 1;
+}
+
 /** The second kind is a string inside a string, as in a JSON log. */
 const STRING =
   /("""|'''|["'`])((?:(?!\1)[^\\\r\n]|\\.|(?<=[^'])''(?=\w)){0,4000})\1|(\\["'])([^\r\n]{0,400}?)\3/y;
@@ -41,7 +50,7 @@ export function stringAt(
 
 /** What turns a string into another type and leaves it the same secret, and the prefixes of `b"…"` and `@"…"`. */
 const WRAPPING =
-  /(?:[\s([&]|new |~?(?:[\w.:]*(?:Secret(?:Str|Bytes|String)?|Str(?:ing)?|Some|[oO]f|from|[bB]ytes?|[eE]ncode|[dD]ecode(?:String)?|Ptr|Text|TEXT|freeze|sensitive)(?:::new|\.new)?|_T|F|atob|btoa|str|ref|useState)\(|\[\]byte\(|\[\]string\{|ConvertTo-SecureString (?:-String )?)*(?:[a-zA-Z]{1,2}8?#*|[@$])?$/
+  /(?:[\s([&]|new |\(\) => |lambda: |\$\(echo (?:-n )?|\w+Controller\(text: |\/\*[^*]*\*\/|~?(?:[\w.:]*(?:Secret(?:Str|Bytes|String)?|Str(?:ing)?|Some|[oO]f|from|[bB]ytes?|[eE]ncode|[dD]ecode(?:String)?|Ptr|Text|TEXT|freeze|sensitive|crypt|[hH]ash|md5|MD5|PASSWORD)(?:::new|\.new)?|_T|F|atob|btoa|str|ref|useState(?:<\w+>)?)\(|\[\]byte\(|\[\]string\{|ConvertTo-SecureString (?:-String )?)*(?:[a-zA-Z]{1,2}8?#*|[@$])?$/
     .source;
 const DIRECT = new RegExp(`^${WRAPPING}`);
 const FALLBACK = new RegExp(
@@ -72,9 +81,9 @@ export function stringsInExpression(text: string, from: number, bar: number, isA
       if (depth > 0 && text.startsWith(" =>", string.end)) break;
       const isValue =
         afterValue < 0 ? !isArguments && DIRECT.test(before) : CONTINUATION.test(text.slice(afterValue, at));
-      const isBranch = depth === 0 && /\s[?:]\s+$/.test(before);
-      const isBound = isValue || FALLBACK.test(before.slice(-120));
-      const least = isBound ? (afterValue < 0 ? Bar.any : Bar.mixed) : isBranch ? Bar.mixed : Bar.generated;
+      const isBranch = depth === 0 && !isArguments && /\s[?:]\s+$/.test(before);
+      const isBound = isValue || isBranch || FALLBACK.test(before.slice(-120));
+      const least = isBound ? (afterValue < 0 ? Bar.any : Bar.mixed) : Bar.generated;
       if (isBound || !isArguments) found.push({ ...string, bar: Math.max(bar, least) });
       at = string.end;
       if (isValue) afterValue = at;

@@ -2,9 +2,9 @@
 export const Bar = {
   /** Any literal: `password = "sunshine"`. */
   any: 0,
-  /** Not plain words: `token = "hunter22"`. */
+  /** Not plain words: `auth = "hunter22"`. */
   mixed: 1,
-  /** Made by a machine: `password == "Kx82Qz7w"`. */
+  /** Like a password and nothing else: `checkPassword(user, "Kx82Qz7w")`. */
   generated: 2,
   /** Made by a machine, and as long as a key: `key = "9f86d081884c7d65"`. */
   long: 3,
@@ -16,6 +16,8 @@ export interface SecretName {
   bar: number;
   /** People choose passwords, so one may be a number or a phrase. */
   isPassword: boolean;
+  /** A bare `token` may be a lexer's. */
+  isVague?: boolean;
 }
 
 /** Part of every name that `secretName` accepts, with the rest of that name. */
@@ -25,7 +27,7 @@ export const NAME_PART =
 const PASSWORD =
   /pass_?(?:word|wd|wort|phrase|code)|pwd|pswd?|(?<![a-z])(?:psk|senha|mnemonic)|(?<=^|_|bind|root|db|admin)pw|(?<!by|com|sur|tres|sub|(?:low|high|band|render|compute|copy|first|second|single|multi|one|two|must|should|assert|test|next|last)_?)pass|masterauth/;
 const KEY =
-  /secret(?:_?key)?|oauth2_bearer|(?:api|access|private|priv|sign(?:ing)?|encrypt(?:ion)?|crypto|cipher|auth|account|master|app|application|admin|client|consumer|licen[cs]e|subscription|service|shared|hmac|jwt|aes|webhook|deploy|write|role)_?key|(?:api|access|auth|refresh|bearer|bot|session|security|private|personal|admin|app|service|secret|deploy|webhook|vault|github|gitlab|gh|npm|slack|jwt)_?token/;
+  /secret(?:_?key)?|oauth2_bearer|(?:api|access|private|priv|preshared|fernet|t?otp|sign(?:ing)?|encrypt(?:ion)?|crypto|cipher|auth|account|master|app|application|admin|client|consumer|licen[cs]e|subscription|service|shared|hmac|jwt|aes|webhook|deploy|write|role)_?key|(?:api|access|auth|refresh|bearer|bot|session|security|private|personal|admin|app|service|secret|deploy|webhook|vault|github|gitlab|gh|npm|slack|jwt)_?token/;
 const MAYBE = /token|(?<![a-z])(?:cred(?:ential)?|o?auth|authorization|salt|pepper|cookie)|(?<=_)(?:pat|pin)/;
 
 const lastWord = (kind: RegExp) => new RegExp(`^.*(?:${kind.source})(s?)(?![a-z])(.*)`);
@@ -38,7 +40,7 @@ const KINDS = [
 
 /** `PASSWORD_PROD` is a password. */
 const SAME_THING =
-  /^(?:_?(?:\d+|base|prod|production|stag(?:e|ing)|dev|live|test|local|value|val|str|string|plain|plaintext|raw|default|b64|hex|bytes|old|new|admin|root|db|confirm|confirmation|for_\w+))*$/;
+  /^(?:_?(?:\d+|base|prod|production|stag(?:e|ing)|dev|live|test|local|value|val|str|string|plain|plaintext|raw|default|b64|hex|bytes|old|new|admin|root|db|confirm|confirmation|config|controller|stdin|(?:input|field|encoder)_(?:fill|send_keys|set_text|encode)|for_\w+))*$/;
 /** `PASSWORD_FILE` is not. */
 const ABOUT_IT =
   /_(?:url|uri|endpoint|file|filename|path|dir|name|field|label|hint|title|message|msg|error|prompt|placeholder|description|length|len|size|count|limit|type|kind|id|ref|arn|env|var|header|param|prefix|suffix|pattern|regex|regexp|format|policy|mode|method|algorithm|alg|encoder|encryption|provider|class|ttl|expiry|timeout|version|chars|characters|alphabet|sha\d*|fingerprint|address)s?$/;
@@ -61,22 +63,26 @@ function classify(name: string): SecretName | undefined {
     let bar: number = kind.bar;
     if (plural || !SAME_THING.test(rest)) bar = Math.min(bar + 1, Bar.long);
     else if (SETTING.test(name.slice(name.lastIndexOf(".") + 1))) bar = Bar.any;
+    else if (/^_*token$/i.test(name.slice(name.lastIndexOf(".") + 1)))
+      return { words, bar: Bar.any, isPassword, isVague: true };
     else if (bar === Bar.long && /^[A-Z\d_]+_KEY$/.test(name)) bar = Bar.generated;
     if (!best || bar < best.bar) best = { words, bar, isPassword };
   }
   return best;
 }
 
-const known = new Map<string, SecretName | undefined>();
+const known = new Map<string, SecretName | null>();
 const MAX_KNOWN = 10_000;
 
 /** What an identifier, key or option says about the value that it is given. */
 export function secretName(name: string): SecretName | undefined {
-  if (!known.has(name)) {
+  let secret = known.get(name);
+  if (secret === undefined) {
     if (known.size >= MAX_KNOWN) known.clear();
     // A slice would keep the whole file that it was cut from in memory.
     const copy = Buffer.from(name).toString();
-    known.set(copy, classify(copy));
+    secret = classify(copy) ?? null;
+    known.set(copy, secret);
   }
-  return known.get(name);
+  return secret ?? undefined;
 }

@@ -79,20 +79,28 @@ const COMMANDS: [names: string, read: Reader][] = [
   ["lftp", following(String.raw`${ARGUMENTS}-u ["']?[^\s,]{1,80},${WORD}`)],
   ["7z 7za", option("-p")],
   ["redis-cli", option("-a ")],
+  ["ssh-keygen", option("-[NP] ")],
+  ["useradd usermod", option("-p ")],
+  ["http https xh", following(`${ARGUMENTS}-a ${USER_AND_PASSWORD}`)],
   ["ldapsearch ldapadd ldapmodify", option("-w ")],
   [
     "htpasswd",
     following(String.raw` -[a-zA-Z]{0,4}b[a-zA-Z]{0,4} (?:\S{1,200} ){1,2}${WORD}(?![\w]| [\w"'])`),
   ],
   ["openssl", following(`${ARGUMENTS}(?:-k |pass:)${WORD}`)],
-  ["password-stdin", preceding(/echo (?:-n )?["']?([^\s"']+)["']? ?\|[^|\n]*$/)],
 ];
 
 /** Functions of well-known libraries, by the position of the secret among their arguments. */
 const CALLS: [names: string, read: Reader][] = [
   ["hmac.new HMAC256 HMAC512 SignedString SecretKeySpec Fernet cookieParser NewCookieStore", argument(0)],
+  [
+    "btoa b64encode base64_encode encodeToString",
+    following(String.raw`b?["'][\w.@-]{1,80}:([^\s"']{1,200})["']`),
+  ],
+  ["create_superuser create_user", argument(2)],
   ["bcrypt.hash bcrypt.hashSync hashpw password_hash Hash::make", argument(0)],
-  ["login Login authenticate signIn signInWithEmailAndPassword", argument(1, Bar.mixed)],
+  ["Login authenticate signIn", argument(1, Bar.mixed)],
+  ["login signInWithEmailAndPassword createUserWithEmailAndPassword", argument(1)],
   ["auth BasicAuth basicAuth basic_auth SetBasicAuth setBasicAuth HTTPBasicAuth HTTPDigestAuth", argument(1)],
   ["Credentials.basic UserPassword NetworkCredential PasswordAuthentication PlainCredentials", argument(1)],
   ["UsernamePasswordCredentials UsernamePasswordAuthenticationToken WiFi.begin createHmac", argument(1)],
@@ -115,20 +123,19 @@ function byName(table: typeof CALLS) {
 
 // Both look for a rare mark and then back for the name, which is several times faster than looking for every name.
 const [commands, calls] = [byName(COMMANDS), byName(CALLS)];
-const FLAG = / -(?:[pPawk]|[a-zA-Z]{0,5}[uUb]|-[up])/g;
+const FLAG = /-(?:[pPawkN]|[a-zA-Z]{0,5}[uUb]|-user|-proxy-user)/y;
 const COMMAND = new RegExp(String.raw`(?<![\w.])(?:${commands.names})\b`, "g");
 const CALL = new RegExp(String.raw`\((?<=\b(${calls.names})(?: ?= ?)?\()`, "g");
 const MAX_COMMAND = 320;
 
 function* inCommands(text: string): Iterable<Literal> {
   let searched = 0;
-  for (const flag of text.matchAll(FLAG)) {
-    const from = Math.max(searched, flag.index - MAX_COMMAND);
-    // Far enough to take in `--password-stdin`.
-    const to = flag.index + " --password-stdin".length;
-    for (const { 0: name, index } of text.slice(from, to).matchAll(COMMAND))
+  for (let at = text.indexOf("-"); at >= 0; at = text.indexOf("-", at + 1)) {
+    if (text[at - 1] !== " " || !readAt(FLAG, text, at)) continue;
+    const from = Math.max(searched, at - MAX_COMMAND);
+    for (const { 0: name, index } of text.slice(from, at).matchAll(COMMAND))
       yield* commands.readers.get(name)?.(text, from + index + name.length) ?? [];
-    searched = flag.index;
+    searched = at;
   }
 }
 
@@ -144,6 +151,12 @@ const FORMATS: [marks: string[], read: Reader][] = [
     ["| chpasswd", "|chpasswd", "| sudo chpasswd"],
     preceding(/echo ["']?[\w.-]+:([^\s"']+)["']? ?\|[a-z ]+$/),
   ],
+  [["| sudo -S"], preceding(/echo ["']?([^\s"']+)["']? \| sudo -S$/)],
+  [["signtool"], following(`(?:\\.exe"?)?${ARGUMENTS}/p ${WORD}`)],
+  [[" /user:"], following(String.raw`\S{1,80} (?!/)${WORD}`)],
+  [["stats auth "], following(USER_AND_PASSWORD)],
+  [["PASSWORD FOR "], following(String.raw`\S{1,200} = (?:PASSWORD\()?(')`)],
+  [['".toCharArray()'], preceding(/, "([^\s"]+)"\.toCharArray\(\)$/)],
   [["-SecureString "], following(`(?:-String )?(["'])`)],
   // .pgpass
   [["5432:"], following(String.raw`[\w*-]{1,64}:[\w*-]{1,64}:([^\s"']{1,200})`)],

@@ -64,8 +64,10 @@ describe("spellings", () => {
   test.each(["in a diff", "in numbered lines", "with CRLF"])(
     "masks generated values %s, with no file name",
     (form) => {
+      const needsItsFile = /kind: Secret|secrets:|DefaultValue\(|getPassword\(|\.(?:csv|conf)$/;
       const generated = planted.filter(
-        ({ kind, text }) => kind === "generated" && !text.includes("kind: Secret"),
+        ({ kind, text, path }) =>
+          kind === "generated" && (path === "redis.conf" || !needsItsFile.test(text + path)),
       );
       expect(generated.filter(({ value, text }) => leaks(value, mask(FORMS[form](text))))).toEqual([]);
     },
@@ -104,6 +106,17 @@ test.each([
   ['user, password = "admin", "sunshine"', 'user, password = "admin", "§"'],
   ['if (password == "sunshine") open();', 'if (password == "§") open();'],
   ['<add value="sunshine" key="Password"/>', '<add value="§" key="Password"/>'],
+  [
+    "| user | password |\n| --- | --- |\n| ann | sunshine |",
+    "| user | password |\n| --- | --- |\n| ann | § |",
+  ],
+  [
+    "INSERT INTO u (password, name) VALUES (NULL, 'a, b'), ('sunshine', 'ann')",
+    "INSERT INTO u (password, name) VALUES (NULL, 'a, b'), ('§', 'ann')",
+  ],
+  ['PASSWORDS = {"ann": "sunshine", "file": "users"}', 'PASSWORDS = {"ann": "§", "file": "users"}'],
+  ['"Jwt": {\n "Issuer": "shop",\n "Key": "sunshine"', '"Jwt": {\n "Issuer": "shop",\n "Key": "§"'],
+  ["password: |\n  20310102", "password: |\n  §"],
   ["| password | Tr4v3lKx82Qz |", "| password | § |"],
   ["curl -u admin:sunshine https://shop.test", "curl -u admin:§ https://shop.test"],
 ])("masks the value of %s and no more", (line, masked) =>
@@ -112,6 +125,19 @@ test.each([
 
 test.each([
   't("auth.password.hint")',
+  "  API_JWT_SECRET: Type.String({",
+  'typeof secretKey === "function"',
+  'Buffer.from(env.SECRET_KEY, "hex")',
+  'addIndex("apiKeys", ["secret", "deletedAt"]);',
+  'names := []string{"password", "username"}',
+  '{ token: "identifier", next: "@pop" }',
+  '{ token: "keyword.control" }',
+  'new Token("interpolation", text)',
+  'hash(password, "pbkdf2sha256")',
+  "INSERT INTO users (name, password) VALUES ($1, $2)",
+  "secrets:\n  db:\n    file: ./db.txt",
+  "| Name | Meaning |\n| --- | --- |\n| password | Needed |",
+  `-----BEGIN CERTIFICATE-----\nMII${secret("highEntropy").value}\n${secret("highEntropy").value}\n`,
   'password: t("auth.password.hint"),',
   '"password": "Mot de passe",',
   '"password": "パスワード",',
@@ -266,6 +292,8 @@ describe("findSecrets", () => {
     "POSTGRES_PASSWORD: postgres",
     "SA_PASSWORD: MyP@ssw0rd2031",
     "SECRET_KEY = 'django-insecure-k8#v2m!q9z@x4(w7)b$n5^c1'",
+    'OnePassword = "bada5566-a7aa-401f-bd96-45619a55120d"',
+    'POSTHOG_API_KEY = "phc_Q8vLmZr2Tx7KdWn4Hs6yBc9Jp3Fg"',
     '"ratingKey": "5d776be17a53e9001e732ab9"',
     `const fakeToken = "${secret("githubToken").value}"`,
   ])("is not certain of %s", (line) =>

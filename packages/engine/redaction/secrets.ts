@@ -14,6 +14,9 @@ const PLACEHOLDER =
   /example|sample|dummy|fake|placeholder|change[_-]?(?:me|it|this)|insecure|your[_-]|[_-]test|test[_-]|x{5}|0{8}|123456/i;
 const SAID_TO_BE_FAKE = /example|dummy|fake|mock|placeholder/i;
 const LOCAL_HOST = /^@(?:localhost|127\.|0\.0\.0\.0|\[::1\]|host\.docker|[\w-]+(?![\w.-]))/;
+/** Keys that their vendors mean to be shipped to browsers. */
+const PUBLISHABLE = /^(?:phc_|pk[_.]|pub|sb_publishable_)/;
+const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
 const MIN_KEY_LENGTH = 60;
 
 /** Nobody makes up ten characters of three kinds, with no word in them, for a password that guards nothing. */
@@ -35,7 +38,8 @@ function isCertain({ category, value, isBound }: SecretMatch, before: string, af
   const knownOnlyByName =
     category === "envAssignment" || category === "bearerToken" || category === "oauthSecret";
   if (knownOnlyByName) {
-    if (/test|public/i.test(before) || !looksGenerated(value)) return false;
+    if (/test|public/i.test(before) || PUBLISHABLE.test(value) || !looksGenerated(value)) return false;
+    if (UUID.test(value) && !/key|token|client.?secret/i.test(before)) return false;
     if (isBound === undefined) return value.length >= 20;
     return isBound && (value.length >= 20 || isGeneratedPassword(value));
   }

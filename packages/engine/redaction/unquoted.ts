@@ -42,7 +42,7 @@ const LINE_END = /[ \t]{0,80}(?:[ \t][#;\\].*)?(?:\r?\n|\\n|$)/y;
 const WORDS_TO_LINE_END = /[\p{L}\d!@_.-]{1,60}(?: [\p{L}\d!@_.-]{1,60}){1,23}(?=[ \t]*(?:[ \t]#|\r?\n|$))/uy;
 const CLOSES_BLOCK = /\s{0,200}(?:\d{1,7}[ +|-]\s{0,80})?[})]/y;
 /** Before a name in a connection string, a query, an option or `.npmrc`. */
-const IN_SETTINGS = /[;?&"']$|(?:^|[\s"'])-+$|\s--[a-z-]+[ =]["']?$|\w=[^\s,(]+ $|\/:$/;
+const IN_SETTINGS = /[;?&"']$|(?:^|[\s"'])-+$| \/p:$|\s--[a-z-]+[ =]["']?$|\w=[^\s,(]+ $|\/:$/;
 /** Where no file name tells: an INI section above, or a YAML key with no sign of code since. */
 const INI_SECTION = /^\[[\w .:"-]+\]\r?$/m;
 const YAML_PARENT = /(?:^|\n)[ -]*[a-z][\w.-]*(?<!else|try|finally):\r?\n(?:(?! *class )[^\n{(;,]*\n)*.*$/;
@@ -68,6 +68,8 @@ export function unquoted(mention: Mention, at: number, operator: string): Litera
   const isLast = endsLine && !readAt(CLOSES_BLOCK, text, end);
   const isText =
     isData ||
+    // An argument of a command, or an entry of a YAML mapping in braces.
+    (mention.inData && (operator === "=" ? /\w $/ : /: \{(?:.*,)? ?$/).test(before)) ||
     // The shell, an option, a connection string or a query.
     (operator === "=" &&
       !/^[,)]/.test(text.charAt(end)) &&
@@ -81,7 +83,7 @@ export function unquoted(mention: Mention, at: number, operator: string): Litera
   // A YAML alias or tag, a member, a call.
   const isCode =
     /^[*&!][a-z_-]+$|^![A-Z][a-z]+$|^[a-z_]+(?:\.[a-z_]\w*)*[([].*[)\]],?$|^[A-Za-z_]+[([]["']/i.test(value);
-  const isMember = /^[a-z_]+(?:\.[a-z_]+)+\W?$|[,;([]$/i.test(value) && !isData;
+  const isMember = /^[a-z_]+(?:\.[a-z_]+)+\W?$|[,;([{]$/i.test(value) && !isData;
   if (isText && !isCode && !isMember) return [{ value, start: at, bar }];
   const least = isCode || /^<[^/]/.test(text.slice(end, end + 2)) ? undefined : barOfUnquoted(value);
   if (least === undefined) return [];
@@ -93,7 +95,7 @@ export function unquoted(mention: Mention, at: number, operator: string): Litera
 }
 
 const DIRECTIVE =
-  /(?:^|[\s#+-])(?:ENV|[sS]et[eE]nv|setx|set(?: -\w+)?|define|SET|config|\w+_param|\w+_header) +\$?$|(?:\(def |[{\s]:|set\()$/;
+  /(?:^|[\s#+-])(?:ENV|[sS]et[eE]nv|setx|set(?: -\w+)?|define|SET|config|\w+_param|\w+_header) +\$?$|(?:\(def(?:var|parameter|ine)? |[{\s]:|set\(|^\s*@)$/;
 const NETRC = /(?:machine\s+\S+|default(?=\s+login))\s+(?:login\s+\S+\s+)?password\s+$/;
 const FILLER =
   /^(?:to|and|or|is|for|in|if|as|with|the|flag|option|argument|parameter|value|when|was|will|must|can|instead|requires?|not|are|from|on|but|also|only|that|which|with|without|has|now|should)\W?$/;
@@ -104,17 +106,27 @@ export function afterSpace(mention: Mention, at: number): Literal[] {
   const isOption = /(?:^|[\s"'[])--?$/.test(before);
   const isDirective = DIRECTIVE.test(before);
   const startsLine = /^[\s\d|+-]*$/.test(before);
+  // In a script or a configuration file, and not in its comments or messages.
+  const isCommand =
+    mention.inData && bar === Bar.any && !/[#"']|: |\/\/ |\becho /.test(before.replace(/["'][\w:]*$/, ""));
   const string = stringAt(text, at + (/^[NEL@]["']/.test(text.slice(at, at + 2)) ? 1 : 0));
   if (string) {
     if (text[at] === "`" && !isOption) return [{ ...string, bar: Math.max(bar, Bar.generated) }];
-    if (isOpen(before, text.charAt(string.start - 1)) && !/^\w/.test(string.value)) return [];
+    const endsString = text[mention.end] === " " && isOpen(before, text.charAt(string.start - 1));
+    if (endsString && !/^\w/.test(string.value)) return [];
     const isBound =
-      isOption || isDirective || startsLine || /\b(?:with|encrypted|login|user \S+|role \S+) $/i.test(before);
+      isOption ||
+      isDirective ||
+      isCommand ||
+      startsLine ||
+      /\b(?:with|encrypted|login|user \S+|role \S+) $/i.test(before);
     return [{ ...string, bar: Math.max(bar, isBound ? Bar.any : Bar.generated) }];
   }
   if (name === "password" && NETRC.test(text.slice(Math.max(0, at - 300), at)))
     return [{ value: readAt(WORD, text, at)?.[0] ?? "", start: at, bar }];
-  if (!isOption && !isDirective && !startsLine) return [];
+  // In `kubectl get secret db` the next word is a name.
+  const takesWord = isCommand && !/^(?:secret|token|pass) +$/.test(text.slice(mention.end - name.length, at));
+  if (!isOption && !isDirective && !startsLine && !takesWord) return [];
   const value = readAt(WORD_IN_LINE, text, at)?.[0];
   if (!value || FILLER.test(value) || /^[-[(|]|^[A-Z_]+\W?$/.test(value)) return [];
   const endsLine = readAt(LINE_END, text, at + value.length) !== null;

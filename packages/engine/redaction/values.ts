@@ -3,7 +3,7 @@ import { readsAsWords } from "./randomness.ts";
 
 /** "Password" and its kin, as a label, a message or a variable would have them. */
 export const SECRET_WORD =
-  /pass|pwd|secret|token|key|credential|auth|kennwort|contrase[ñn]|senha|wachtwoord|has[łl]o|heslo|l[öø]senord|adgangskode|salasana|jelszó|[şs]ifre|parol|sandi|mật khẩu|парол|κωδικ|лозинка|geslo|lozinka|slaptažod|salasõna/i;
+  /pass|pwd|secret|token|key|credential|auth|kennwort|contras[ei][ñn]|kodeord|pasvorto|pasahitz|senha|wachtwoord|has[łl]o|heslo|l[öø]senord|adgangskode|salasana|jelszó|[şs]ifre|parol|sandi|mật khẩu|парол|κωδικ|лозинка|geslo|lozinka|slaptažod|salasõna/i;
 
 const INTERPOLATION =
   /\$\{[\w{!#][^}]*\}|[#{]\{.*\}|\{%|<%|<\?|^\$[({]|\$\([A-Za-z_][\w./-]{2}[^)]*\)|\\\(\w|\{(?:\d|[a-z_][a-z_.]{2}[\w.]*)\}|%\(\w+\)s|\$[A-Z_]{4}[A-Z\d_]*\b/;
@@ -21,7 +21,10 @@ export function isReference(value: string): boolean {
 
 /** Words of type systems, schemas and switches. */
 export const KEYWORD =
-  /^(?:null|nil|none|undefined|true|false|yes|off|empty|string|str|text|bytes?|char|number|bool(?:ean)?|object|array|any|unknown|never|void|required|optional|nullable|hashed|encrypted|hidden|redacted|enabled|disabled|default|inherit|include|omit|same-origin|read|write|bearer|basic|u?int\d*|[uif]\d\d?|float\d*|bytes\d+|base64|utf-?8|sha-?\d+|varchar\d?)(?:\|.*|,)?$/i;
+  /^(?:null|nil|none|undefined|true|false|yes|off|empty|string|str|text|bytes?|char|number|bool(?:ean)?|object|array|any|unknown|never|void|function|hex|required|optional|nullable|hashed|encrypted|hidden|redacted|enabled|disabled|default|inherit|include|omit|same-origin|read|write|bearer|basic|u?int\d*|[uif]\d\d?|float\d*|bytes\d+|base64|utf-?8|sha-?\d+|varchar\d?|identifier|punctuation|delimiter|operator|variable|whitespace|constant|attribute)(?:\|.*|,)?$/i;
+
+/** A reviewer should see that `password == "admin123"` lets anybody in. */
+export const GUESSABLE = /^(?:admin|password|root|test|guest)\d*$/i;
 
 /** Where a secret is kept, and rules for one: a URL, a path, a variable's name, a pattern. */
 const POINTER =
@@ -31,7 +34,8 @@ const CONSTANT = /^[A-Z][A-Z\d]*(?:_[A-Z\d]+)+$/;
 const HIDES_CODE = /(?:\*\/|-->).*[(=]|\s(?:[|&;<>=+]|-\w)|;\s|\w\(.*\s|\s.*\w\(/;
 
 /** Labels in other languages: `API-Schlüssel`, `Zugangstoken`, `รหัสผ่าน`. */
-const TRANSLATED = /^API-\D+$|^\p{Lu}\p{Ll}+token$|^(?:API)?[\p{Lo}\p{M}\p{Lm}]{2}\D*$/u;
+const TRANSLATED =
+  /^API-\D+$|^\p{Lu}[\p{L}-]+(?:token|[gG]eheim(?:nis)?|hemm?e?lig?hei?[dt])$|^(?:API|OAuth)?[\p{Lo}\p{M}\p{Lm}]{2}\D*$/u;
 
 const letters = (text: string) => text.toLowerCase().replace(/[^a-z\d]/g, "");
 
@@ -67,6 +71,12 @@ export function looksGenerated(value: string): boolean {
   return value.split(/[-_.:/]/, 40).some(changesOften);
 }
 
+/** `Summer2031` or `hunter2!`, and not `base64url` or `oauth2Client`. */
+const looksChosen = (value: string) =>
+  value.length >= 8 &&
+  /^(?=.*\p{L}{3})(?:[\p{L}\d!@#$%^&*]*\d\d|(?=.*\d)(?=.*[!@#^*])[^\s./]+)[!@#$%^&*?.]*$/u.test(value) &&
+  !/(?:16|32|64|128|256|384|512|25519|\D(?:8601|3339|1252|509))$|^#[\da-f]+$/i.test(value);
+
 /** A passphrase is a few plain words. A sentence has a capital, a stop, or the small words that bind it. */
 function isPhrase(value: string): boolean {
   if (/^\s|\s$|\b(?:not|must|be|to|for|required|invalid)\b/.test(value)) return false;
@@ -80,7 +90,11 @@ export function isSecretValue(value: string, name: SecretName, bar: number): boo
   if (value.length < (bar === Bar.any ? 3 : 6) || !/[\p{L}\d]/u.test(value)) return false;
   if (bar === Bar.long && (value.length < 12 || !/\d/.test(value) || !/^[\w+/=:.-]+$/.test(value)))
     return false;
-  if (bar >= Bar.generated && !looksGenerated(value)) return false;
+  if (bar >= Bar.generated && !looksGenerated(value) && (bar === Bar.long || !looksChosen(value)))
+    return false;
+  // A lexer's token is a short word, or a dotted scope.
+  if (name.isVague && !/\d/.test(value) && (value.length < 8 || !/^\p{Ll}[\p{L}_-]+$/u.test(value)))
+    return looksGenerated(value) && /^\w+$/.test(value);
   if (value.includes("<REDACTED:") || KEYWORD.test(value) || isReference(value)) return false;
   if (POINTER.test(value) || HIDES_CODE.test(value) || restatesName(value, name)) return false;
   if (CONSTANT.test(value) && (bar > Bar.any || SECRET_WORD.test(value) || /_P(?:W|AT)$/.test(value)))
