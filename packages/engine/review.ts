@@ -49,7 +49,7 @@ export async function review(request: ReviewRequest, ports: ReviewPorts): Promis
   };
 
   const code = await stage("index", () => openCode(diff, policy, ports));
-  const { mask } = code.redactor;
+  const { mask } = code;
   const tokenBudget = tokenBudgetOf(request);
   const checksOnly = request.checksOnly ?? (models ? undefined : "no model is configured");
   const progress = { cache, runId, scope: `${changeId} ${afresh ?? ""}` };
@@ -59,11 +59,9 @@ export async function review(request: ReviewRequest, ports: ReviewPorts): Promis
   // What is known before any model is asked: earlier findings, the team's dismissals, and the checks' findings.
   const memo = gateway && (await readMemo(cache, changeId));
   const suppressions = activeSuppressions(policy, startedAt);
-  const gate = policyReport(policy, diff.files, request.earlier.flatMap(placesOf));
-  const earlier = [
-    ...(await trackFindings(request.earlier, memo, gate, code)),
-    ...trackDismissed(suppressions, code),
-  ];
+  const stored = request.earlier.map((finding) => code.paths.unmask(finding));
+  const gate = policyReport(policy, diff.files, stored.flatMap(placesOf));
+  const earlier = [...(await trackFindings(stored, memo, gate, code)), ...trackDismissed(suppressions, code)];
   const checks = await stage("checks", () => runChecks(code, policy));
   const known = matchCandidates(checks.candidates, earlier, { code, gate });
 
@@ -197,7 +195,7 @@ export async function review(request: ReviewRequest, ports: ReviewPorts): Promis
   const order = new Map(diff.files.map(({ path }, index) => [path, index]));
   const guidance = selectGuidance(policy, code.change, { ...skills, paths: pending.map(({ path }) => path) });
   // Parsing strips all that the stages added for their own use, such as the snippets' text.
-  return Artifact.parse({
+  const artifact = Artifact.parse({
     ...result,
     ...decide(result),
     version: ARTIFACT_VERSION,
@@ -229,4 +227,5 @@ export async function review(request: ReviewRequest, ports: ReviewPorts): Promis
     notes: [...code.snapshot.notes, ...checks.notes, ...related.notes].map(mask),
     usage: meter.usage,
   } satisfies Record<keyof Omit<Artifact, "statusReason">, unknown>);
+  return Artifact.parse(code.paths.maskAll(artifact));
 }

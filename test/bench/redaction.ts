@@ -33,8 +33,8 @@ async function sourcesOf(root: string) {
 
 async function measure(name: string) {
   const sources = await sourcesOf(cloneOf(name));
-  const { maskFile } = createRedactor();
-  const { result: masked, cpu } = await timed(() => sources.map(({ path, text }) => maskFile(path, text)));
+  const { mask } = createRedactor();
+  const { result: masked, cpu } = await timed(() => sources.map(({ path, text }) => mask(text, path)));
   let [lines, changed, certain, bytes] = [0, 0, 0, 0];
   const production = { lines: 0, changed: 0 };
   for (const [index, { path, text }] of sources.entries()) {

@@ -7,6 +7,7 @@ import "./comments/no-false-all-clear.ts";
 import "./comments/posting.ts";
 import "./comments/reading-diffs.ts";
 import "./comments/resolution.ts";
+import "./comments/secrets.ts";
 import "./comments/untrusted-change.ts";
 import "./comments/unread-code.ts";
 import "./comments/upgrade.ts";

@@ -3,6 +3,7 @@ import { edits } from "../change/anchor.ts";
 import type { Change, ChangedFile } from "../change/change.ts";
 import type { Snapshot } from "../context/index/snapshot.ts";
 import type { Repository } from "../ports/repository.ts";
+import { MaskedPaths } from "../redaction/paths.ts";
 import type { Redactor } from "../redaction/redactor.ts";
 import { decodeText, splitLines } from "../text/lines.ts";
 
@@ -17,6 +18,7 @@ export class MaskedCode {
   readonly snapshot: Snapshot;
   readonly repository: Repository;
   readonly redactor: Redactor;
+  readonly paths: MaskedPaths;
   readonly #changed: Map<string, ChangedFile>;
   readonly #unchanged = new Map<string, string[]>();
   readonly #masked = new WeakMap<readonly string[], string[]>();
@@ -26,8 +28,12 @@ export class MaskedCode {
     this.snapshot = snapshot;
     this.repository = repository;
     this.redactor = redactor;
+    this.paths = new MaskedPaths(change.files, redactor.mask);
     this.#changed = new Map(change.files.map((file) => [file.path, file]));
   }
+
+  /** For text that may name the change's files. */
+  readonly mask = (text: string): string => this.redactor.mask(this.paths.maskIn(text));
 
   file(path: string): ChangedFile | undefined {
     return this.#changed.get(path);
@@ -80,6 +86,6 @@ export class MaskedCode {
 
   #mask(path: string, raw: readonly string[]): string[] {
     if (this.isDenied(path)) return raw.map(() => "<REDACTED:deniedFile>");
-    return raw.length > 0 ? this.redactor.mask(raw.join("\n")).split("\n") : [];
+    return raw.length > 0 ? this.redactor.mask(raw.join("\n"), path).split("\n") : [];
   }
 }

@@ -1,4 +1,5 @@
 import { fileType } from "../change/file-type.ts";
+import type { Mask } from "../redaction/redactor.ts";
 import { countTokens } from "../text/tokens.ts";
 import type { ContextSettings, Scored, Section } from "./candidate.ts";
 import { type Cost, Selection, type Shown } from "./selection.ts";
@@ -15,7 +16,7 @@ interface FitRequest {
   shown: Shown;
   settings: ContextSettings;
   share: number;
-  mask: (text: string) => string;
+  mask: Mask;
 }
 
 export const tokenBudget = ({ budget, reviewMode }: ContextSettings) =>

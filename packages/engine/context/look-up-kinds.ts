@@ -24,7 +24,7 @@ export interface Question {
   query: string;
   startLine: number | null;
   endLine: number | null;
-  maskedLines(text: string): string[];
+  maskedLines(file: { path: string; text: string }): string[];
 }
 
 const MAX_FILES = { read: 300, opened: 40, parsed: 12 };
@@ -37,7 +37,8 @@ const unsearched = (files: number) =>
 
 /** Some files in which a name stands unmasked, so that a note cannot confirm a guess at a secret. */
 async function mentions({ sources, maskedLines }: Question, paths: string[], name: string): Promise<string> {
-  const shows = (text: string) => maskedLines(text).some((line) => line.includes(name));
+  const shows = (text: string, path: string) =>
+    maskedLines({ path, text }).some((line) => line.includes(name));
   return (await filesWhere(sources, paths.slice(0, 5), shows)).join(", ");
 }
 
@@ -130,7 +131,7 @@ export async function search({ sources, path, query, maskedLines }: Question): P
   const opened = present(await Promise.all(paths.slice(0, MAX_FILES.opened).map(sources.skimmed)));
   // Matching masked lines keeps a search from confirming a guess at a secret.
   const byFile = opened.map((source) =>
-    maskedLines(source.text)
+    maskedLines(source)
       .flatMap((text, at) => (matches(text) ? [at + 1] : []))
       .slice(0, 50)
       .map((line) => ({ source, ...linesAround(source, line, 1), reason: "matches" })),

@@ -1,3 +1,4 @@
+import type { Mask } from "../redaction/redactor.ts";
 import { clip } from "../text/lines.ts";
 import { joinPath } from "../text/paths.ts";
 import type { Snapshot } from "./index/snapshot.ts";
@@ -22,7 +23,7 @@ interface LookUpRequest {
   shown: Shown;
   /** For the snippets, as `formatSnippets` writes them. */
   maxTokens: number;
-  mask: (text: string) => string;
+  mask: Mask;
 }
 
 const KINDS = { read, definition, usages, search };

@@ -1,5 +1,6 @@
 import type { ChangedFile } from "../change/change.ts";
 import { fileType } from "../change/file-type.ts";
+import type { Mask } from "../redaction/redactor.ts";
 import { memoized } from "../text/memoized.ts";
 import type { ContextSettings } from "./candidate.ts";
 import { fit, tokenBudget } from "./fit.ts";
@@ -28,7 +29,7 @@ interface RetrievalRequest {
   /** The part of the budget that this call may spend, from 0 to 1. */
   budgetShare?: number | undefined;
   /** Must keep line numbers true. */
-  mask: (text: string) => string;
+  mask: Mask;
   history?: History | undefined;
   semantic?: SemanticSearch | undefined;
 }
@@ -39,7 +40,8 @@ export async function retrieveContext(
 ): Promise<{ snippets: Snippet[]; omitted: Snippet[] }> {
   const { snapshot, files, shown, settings, budgetShare = 1, history, semantic } = request;
   const sources = sourcesOf(snapshot);
-  const mask = memoized(request.mask);
+  const maskIn = memoized((path?: string) => memoized((text: string) => request.mask(text, path)));
+  const mask: Mask = (text, path) => maskIn(path)(text);
   const readable = files.filter(
     ({ kind, path }) => kind === "text" && !["lock", "generated"].includes(fileType(path)),
   );

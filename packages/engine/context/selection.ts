@@ -1,3 +1,4 @@
+import type { Mask } from "../redaction/redactor.ts";
 import { clip, type LineRange, mergeRanges, overlaps, splitLines, subtractRanges } from "../text/lines.ts";
 import { memoized } from "../text/memoized.ts";
 import { countTokens } from "../text/tokens.ts";
@@ -20,11 +21,12 @@ export class Selection {
   readonly #shown: Shown;
   readonly #tokensOf = memoized(countTokens);
   /** Whole files are masked before they are cut, so a secret of several lines is never half seen. */
-  readonly maskedLines: (text: string) => string[];
+  readonly maskedLines: (file: { path: string; text: string }) => string[];
 
-  constructor(shown: Shown, mask: (text: string) => string) {
+  constructor(shown: Shown, mask: Mask) {
     this.#shown = shown;
-    this.maskedLines = memoized((text: string) => splitLines(mask(text)));
+    const linesOf = memoized((path: string) => memoized((text: string) => splitLines(mask(text, path))));
+    this.maskedLines = ({ path, text }) => linesOf(path)(text);
   }
 
   /** A file's first snippet also pays for the file's heading. */
@@ -55,7 +57,7 @@ export class Selection {
   }
 
   #snippetsOf({ source }: Scored, picks: Scored[]): Snippet[] {
-    const lines = this.maskedLines(source.text);
+    const lines = this.maskedLines(source);
     const shown = this.#shown.get(source.path) ?? [];
     // A gap of one line costs less to send than a second heading.
     return mergeRanges(picks, 1)

@@ -99,7 +99,7 @@ export async function answer(
   const { usage } = meter;
   if (!models) return { failure: "no model is configured", interruption: undefined, usage };
   const code = await openCode(request.diff, policy, ports);
-  const { mask } = code.redactor;
+  const { mask } = code;
   const tokenBudget = Math.min(tokenBudgetOf(request), ANSWER_TOKENS);
   const gateway = new Gateway({
     ...ports,
@@ -110,7 +110,7 @@ export async function answer(
     progress: { cache, runId, scope: changeId },
   });
 
-  const { finding } = exchange;
+  const finding = exchange.finding && code.paths.unmask(exchange.finding);
   const guidance = selectGuidance(policy, code.change, { paths: finding && [finding.path] });
   const { text, shown } = await showTopic(exchange.message, finding, request, code);
   let said: z.infer<typeof Said> | undefined;
@@ -143,7 +143,7 @@ export async function answer(
   if (!body || !disproof || !exchange.mayWithdraw) return { body, withdrawn: false, usage };
   const proof = await locateProof(code, disproof);
   const verdict = proof
-    ? `**Withdrawn**, given ${location(proof)}.`
+    ? `**Withdrawn**, given ${location({ ...proof, path: code.paths.masked(proof.path) })}.`
     : "The finding stays open: the code that would disprove it was not found. `/riffle dismiss false_positive` closes it.";
   return { body: paragraphs(body, verdict), withdrawn: Boolean(proof), usage };
 }

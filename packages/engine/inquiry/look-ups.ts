@@ -91,7 +91,8 @@ export async function lookUp(
   const wanted = distinct.slice(0, MAX_LOOK_UPS).flatMap((entry) => readLookUp(entry) ?? []);
   const past: string[] = [];
   const present = [];
-  for (const { kind, ...rest } of wanted) {
+  for (const { kind, ...asked } of wanted) {
+    const rest = { ...asked, path: asked.path && code.paths.real(asked.path) };
     if (kind !== "before" && kind !== "log" && kind !== "diff") present.push({ kind, ...rest });
     else {
       const path = joinPath(rest.path?.trim() ?? "");

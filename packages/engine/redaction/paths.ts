@@ -29,14 +29,10 @@ export class MaskedPaths {
     mask: (text: string) => string,
   ) {
     this.#mask = mask;
-    this.add(files.flatMap(({ path, oldPath = path }) => [path, oldPath]).sort());
+    this.#add(files.flatMap(({ path, oldPath = path }) => [path, oldPath]).sort());
   }
 
-  get isEmpty(): boolean {
-    return this.#real.size === 0;
-  }
-
-  add(paths: readonly string[]): void {
+  #add(paths: readonly string[]): void {
     const taken = new Set(paths.filter((path) => path.includes("<REDACTED:")));
     for (const path of paths) {
       const masked = this.#masked.has(path) ? path : maskPath(path, this.#mask);
@@ -52,4 +48,31 @@ export class MaskedPaths {
   readonly masked = (path: string): string => this.#masked.get(path) ?? path;
 
   readonly real = (path: string): string => this.#real.get(path) ?? path;
+
+  maskIn(text: string): string {
+    let masked = this.masked(text);
+    for (const [path, name] of this.#masked) masked = masked.replaceAll(path, () => name);
+    return masked;
+  }
+
+  /** A copy of a record in which no text holds such a path. A forge knows no file by its mask, so its anchor goes. */
+  maskAll(record: object): unknown {
+    const named: string[] = [];
+    const json = JSON.stringify(record, (key, value) => {
+      if (key === "path" && typeof value === "string") named.push(value);
+      return value;
+    });
+    this.#add(named);
+    if (this.#masked.size === 0) return record;
+    return JSON.parse(json, (key, value) => {
+      if (key === "anchor" && (this.#real.has(value.path) || this.#real.has(value.oldPath))) return undefined;
+      return typeof value === "string" ? this.maskIn(value) : value;
+    });
+  }
+
+  /** A stored finding, at the files that its masked paths stand for. */
+  unmask<T extends { path: string; otherPlaces: { path: string }[] }>(finding: T): T {
+    const otherPlaces = finding.otherPlaces.map((place) => ({ ...place, path: this.real(place.path) }));
+    return { ...finding, path: this.real(finding.path), otherPlaces };
+  }
 }

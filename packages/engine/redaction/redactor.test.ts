@@ -6,7 +6,7 @@ import { SECRET_CATEGORIES } from "./category.ts";
 import { createRedactor } from "./redactor.ts";
 import { findSecrets, hasMask } from "./secrets.ts";
 
-const { mask, maskFile } = createRedactor();
+const { mask } = createRedactor();
 const secret = (name: string) => PLANTED.find(({ category }) => category === name)!;
 const eachLine = (text: string, edit: (line: string, index: number) => string) =>
   text.split("\n").map(edit).join("\n");
@@ -56,7 +56,7 @@ describe("spellings", () => {
     (path) => {
       const masked = planted
         .filter((secret) => secret.path === path)
-        .map((secret) => ({ ...secret, text: maskFile(path, secret.text) }));
+        .map((secret) => ({ ...secret, text: mask(secret.text, path) }));
       expect(masked.filter(({ value, text }) => leaks(value, text) || mask(text) !== text)).toEqual([]);
     },
   );
@@ -85,10 +85,7 @@ describe("spellings", () => {
 
   test("a word is a value in YAML and a variable in code", () => {
     const line = "  password: summerRain";
-    expect([maskFile("a.yml", line), maskFile("a.ts", line)]).toEqual([
-      "  password: <REDACTED:envAssignment>",
-      line,
-    ]);
+    expect([mask(line, "a.yml"), mask(line, "a.ts")]).toEqual(["  password: <REDACTED:envAssignment>", line]);
   });
 });
 

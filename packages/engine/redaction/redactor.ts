@@ -10,11 +10,14 @@ export interface RedactionSettings extends ScanSettings {
   denyFiles?: readonly string[];
 }
 
+/**
+ * Replaces each secret by `<REDACTED:category>`. Line numbers stay true, and masking twice changes nothing.
+ * A file's `path` tells a word in YAML, which is a value, from one in code.
+ */
+export type Mask = (text: string, path?: string) => string;
+
 export interface Redactor {
-  /** Replaces each secret by `<REDACTED:category>`. Line numbers stay true, and masking twice changes nothing. */
-  mask(text: string): string;
-  /** The same for a file's text. Its name tells a word in YAML, which is a value, from one in code. */
-  maskFile(path: string, text: string): string;
+  mask: Mask;
   /** Whether the file must never be indexed or sent. */
   isDenied(path: string): boolean;
   /** Distinct secrets masked so far, by category. */
@@ -52,7 +55,7 @@ function aroundMasks(text: string): string {
 export function createRedactor(settings: RedactionSettings = {}): Redactor {
   const deniedByTeam = globMatcher(settings.denyFiles ?? []);
   const seen = new Map<string, SecretCategory>();
-  function maskFile(path: string, text: string): string {
+  function mask(text: string, path?: string): string {
     if (settings.enabled === false) return text;
     let masked = text;
     for (let pass = 0; pass < MAX_PASSES; pass++) {
@@ -68,8 +71,7 @@ export function createRedactor(settings: RedactionSettings = {}): Redactor {
     return masked;
   }
   return {
-    mask: (text) => maskFile("", text),
-    maskFile,
+    mask,
     isDenied: (path) => holdsOnlySecrets(path) || deniedByTeam(path),
     hits() {
       const hits: Record<string, number> = {};

@@ -21,7 +21,7 @@ export function isReference(value: string): boolean {
 
 /** Words of type systems, schemas and switches. */
 export const KEYWORD =
-  /^(?:null|nil|none|undefined|true|false|yes|off|empty|string|str|text|bytes?|char|number|bool(?:ean)?|object|array|any|unknown|never|void|function|hex|required|optional|nullable|hashed|encrypted|hidden|redacted|enabled|disabled|default|inherit|include|omit|same-origin|read|write|bearer|basic|u?int\d*|[uif]\d\d?|float\d*|bytes\d+|base64|utf-?8|sha-?\d+|varchar\d?|identifier|punctuation|delimiter|operator|variable|whitespace|constant|attribute)(?:\|.*|,)?$/i;
+  /^(?:null|nil|none|undefined|true|false|yes|off|empty|string|str|text|bytes?|char|number|bool(?:ean)?|object|array|any|unknown|never|void|function|hex|required|optional|nullable|hashed|encrypted|hidden|redacted|enabled|disabled|default|inherit|include|omit|same-origin|read|write|bearer|basic|u?int\d*|[uif]\d\d?|float\d*|bytes\d+|base64|utf-?8|sha-?\d+|pbkdf2\w{0,12}|argon2i?d?|[bs]crypt|varchar\d?|identifier|punctuation|delimiter|operator|variable|whitespace|constant|attribute)(?:\|.*|,)?$/i;
 
 /** A reviewer should see that `password == "admin123"` lets anybody in. */
 export const GUESSABLE = /^(?:admin|password|root|test|guest)\d*$/i;

@@ -15,7 +15,7 @@ type Quotation = z.infer<typeof Quotation>;
 export function fileMeant(code: MaskedCode, written: string): string | undefined {
   const isKnown = (path: string) => code.file(path) || code.snapshot.has(path);
   const path = joinPath(written.trim().replace(/^[`"'/]+|(:[\d-]+)?[`"']*$/g, ""));
-  const exact = [written, path, path.replace(/^[ab]\//, "")].find(isKnown);
+  const exact = [written, path, path.replace(/^[ab]\//, "")].map(code.paths.real).find(isKnown);
   if (exact || !path) return exact;
   const changed = code.change.files.filter((file) => file.oldPath === path || file.path.endsWith(`/${path}`));
   const matches = changed.length > 0 ? changed.map((file) => file.path) : filesEndingIn(code.snapshot, path);

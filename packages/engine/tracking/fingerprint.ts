@@ -23,7 +23,11 @@ export function fingerprintOf(
 export function claimFingerprint(code: MaskedCode, finding: Quoted, taken: Set<string>): string {
   const occurrence = occurrenceOf(code, finding);
   for (let twin = 0; ; twin++) {
-    const fingerprint = fingerprintOf(finding, occurrence, twin);
+    const fingerprint = fingerprintOf(
+      { ...finding, path: code.paths.masked(finding.path) },
+      occurrence,
+      twin,
+    );
     if (taken.has(fingerprint)) continue;
     taken.add(fingerprint);
     return fingerprint;

@@ -17,6 +17,9 @@ const TUNED_ON = [
   "google/adk-python",
   "onyx-dot-app/onyx",
   "navidrome/navidrome",
+  "docker/awesome-compose",
+  "testcontainers/testcontainers-java",
+  "ansible-collections/community.general",
 ];
 /** Nobody reads their misses, so `--details` leaves them out. */
 const HELD_OUT = [
@@ -29,6 +32,9 @@ const HELD_OUT = [
   "microsoft/semantic-kernel",
   "Infisical/cli",
   "PalisadoesFoundation/talawa-api",
+  "heartcombo/devise",
+  "miniflux/v2",
+  "BookStackApp/BookStack",
 ];
 
 /** Any report that touches the value counts for secretlint, while Riffle must mask all of it. */
@@ -59,10 +65,10 @@ export async function printCaught() {
     corpora["real lines, held out"] = HELD_OUT.flatMap(respelled);
   }
   const peer = canRun("the comparison with secretlint", "peers") && (await secretlint());
-  const { maskFile } = createRedactor();
+  const { mask } = createRedactor();
   const rows = [];
   for (const [corpus, planted] of Object.entries(corpora)) {
-    const missed = planted.filter(({ path, text, value }) => leaks(value, maskFile(path, text)));
+    const missed = planted.filter(({ path, text, value }) => leaks(value, mask(text, path)));
     const share = (misses: number) => rounded(100 - (100 * misses) / planted.length, 1);
     const row = {
       corpus,

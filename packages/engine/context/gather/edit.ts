@@ -1,5 +1,6 @@
 import type { ChangedFile } from "../../change/change.ts";
 import { linesOf } from "../../change/hunks.ts";
+import type { Mask } from "../../redaction/redactor.ts";
 import { type LineRange, mergeRanges, splitLines } from "../../text/lines.ts";
 import { newSourceOf } from "../structure/changed-source.ts";
 import type { Source } from "../structure/source.ts";
@@ -16,12 +17,12 @@ export interface Edit {
   changedLines: { text: string; removed: boolean; line: number }[];
 }
 
-export async function editOf(file: ChangedFile, mask: (text: string) => string): Promise<Edit> {
+export async function editOf(file: ChangedFile, mask: Mask): Promise<Edit> {
   const source = await newSourceOf(file);
   const added = linesOf(file.hunks, "added").map(({ newLine }) => newLine);
   const removed = linesOf(file.hunks, "removed").map(({ oldLine }) => oldLine);
   const masked = (side: string[], numbers: number[], isRemoved: boolean) => {
-    const lines = numbers.length > 0 ? splitLines(mask(side.join("\n"))) : [];
+    const lines = numbers.length > 0 ? splitLines(mask(side.join("\n"), file.path)) : [];
     return numbers.map((line) => ({ text: (lines[line - 1] ?? "").slice(0, 500), removed: isRemoved, line }));
   };
   return {

@@ -130,10 +130,10 @@ export async function likelyDefiners(
 export async function filesWhere(
   sources: Sources,
   paths: readonly string[],
-  passes: (text: string) => boolean,
+  passes: (text: string, path: string) => boolean,
 ) {
   const texts = await Promise.all(paths.map(sources.text));
-  return paths.filter((_, at) => passes(texts[at] ?? ""));
+  return paths.filter((path, at) => passes(texts[at] ?? "", path));
 }
 
 /** The definitions of a name in `limit` of these files. `wanted` narrows them to top-level ones, or to those that pass. */

@@ -1,13 +1,15 @@
 import { fileType } from "../../change/file-type.ts";
 import { Gateway, type GatewayOptions } from "../../gateway/gateway.ts";
 import type { Cache } from "../../ports/cache.ts";
+import type { Mask } from "../../redaction/redactor.ts";
 import type { Snapshot } from "../index/snapshot.ts";
 import { languageOf } from "../structure/languages.ts";
 import { summariesOf } from "./summarize.ts";
 import { type EmbeddedFile, readVectors, writeVectors } from "./vector-store.ts";
 import { quantize } from "./vectors.ts";
 
-interface FillRequest extends Pick<GatewayOptions, "models" | "mask" | "allowance" | "signal"> {
+interface FillRequest extends Pick<GatewayOptions, "models" | "allowance" | "signal"> {
+  mask: Mask;
   snapshot: Snapshot;
   cache: Cache;
   /** Summarized before the others, such as the files of the last change. */
@@ -64,7 +66,7 @@ async function embedFiles(
   const answers = await Promise.all(
     [...(await snapshot.read(paths))].map(async ([path, text]) => {
       const blob = snapshot.blobOf(path) ?? "";
-      const summaries = await summariesOf({ path, id: blob, text: mask(text) }, cache, gateway);
+      const summaries = await summariesOf({ path, id: blob, text: mask(text, path) }, cache, gateway);
       return summaries ? [{ path, blob, summaries }] : [];
     }),
   );
