@@ -36,7 +36,7 @@ function readRecheck(entry: unknown): Recheck | undefined {
 }
 
 const PLACES_PER_CALL = 12;
-const LINES_AROUND = 12;
+const LINES_AROUND = 8;
 const MAX_PATCH_TOKENS = 16_000;
 const REACH = { rounds: 2, tokens: 3000 };
 
