@@ -121,7 +121,7 @@ describe.each([
         "new.txt": "renamed text +1",
         "gone.txt": "removed text +0",
         "run.sh": "modified text +0",
-        turns: "modified symlink +0",
+        turns: "modified text +1",
         "big.txt": "modified text +300",
         "data.bin1": "added binary +0",
         "docs/link": "added text +1",

@@ -40,8 +40,14 @@ export function ledgerOf(current: Artifact, history: History, { posted, changed 
   for (const finding of current.findings) {
     const before = ledger.get(finding.fingerprint);
     const threaded = posted.has(finding.fingerprint) || Boolean(before?.threaded);
+    const unplaced = finding.anchor ? undefined : true;
     if (!before?.waiver)
-      ledger.set(finding.fingerprint, { ...markedFinding(finding, current), standing: "open", threaded });
+      ledger.set(finding.fingerprint, {
+        ...markedFinding(finding, current),
+        standing: "open",
+        threaded,
+        unplaced,
+      });
   }
   for (const [fingerprint, tracked] of history.threads) {
     const { marker, resolved } = changed.get(fingerprint) ?? {

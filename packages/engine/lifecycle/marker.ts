@@ -19,6 +19,8 @@ export type ThreadMarker = z.infer<typeof ThreadMarker>;
 const LedgerEntry = EarlierFinding.extend({
   /** A thread was posted for it. If that is gone, a member deleted it. */
   threaded: z.boolean(),
+  /** No comment could be attached to its lines. It gets a thread once one can. */
+  unplaced: z.boolean().optional(),
   /** Who had resolved the thread when the summary was written. If it is open now, a person reopened it. */
   resolution: z.enum(["riffle", "member"]).optional(),
 });

@@ -137,7 +137,9 @@ function wantsThread({ fingerprint, anchor, severity, late }: Finding, history: 
   const listed = history.threadless.get(fingerprint);
   if (listed?.threaded || listed?.waiver) return false;
   // What the summary once listed stays there, or each push would bring another batch of comments.
-  return listed?.standing !== "open" || (isSerious(severity) && !isSerious(listed.severity));
+  return (
+    listed?.standing !== "open" || (isSerious(severity) && (listed.unplaced || !isSerious(listed.severity)))
+  );
 }
 
 function mayRepeat(finding: Finding, other: FindingIdentity): boolean {

@@ -41,7 +41,8 @@ test.each(["main", "work"])("takes the rest of each file from a checkout of %s",
   repo.git("checkout", "-q", branch);
   const checkout = await openCheckout(repo.root, scratchFolder);
   expect(await load(checkout, repo.git("diff", "main", "work"))).toEqual({
-    edits: EDITS,
+    // Only a checkout that holds the file can show that it is binary.
+    edits: branch === "work" ? EDITS.with(-1, ["added binary x.bin"]) : EDITS,
     firstLine: "line 1",
   });
 });

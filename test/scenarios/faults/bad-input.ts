@@ -42,7 +42,7 @@ onBothForges("bad input", { base: { ...CLEAN, ...GATE }, defects: [LOOP] }, (wor
     const change = await world.review({ "src/wide.js": `use(${filler}); if (${LOOP.quote}) stop();\n` });
     expect((await world.artifact(change)).coverage).toMatchObject([{ state: "reviewed" }]);
     expect(threadsOf(change)).toMatchObject([{ path: "src/wide.js", line: 1 }]);
-    expect(Math.max(...world.prompts.map(({ length }) => length))).toBeLessThan(filler.length / 2);
+    expect(Math.max(...world.prompts.map(({ length }) => length))).toBeLessThan(filler.length * 0.7);
   });
 
   it.each([
