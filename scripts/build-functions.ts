@@ -2,7 +2,7 @@
 import { cp, rm } from "node:fs/promises";
 import { basename, resolve } from "node:path";
 import { assetPath } from "@riffle/engine/asset-path";
-import { INGEST_EXTERNALS } from "@riffle/ingest/bundle";
+import { FUNCTION_EXTERNALS, INGEST_EXTERNALS } from "@riffle/ingest/bundle";
 import { bundle } from "./bundle.ts";
 import "./copy-grammars.ts";
 
@@ -15,8 +15,7 @@ for (const name of ["ingest", "review", "publish", "sweep"]) {
     entryPoints: [`functions/${name}/lambda.ts`],
     outExtension: { ".js": ".mjs" },
     target: "node24",
-    // A forge's descriptor leads to its set-up, which no function runs.
-    external: ["*/admin/setup.ts", ...(name === "ingest" ? INGEST_EXTERNALS : [])],
+    external: name === "ingest" ? INGEST_EXTERNALS : FUNCTION_EXTERNALS,
   });
 }
 await cp(assetPath(""), resolve(folder, "review/assets"), {

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { posix } from "node:path";
-import { importFaults } from "./import-rules.ts";
+import { forgeFaults, importFaults } from "./import-rules.ts";
 
 const SPECIFIER = /\b(?:from|import)\s*\(?\s*"(\.{1,2}\/[^"]+|@riffle\/[^"]+)"/g;
 
@@ -25,6 +25,9 @@ const imports = sources.flatMap((from) =>
   })),
 );
 
-const faults = importFaults(imports);
+const faults = [
+  ...importFaults(imports),
+  ...sources.flatMap((path) => forgeFaults(path, readFileSync(path, "utf8"))),
+];
 console.log(faults.join("\n") || `${imports.length} imports in ${sources.length} files run one way.`);
 process.exitCode = faults.length > 0 || imports.length === 0 ? 1 : 0;

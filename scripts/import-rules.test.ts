@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { importFaults } from "./import-rules.ts";
+import { forgeFaults, importFaults } from "./import-rules.ts";
 
 const faults = (...pairs: string[]) =>
   importFaults(pairs.map((pair) => ({ from: pair.split(" ")[0], to: pair.split(" ")[1] })));
@@ -21,4 +21,16 @@ test.each([
   [/^cycle/, "cli/x/a.ts cli/y/b.ts", "cli/y/c.ts cli/x/d.ts"],
 ])("finds %s", (fault, ...pairs) => {
   expect(faults(...pairs)).toEqual([expect.stringMatching(fault)]);
+});
+
+test.each([
+  ['if (ref.forge === "github") return;', 1],
+  ["const sweptAt = { gitlab: 0 };", 1],
+  ["const host = settings.github;", 1],
+  ['import { connect } from "@riffle/platforms/gitlab/host";', 1],
+  ["// As on github.", 0],
+  ['const files = [".github/workflows", ".gitlab-ci.yml", "gitlab:acme/policy"];', 0],
+])("outside an adapter, %s names a forge %i times", (source, count) => {
+  expect(forgeFaults("functions/publish/a.ts", source)).toHaveLength(count);
+  expect(forgeFaults("packages/platforms/github/a.ts", source)).toEqual([]);
 });

@@ -61,3 +61,17 @@ function cycleFaults(imports: readonly Import[]): string[] {
 export function importFaults(imports: readonly Import[]): string[] {
   return [...imports.flatMap((written) => directionFault(written) ?? []), ...cycleFaults(imports)];
 }
+
+const MAY_NAME_A_FORGE = [
+  /^packages\/platforms\/(github\/|gitlab\/|(event|descriptors|forges)\.ts$)/,
+  // These read other people's files, which have such names for their sections and secrets.
+  /^cli\/policy\/foreign-settings\.ts$|^packages\/engine\/redaction\//,
+];
+
+/** A forge's name as a value or a key. Comments, paths such as `.github/` and examples such as `gitlab:acme` pass. */
+const FORGE_NAME = /^(?!\s*(?:\/\/|\/?\*)).*(?<![\w-]|\W\.)git(?:hub|lab)(?![\w-]|[:.]\w)/m;
+
+export function forgeFaults(path: string, source: string): string[] {
+  const isFault = FORGE_NAME.test(source) && !MAY_NAME_A_FORGE.some((allowed) => allowed.test(path));
+  return isFault ? [`${path} names a forge: ask its descriptor instead`] : [];
+}

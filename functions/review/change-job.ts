@@ -1,10 +1,12 @@
 import type { Artifact } from "@riffle/engine/artifact/artifact";
+import { UNFINISHED_INDEX } from "@riffle/engine/context/index/snapshot";
 import type { ForgeChange, ForgeReader } from "@riffle/platforms/forge";
 import type { Attempt } from "@riffle/runtime/jobs/handler";
 import { saveArtifact } from "@riffle/runtime/records/artifacts";
 import { dailyAllowance } from "@riffle/runtime/records/budget";
 import { changeSlot } from "@riffle/runtime/records/change";
 import type { Mode } from "@riffle/runtime/records/mode";
+import { markIndexPending } from "@riffle/runtime/records/pending";
 import { readRecord } from "@riffle/runtime/records/record";
 import { gateOf } from "@riffle/runtime/records/repositories";
 import { isOpen } from "@riffle/runtime/records/run";
@@ -95,6 +97,7 @@ async function review(work: Work, forge: ForgeReader, change: ForgeChange): Prom
   // The sweep resumes it once Riffle is on again.
   if (stop === TURNED_OFF) return tracker.save({ type: "turned-off", now: clock.now() });
   if (!stop && (await putAside(work, result))) return;
+  if (result.notes.includes(UNFINISHED_INDEX)) await markIndexPending(store, job.repository, clock.now());
   measureReview(attempt.log, result, cache, performance.now() - started);
   // A review that was stopped is stored too, so that a report shows what it cost.
   await saveArtifact(store, job, result);

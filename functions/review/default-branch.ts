@@ -1,13 +1,16 @@
 import { refreshHistory } from "@riffle/engine/context/history/read";
 import { refreshSnapshot } from "@riffle/engine/context/index/open";
+import { UNFINISHED_INDEX } from "@riffle/engine/context/index/snapshot";
 import { fillSummaries } from "@riffle/engine/context/semantic/fill";
 import { messageOf, PermanentError, RetryableError } from "@riffle/engine/errors";
 import { loadPolicy } from "@riffle/engine/policy/load";
 import { redactionSettings } from "@riffle/engine/policy/redaction";
+import { isThrottle } from "@riffle/engine/ports/deferrable";
 import { createRedactor } from "@riffle/engine/redaction/redactor";
 import type { RepositoryRef } from "@riffle/platforms/event";
 import type { Attempt } from "@riffle/runtime/jobs/handler";
 import { dailyAllowance } from "@riffle/runtime/records/budget";
+import { markIndexPending } from "@riffle/runtime/records/pending";
 import { storeCache } from "@riffle/runtime/store/cache";
 import type { ReviewDependencies } from "./dependencies.ts";
 import { tiersFor } from "./policy-tiers.ts";
@@ -30,12 +33,17 @@ export async function refreshRepository(
     });
     const { isDenied, mask } = createRedactor(redactionSettings(policy));
     const [snapshot] = await Promise.all([refreshSnapshot({ ...source, isDenied }), refreshHistory(source)]);
+    if (snapshot.notes.includes(UNFINISHED_INDEX)) {
+      log.info("index held up by the rate limit", { commit: source.commit });
+      return await markIndexPending(store, ref, clock.now());
+    }
     const models = dependencies.modelsFor(policy.config.model);
     const allowance = dailyAllowance(store, ref, budgets, clock);
     const filled =
       models?.embedder && (await fillSummaries({ snapshot, cache, models, mask, allowance, signal }));
     log.info("index refreshed", { commit: source.commit, files: snapshot.paths.length, ...filled });
   } catch (error) {
+    if (isThrottle(error)) return markIndexPending(store, ref, clock.now() + error.retryAfterMs);
     // A review builds what it finds missing, so a forge that keeps failing here is not worth a dead letter.
     if (!(error instanceof PermanentError || (error instanceof RetryableError && last))) throw error;
     log.warn("index not refreshed", { error: messageOf(error) });

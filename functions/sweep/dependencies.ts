@@ -7,7 +7,7 @@ import type { Log } from "@riffle/runtime/telemetry/log";
 
 export interface SweepDependencies {
   forges: Forges;
-  /** The configured forges that are reached with a token, not as a GitHub App. */
+  /** The configured forges whose credentials cannot list every connected repository. */
   tokenForges: ForgeName[];
   store: Store;
   reviewQueue: Queue;

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { ForgeName, type RepositoryRef } from "@riffle/platforms/event";
+import { byForge, ForgeName, type RepositoryRef } from "@riffle/platforms/event";
 import type { ForgeChange } from "@riffle/platforms/forge";
 import { DAY, MINUTE } from "@riffle/runtime/clock";
 import { sendReviewJob } from "@riffle/runtime/jobs/review-job";
@@ -34,7 +34,7 @@ export async function enqueueMissed(dependencies: SweepDependencies, signal?: Ab
     ...record,
     since: since ?? now,
     triedAt: now,
-    sweptAt: isIdle ? { github: now, gitlab: now } : record.sweptAt,
+    sweptAt: isIdle ? byForge(() => now) : record.sweptAt,
   }));
   if (isIdle) return;
 

@@ -9,6 +9,7 @@ import { gateOf } from "@riffle/runtime/records/repositories";
 import { isOpen, type OpenRun, type Run, type RunEvent, transition } from "@riffle/runtime/records/run";
 import type { SweepDependencies } from "./dependencies.ts";
 import { forEach } from "./each.ts";
+import { continueIndexes } from "./indexes.ts";
 
 const OVERDUE = "The review ran out of attempts: it crashed or hit its time limit each time.";
 
@@ -16,7 +17,9 @@ const OVERDUE = "The review ran out of attempts: it crashed or hit its time limi
 export async function tendPending(dependencies: SweepDependencies, signal?: AbortSignal): Promise<void> {
   const log = ({ change: { repository, number } }: PendingChange) =>
     dependencies.log.with({ forge: repository.forge, repositoryId: repository.id, number });
-  await forEach(await listPending(dependencies.store), { log, signal }, (p) => tend(dependencies, p));
+  const { changes, indexes } = await listPending(dependencies.store);
+  await forEach(changes, { log, signal }, (p) => tend(dependencies, p));
+  await continueIndexes(dependencies, indexes, signal);
 }
 
 async function tend(dependencies: SweepDependencies, { change, marks }: PendingChange): Promise<void> {

@@ -3,10 +3,8 @@ import * as z from "zod";
 export const ForgeName = z.enum(["github", "gitlab"]);
 export type ForgeName = z.infer<typeof ForgeName>;
 
-export const byForge = <T>(valueFor: (forge: ForgeName) => T): Record<ForgeName, T> => ({
-  github: valueFor("github"),
-  gitlab: valueFor("gitlab"),
-});
+export const byForge = <T>(valueFor: (forge: ForgeName) => T): Record<ForgeName, T> =>
+  Object.fromEntries(ForgeName.options.map((forge) => [forge, valueFor(forge)])) as Record<ForgeName, T>;
 
 /** Names a repository on a configured forge. It holds no host: only settings say where a token goes. */
 export const RepositoryRef = z.object({

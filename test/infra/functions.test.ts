@@ -152,7 +152,7 @@ describe.each([
     await aws.sweep();
     await aws.settle(forge);
     expect(threadsOf(change)).toMatchObject([{ path: "src/lost.js" }]);
-    expect((await listPending(store)).map((pending) => pending.change.number)).not.toContain(99);
+    expect((await listPending(store)).changes.map((pending) => pending.change.number)).not.toContain(99);
   });
 
   it("is found by its stage, and purged with all its old versions", async () => {

@@ -1,7 +1,8 @@
 import { MINUTE } from "@riffle/runtime/clock";
+import { listPending } from "@riffle/runtime/records/pending";
 import { beforeEach, expect, it } from "vitest";
-import { createLimiter } from "../simulators/forge/http.ts";
 import { onBothForges } from "../support/both-forges.ts";
+import { limitRequests } from "../support/request-limit.ts";
 
 const NARROWED = expect.stringMatching(/^Context is narrowed: the forge's rate limit/);
 const BASE = {
@@ -19,19 +20,13 @@ const latin1 = (text: string) => Buffer.from(`caf\xe9 ${text}\n`, "latin1");
 
 // GitHub lists a larger tree than `maxTreeEntries` folder by folder.
 onBothForges("at 100 requests a minute", { simulator: { maxTreeEntries: 10_000 } }, (world) => {
-  beforeEach(() => {
-    const use = createLimiter(world.clock.now);
-    world.sim.faults.onRequest(() => {
-      const { left, wait } = use("all", 100, 60);
-      if (left < 0)
-        return new Response("Retry later", { status: 429, headers: { "retry-after": `${wait}` } });
-    });
-  });
+  beforeEach(() => limitRequests(world, 100));
 
   const answered = (pattern: RegExp) =>
     world.sim.requests
-      .filter(({ path, status }) => pattern.test(path) && status === 200)
-      .map(({ path, query }) => `${path}?${query}`);
+      .filter(({ status }) => status === 200)
+      .map(({ path, query }) => `${path}?${query}`)
+      .filter((url) => pattern.test(url));
 
   async function firstReview(files, base) {
     const start = world.clock.now();
@@ -41,12 +36,22 @@ onBothForges("at 100 requests a minute", { simulator: { maxTreeEntries: 10_000 }
     return change;
   }
 
-  async function expectCompleteIndexAfterSweeps(change, sweeps: number) {
+  async function sweepTimes(sweeps: number) {
     for (let round = 0; round < sweeps; round++) {
       world.clock.advance(5 * MINUTE);
-      change.push({ "src/price.ts": `export const price = ${round + 2};\n` });
+      await world.sweep();
       await world.settle();
     }
+    expect((await listPending(world.store)).indexes).toEqual([]);
+  }
+
+  /** Nobody pushes until the index is whole. */
+  async function expectCompleteIndexAfterSweeps(change, sweeps: number) {
+    await sweepTimes(sweeps);
+    const forIndex = () => answered(/archive|tarball|\/blobs\/|\/trees?\b.*recursive/).length;
+    const before = forIndex();
+    await world.push(change, { "src/price.ts": "export const price = 2;\n" });
+    expect(forIndex()).toBe(before);
     const { notes, findings } = await world.artifact(change);
     expect(notes).toEqual([]);
     expect(JSON.stringify(findings)).toContain("hidden/cart.ts");
@@ -71,6 +76,16 @@ onBothForges("at 100 requests a minute", { simulator: { maxTreeEntries: 10_000 }
     expect((await world.artifact(change)).notes).toEqual([NARROWED]);
 
     await expectCompleteIndexAfterSweeps(change, 2);
+    expect(answered(/\/blobs\//)).toHaveLength(220);
+  });
+
+  it("finishes an index that a push to the default branch began", async () => {
+    const hidden = many(220, (n) => [`hidden/note${n}.txt`, latin1(`${n}`)]);
+    const repository = world.sim.createRepository({ files: BASE });
+    repository.push(hidden);
+    await world.settle();
+    expect(answered(/\/blobs\//).length).toBeLessThan(220);
+    await sweepTimes(3);
     expect(answered(/\/blobs\//)).toHaveLength(220);
   });
 

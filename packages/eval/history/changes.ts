@@ -35,11 +35,11 @@ const NUMBERED_SUBJECT =
   /^(?:Merge pull request|(?:Auto|Rollup) merge of|Merge(?: PR)?|Merged PR|Pull request) #?(\d+)\b|\((?:pull request )?(?:#|GH-)(\d+)\)$/i;
 
 function numberOf({ subject, message }: Commit): string | undefined {
-  const gitlab = /^See merge request \S*(!\d+)$/m.exec(message) ?? /\((!\d+)\)$/.exec(subject);
+  const mergeRequest = /^See merge request \S*(!\d+)$/m.exec(message) ?? /\((!\d+)\)$/.exec(subject);
   const [, opening, closing] = NUMBERED_SUBJECT.exec(subject) ?? [];
   const digits =
     opening ?? closing ?? /^(?:PR-URL|Pull[ -]Request(?: resolved)?|PR): \S*[/#](\d+)$/im.exec(message)?.[1];
-  return gitlab?.[1] ?? (digits && `#${digits}`);
+  return mergeRequest?.[1] ?? (digits && `#${digits}`);
 }
 
 /** A forge puts the change's own title below the line that says what it merged. */

@@ -1,7 +1,11 @@
-import { ForgeName } from "@riffle/platforms/event";
-import { prefixOf } from "../store/keys.ts";
+import { ForgeName, type RepositoryRef } from "@riffle/platforms/event";
+import { MINUTE } from "../clock.ts";
+import { prefixOf, type RepositoryId } from "../store/keys.ts";
 import type { Store } from "../store/store.ts";
 import type { ChangeRef } from "./change.ts";
+import { rememberRepository } from "./repositories.ts";
+
+const MARK = Buffer.from(JSON.stringify({ version: 1 }));
 
 /**
  * Marks a change for the sweep, which then need not read every record ever written. Call it before opening a
@@ -9,7 +13,7 @@ import type { ChangeRef } from "./change.ts";
  */
 export async function markPending(store: Store, change: ChangeRef, now: number): Promise<void> {
   const key = `${prefixOf("pending", change.repository)}${change.number}/${Math.floor(now)}`;
-  await store.put(key, Buffer.from(JSON.stringify({ version: 1 })));
+  await store.put(key, MARK);
 }
 
 export interface PendingChange {
@@ -18,16 +22,36 @@ export interface PendingChange {
   marks: { key: string; at: number }[];
 }
 
-export async function listPending(store: Store): Promise<PendingChange[]> {
+export interface PendingIndex {
+  repository: RepositoryId;
+  marks: { key: string; at: number }[];
+}
+
+/** Has the sweep go on with an index that a rate limit held up, once the limit's minute is over. */
+export async function markIndexPending(store: Store, repository: RepositoryRef, now: number): Promise<void> {
+  await rememberRepository(store, repository, now);
+  await store.put(`${prefixOf("pending", repository)}index-${Math.floor(now + MINUTE)}`, MARK);
+}
+
+export async function listPending(
+  store: Store,
+): Promise<{ changes: PendingChange[]; indexes: PendingIndex[] }> {
   const changes = new Map<string, PendingChange>();
+  const indexes = new Map<string, PendingIndex>();
   for (const { key } of await store.list("pending/")) {
     const [, name, id, number, at] = key.split("/");
     const forge = ForgeName.safeParse(name).data;
-    if (!forge || !id || !at) continue;
+    if (!forge || !id) continue;
+    if (number?.startsWith("index-")) {
+      const marks = indexes.get(`${forge}/${id}`)?.marks ?? [];
+      marks.push({ key, at: Number(number.slice("index-".length)) });
+      indexes.set(`${forge}/${id}`, { repository: { forge, id }, marks });
+    }
+    if (!at) continue;
     const change = { repository: { forge, id, path: "" }, number: Number(number) };
     const pending: PendingChange = changes.get(`${forge}/${id}/${number}`) ?? { change, marks: [] };
     changes.set(`${forge}/${id}/${number}`, pending);
     pending.marks.push({ key, at: Number(at) });
   }
-  return [...changes.values()];
+  return { changes: [...changes.values()], indexes: [...indexes.values()] };
 }

@@ -3,7 +3,7 @@ import { type ForgeName, RepositoryRef } from "@riffle/platforms/event";
 import pLimit from "p-limit";
 import * as z from "zod";
 import { DAY } from "../clock.ts";
-import { prefixOf } from "../store/keys.ts";
+import { prefixOf, type RepositoryId } from "../store/keys.ts";
 import type { Store } from "../store/store.ts";
 import { type RecordSlot, readRecord, updateRecord } from "./record.ts";
 import type { Run } from "./run.ts";
@@ -21,7 +21,7 @@ function slotAt(key: string): RecordSlot<z.infer<typeof RepositoryRecord>> {
   return { key, schema: RepositoryRecord, initial: { version: 1, activeOn: 0 } };
 }
 
-const slotOf = (repository: RepositoryRef) => slotAt(`${prefixOf("repositories", repository)}index.json`);
+const slotOf = (repository: RepositoryId) => slotAt(`${prefixOf("repositories", repository)}index.json`);
 
 /** Keeps a repository's name beside its id, for the sweep and for a purge after the forge has forgotten it. */
 export async function rememberRepository(
@@ -55,4 +55,11 @@ export async function knownRepositories(
   return records.flatMap(({ repository, activeOn }) =>
     repository && activeOn >= activeSince ? [repository] : [],
   );
+}
+
+export async function rememberedRepository(
+  store: Store,
+  id: RepositoryId,
+): Promise<RepositoryRef | undefined> {
+  return (await readRecord(store, slotOf(id))).repository;
 }

@@ -1,4 +1,4 @@
-import { ForgeName } from "@riffle/platforms/event";
+import { byForge, ForgeName } from "@riffle/platforms/event";
 import * as z from "zod";
 import { prefixOf } from "../store/keys.ts";
 import type { RecordSlot } from "./record.ts";
@@ -15,5 +15,5 @@ const SweepRecord = z.object({
 export const SWEEP_SLOT: RecordSlot<z.infer<typeof SweepRecord>> = {
   key: `${prefixOf("state")}sweep.json`,
   schema: SweepRecord,
-  initial: { version: 1, sweptAt: { github: 0, gitlab: 0 } },
+  initial: { version: 1, sweptAt: byForge(() => 0) },
 };

@@ -6,6 +6,7 @@ import { type Files, MemoryRepository } from "../../../../test/support/memory-re
 import { PermanentError, RetryableError } from "../../errors.ts";
 import { openSnapshot, refreshSnapshot } from "./open.ts";
 import type { Snapshot } from "./snapshot.ts";
+import { UNFINISHED_INDEX } from "./snapshot.ts";
 
 const FILES = {
   "src/a.ts": "export const alpha = 1;\n",
@@ -342,7 +343,7 @@ describe("under a rate limit", () => {
           commits.push({ id, files });
           allow(requests);
           const snapshot = await (isPush ? refresh : open)(id, { near: from.id });
-          expect(snapshot.unfinished).toBe(!snapshot.complete);
+          expect(snapshot.notes.includes(UNFINISHED_INDEX)).toBe(!snapshot.complete);
           if (snapshot.complete) expect(await contents(snapshot)).toEqual(files);
           else expect(files).toMatchObject(await contents(snapshot));
         }

@@ -14,8 +14,10 @@ export interface Snapshot {
   read(paths: readonly string[]): Promise<Map<string, string>>;
   /** False when files are past the size limit, unreadable or not yet read: absence then proves nothing. */
   readonly complete: boolean;
-  /** A rate limit has held the index up, and opening it again later takes it further. */
-  readonly unfinished?: boolean;
   /** What a reader of the review should know, such as a narrowed context. */
   readonly notes: readonly string[];
 }
+
+/** The note of a snapshot, and of its review, that opening it again later takes further. */
+export const UNFINISHED_INDEX =
+  "Context is narrowed: the forge's rate limit has held up the repository's index, so it may lack files and the cross-file checks did not run. Later jobs complete it.";

@@ -1,7 +1,7 @@
 import { RetryableError } from "../../errors.ts";
 import { decodeText } from "../../text/lines.ts";
 import { eachHolder } from "./identifier-index.ts";
-import type { Snapshot } from "./snapshot.ts";
+import { type Snapshot, UNFINISHED_INDEX } from "./snapshot.ts";
 import type { Source } from "./source.ts";
 import { absentPaths, blobIdOf, type Entry, entriesOf, readEntries, type Stack } from "./stack.ts";
 
@@ -39,7 +39,6 @@ export function viewOf(source: Source, stack: Stack, rebuild: () => Promise<Stac
       return new Map(wanted.filter((path) => texts.has(path)).map((path) => [path, texts.get(path) ?? ""]));
     },
     complete: notes.length === 0,
-    unfinished: Boolean(stack.segments[0]?.ref.unfinished),
     notes,
   };
 }
@@ -55,13 +54,8 @@ function notesOn({ limits }: Source, { segments }: Stack): string[] {
   const omitted = absentPaths(segments, "omitted").length;
   const missing = absentPaths(segments, "missing").length;
   const limit = `${limits.files} files or ${Math.ceil(limits.bytes / 2 ** 20)} MiB of text, ${limits.hiddenFiles} files outside the archive`;
-  const unfinished = segments[0]?.ref.unfinished
-    ? [
-        "Context is narrowed: the forge's rate limit has held up the repository's index, so it may lack files and the cross-file checks did not run. Later jobs complete it.",
-      ]
-    : [];
   return [
-    ...unfinished,
+    ...(segments[0]?.ref.unfinished ? [UNFINISHED_INDEX] : []),
     ...(omitted > 0
       ? [`Context is narrowed: ${omitted} of the repository's files are past the index's limit (${limit}).`]
       : []),
