@@ -1,5 +1,6 @@
 import { SETTINGS } from "@riffle/runtime/settings/catalog";
-import { PROXY, Resources } from "@riffle/runtime/settings/table";
+import { Resources } from "@riffle/runtime/settings/resources";
+import { PROXY } from "@riffle/runtime/settings/table";
 import * as z from "zod";
 
 /** What a function reads, and neither SST's secrets nor the deployment supplies. A proxy may be either. */
