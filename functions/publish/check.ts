@@ -1,13 +1,14 @@
 import { isDeepStrictEqual } from "node:util";
+import { gateWarningBody } from "@riffle/engine/lifecycle/bodies";
 import { type Conclusion, concludeNotice, worstOf } from "@riffle/engine/lifecycle/conclusion";
 import { findSummary } from "@riffle/engine/lifecycle/history";
 import { FORGES } from "@riffle/platforms/descriptors";
-import type { ForgeChange } from "@riffle/platforms/forge";
+import type { Enforcement, ForgeChange } from "@riffle/platforms/forge";
 import { type ChangeRecord, changeSlot } from "@riffle/runtime/records/change";
 import { readRecord, updateRecord } from "@riffle/runtime/records/record";
 import { REASONS } from "@riffle/runtime/records/run";
+import { converge } from "./converge.ts";
 import { overrideFor, type Target } from "./target.ts";
-import { permitted } from "./writer.ts";
 
 type Concluded = NonNullable<ChangeRecord["check"]>;
 
@@ -62,21 +63,44 @@ async function setWorst(
   own: Conclusion[],
   others: ForgeChange[],
   alone?: Conclusion,
-) {
-  let [written, isSet]: [Conclusion | undefined, boolean] = [undefined, false];
+): Promise<Enforcement> {
+  let written: Conclusion | undefined;
+  let enforcement: Enforcement = { inForce: true };
   for (;;) {
     const worst = worstOf(await conclusionsOf(target, own, others, head)) ?? alone;
-    if (!worst || worst.state === written?.state) return isSet;
+    if (!worst || worst.state === written?.state) return enforcement;
     written = worst;
-    // Checks are an optional permission, and their absence must not cost the comments.
-    isSet = await permitted(
-      target.forge.setCheck({
-        ...worst,
-        head,
-        number: own.length > 0 ? target.number : (others[0]?.number ?? target.number),
-      }),
-    );
+    const number = own.length > 0 ? target.number : (others[0]?.number ?? target.number);
+    enforcement = await target.forge.setCheck({ ...worst, head, number });
   }
+}
+
+async function othersAt({ forge, number }: Target, head: string): Promise<ForgeChange[]> {
+  return (await forge.listChangesAt(head)).filter((other) => other.number !== number);
+}
+
+/** Why a gate that the team has set would not stop the merge. */
+export function whyUnenforced({ gate }: { gate: boolean }, enforcement: Enforcement): string | undefined {
+  return gate && !enforcement.inForce ? enforcement.reason : undefined;
+}
+
+/** Has the summary, if there is one, say why the gate is not in force. With no reason, it no longer says so. */
+export function warnOfGate(target: Target, reason: string | undefined): Promise<void> {
+  return converge(target, async (discussion, writer) => {
+    const summary = findSummary(discussion);
+    if (summary && gateWarningBody(summary, reason) !== summary.comment.body)
+      await writer.ensureSummary(summary, gateWarningBody(summary, reason));
+  });
+}
+
+/** A status belongs to one pipeline, so a later pipeline of the same commit would pass without it. */
+export async function repeatCheck(target: Target): Promise<void> {
+  const last = await lastConcluded(target, target.number);
+  if (!last?.gate) return;
+  const { head, state } = await target.forge.readChange(target.number);
+  if (head !== last.head || state === "closed") return;
+  const enforcement = await setWorst(target, head, [{ ...last, summary: "" }], await othersAt(target, head));
+  if (last.state !== "running") await warnOfGate(target, whyUnenforced(last, enforcement));
 }
 
 /** Works a commit's check out again, after a change has left or rejoined those that share it. */
@@ -86,7 +110,7 @@ export async function recountCheck(target: Target, head: string): Promise<void> 
 }
 
 /**
- * Every check of a change is set here, and resolves to whether the forge took it. With `hasLeft` the change is closed
+ * Every check of a change is set here, and resolves to whether it is in force. With `hasLeft` the change is closed
  * or has another head, so its conclusion counts only if no other change has the commit.
  */
 export async function setCheck(
@@ -94,8 +118,8 @@ export async function setCheck(
   head: string,
   conclusion: Conclusion,
   { hasLeft = false } = {},
-): Promise<boolean> {
-  const { forge, number, record } = target;
+): Promise<Enforcement> {
+  const { record } = target;
   const { state, title, gate } = conclusion;
   if (!hasLeft) {
     if (record?.runningCheck && record.runningCheck.head !== head)
@@ -109,17 +133,15 @@ export async function setCheck(
     }));
   }
   const holdsAnyway = !hasLeft && (state === "failure" || state === "running");
-  const others = holdsAnyway
-    ? []
-    : (await forge.listChangesAt(head)).filter((other) => other.number !== number);
-  const isSet = await setWorst(target, head, hasLeft ? [] : [conclusion], others, conclusion);
+  const others = holdsAnyway ? [] : await othersAt(target, head);
+  const enforcement = await setWorst(target, head, hasLeft ? [] : [conclusion], others, conclusion);
   if (state !== "running")
     await note(target, ({ runningCheck, check }) =>
       runningCheck?.head === head
         ? { runningCheck: undefined, check: check?.head === head ? { head, state, title, gate } : check }
         : {},
     );
-  return isSet;
+  return enforcement;
 }
 
 export async function finishRunningCheck(

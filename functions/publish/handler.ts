@@ -11,11 +11,10 @@ import { isOpen, type Run } from "@riffle/runtime/records/run";
 import type { Store } from "@riffle/runtime/store/store";
 import type { Log } from "@riffle/runtime/telemetry/log";
 import { runArtifactJob } from "./artifact-job.ts";
-import { finishRunningCheck, recountCheck } from "./check.ts";
+import { finishRunningCheck, recountCheck, repeatCheck } from "./check.ts";
 import { publishNotice } from "./publish-notice.ts";
 import { publishReply } from "./publish-reply.ts";
 import type { JobTarget } from "./target.ts";
-import { permitted } from "./writer.ts";
 
 interface PublishDependencies {
   forges: Forges;
@@ -30,7 +29,7 @@ export function createPublishHandler({ forges, store, clock }: PublishDependenci
     const forge = forges.open(repository, "write");
     if (number === undefined) {
       if (job.type === "status" && mode === "on")
-        await permitted(forge.setCheck({ ...concludeNotice(job, job.gate), head: job.head }));
+        await forge.setCheck({ ...concludeNotice(job, job.gate), head: job.head });
       return;
     }
     const record = await readRecord(store, changeSlot({ repository, number }));
@@ -44,6 +43,7 @@ export function createPublishHandler({ forges, store, clock }: PublishDependenci
     if (job.type === "artifact") return runArtifactJob(job, target, attempt);
     if (job.type === "reply") return runReplyJob(job, target, attempt.log);
     if (job.type === "check") return recountCheck(target, job.head);
+    if (job.type === "pipeline") return repeatCheck(target);
     if (isOutdated(job, target.record.run)) return attempt.log.info("status outdated", { state: job.state });
     return publishNotice(target, job);
   };

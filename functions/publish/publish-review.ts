@@ -1,6 +1,6 @@
 import type { Artifact } from "@riffle/engine/artifact/artifact";
 import { LEFT_THE_CHANGE } from "@riffle/engine/artifact/finding";
-import { summaryBody, threadBody } from "@riffle/engine/lifecycle/bodies";
+import { hasGateWarning, summaryBody, threadBody } from "@riffle/engine/lifecycle/bodies";
 import { type Conclusion, concludeReview } from "@riffle/engine/lifecycle/conclusion";
 import { readHistory } from "@riffle/engine/lifecycle/history";
 import type { Applied } from "@riffle/engine/lifecycle/ledger";
@@ -10,7 +10,7 @@ import { type ForgeSyntax, renderThread } from "@riffle/engine/render/finding";
 import { FORGES } from "@riffle/platforms/descriptors";
 import type { ForgeChange } from "@riffle/platforms/forge";
 import { linesUrl } from "@riffle/platforms/urls";
-import { setCheck } from "./check.ts";
+import { setCheck, warnOfGate, whyUnenforced } from "./check.ts";
 import { converge } from "./converge.ts";
 import { overrideFor, type Target } from "./target.ts";
 import type { Writer } from "./writer.ts";
@@ -58,7 +58,12 @@ export function publishReview(
     }
     const laterReviewSetIt = outcome === "superseded" && shown?.review?.head === head;
     const hasLeft = change.state === "closed" || change.head !== head;
-    if (!laterReviewSetIt) await setCheck(target, head, conclusion, { hasLeft });
+    if (!laterReviewSetIt) {
+      // The check comes last, so that whatever becomes of it costs no comment.
+      const reason = whyUnenforced(conclusion, await setCheck(target, head, conclusion, { hasLeft }));
+      if (outcome === "published" && (reason || hasGateWarning(history.summary)))
+        await warnOfGate(target, reason);
+    }
     return { outcome, conclusion, missedThreads: plan.missedThreads };
   });
 }

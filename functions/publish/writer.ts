@@ -51,7 +51,7 @@ export class Writer {
   }
 }
 
-export async function permitted(write: Promise<void>): Promise<boolean> {
+async function permitted(write: Promise<void>): Promise<boolean> {
   try {
     await write;
     return true;

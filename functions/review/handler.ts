@@ -21,6 +21,8 @@ export function createReviewHandler(dependencies: ReviewDependencies): JobHandle
         return handleCommentJob(dependencies, job, attempt, mode);
       case "default-branch-push":
         return refreshRepository(dependencies, job.repository, attempt);
+      case "pipeline":
+        return forwardPipeline(dependencies, job);
       case "merge-queue": {
         const reason = "Each change in the merge queue has its own review.";
         const status = { type: "status", state: "merge-queue", reason, gate: false } as const;
@@ -34,4 +36,17 @@ export function createReviewHandler(dependencies: ReviewDependencies): JobHandle
         return handleChangeJob(dependencies, job, attempt, mode);
     }
   };
+}
+
+async function forwardPipeline(
+  { forges, store, publishQueue }: ReviewDependencies,
+  { deliveryId, repository, head, number: named }: Extract<ReviewJob, { type: "pipeline" }>,
+): Promise<void> {
+  const changes =
+    named === undefined ? await forges.open(repository, "read").listChangesAt(head) : [{ number: named }];
+  for (const { number } of changes) {
+    const { check } = await readRecord(store, changeSlot({ repository, number }));
+    if (check?.gate !== false)
+      await sendPublishJob(publishQueue, { type: "pipeline", deliveryId, repository, number });
+  }
 }

@@ -23,7 +23,10 @@ import {
 import type { ReviewDependencies } from "./dependencies.ts";
 import { NEWER_COMMIT, type Stop } from "./stop.ts";
 
-export type ChangeJob = Exclude<ReviewJob, { type: "comment" | "merge-queue" | "default-branch-push" }>;
+export type ChangeJob = Exclude<
+  ReviewJob,
+  { type: "comment" | "pipeline" | "merge-queue" | "default-branch-push" }
+>;
 
 /** One job's run on one head: the run that was left unfinished there, or a new one. Nothing is written until `save`. */
 export class RunTracker {

@@ -47,6 +47,8 @@ export const ForgeEvent = z.discriminatedUnion("type", [
     /** An edit that may have added a command. */
     edited: z.boolean(),
   }),
+  /** A CI pipeline began or passed, and may lack the gate's status. One that runs for a branch names no change. */
+  z.object({ ...delivery, type: z.literal("pipeline"), head: z.string(), number: z.int().optional() }),
   z.object({ ...delivery, type: z.literal("merge-queue"), head: z.string() }),
   z.object({ ...delivery, type: z.literal("default-branch-push"), head: z.string() }),
 ]);

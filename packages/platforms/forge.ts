@@ -79,13 +79,6 @@ export interface Check extends Conclusion {
 /** Whether a check can block a merge. `reason` is plain text that says what to do, and quotes nothing of the change. */
 export type Enforcement = { inForce: true } | { inForce: false; reason: string };
 
-export function refusingUnenforced(write: (check: Check) => Promise<Enforcement>): Forge["setCheck"] {
-  return async (check) => {
-    const enforcement = await write(check);
-    if (!enforcement.inForce) throw new ForbiddenError(enforcement.reason);
-  };
-}
-
 /** A commit status knows no neutral or skipped state: both pass. */
 export function statusOfCheck({ state }: Check): "running" | "failure" | "success" {
   return state === "running" || state === "failure" ? state : "success";
@@ -121,8 +114,8 @@ export interface Forge extends ForgeReader {
   /** A comment that is already gone is no error. */
   deleteComment(number: number, comment: Comment): Promise<void>;
   setResolved(number: number, thread: Thread, resolved: boolean): Promise<void>;
-  /** Creates or updates Riffle's one check on a commit. Safe to repeat. */
-  setCheck(check: Check): Promise<void>;
+  /** Creates or updates Riffle's one check on a commit. Safe to repeat. A refusal is an answer, not an error. */
+  setCheck(check: Check): Promise<Enforcement>;
 }
 
 /** The forges that the operator configured. Each call to `open` builds fresh clients for one job. */

@@ -1,5 +1,6 @@
 // One test file for all of these, because loading the pipeline takes longer than running most of them.
 import "./comments/decisions.ts";
+import "./comments/enforcement.ts";
 import "./comments/gate.ts";
 import "./comments/identity.ts";
 import "./comments/no-duplicates.ts";

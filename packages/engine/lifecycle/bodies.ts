@@ -1,9 +1,10 @@
 import type { Artifact } from "../artifact/artifact.ts";
 import { type Finding, LEFT_THE_CHANGE, type Waiver } from "../artifact/finding.ts";
 import { type ForgeSyntax, renderThread } from "../render/finding.ts";
-import { code } from "../render/neutralize.ts";
+import { code, phrase } from "../render/neutralize.ts";
 import { renderSummary } from "../render/summary.ts";
 import { commit } from "../render/wording.ts";
+import { paragraphs } from "../text/lines.ts";
 import type { Conclusion } from "./conclusion.ts";
 import type { Comment } from "./discussion.ts";
 import type { History, OwnThread, Summary } from "./history.ts";
@@ -17,6 +18,9 @@ const MAX_COMMENT_LENGTH = 65_536;
 const MAX_NOTICE_LENGTH = 6000;
 
 const HOW_TO_RESUME = "The next review goes on from here: push, or comment `/riffle review`.";
+
+/** It opens a summary's text, and stays through later reviews and notices until a check says otherwise. */
+const GATE_WARNING = "**The gate is not in force.**";
 
 export function threadBody(finding: Finding, artifact: Artifact, syntax: ForgeSyntax): string {
   const marker = writeMarker("thread", { finding: markedFinding(finding, artifact), state: "open" });
@@ -79,22 +83,42 @@ export function summaryBody(
   const maxLength = MAX_COMMENT_LENGTH - MAX_NOTICE_LENGTH - marker.length;
   return compose(
     marker,
-    renderSummary(current, {
-      threads,
-      override,
-      linkTo: syntax.linkTo,
-      howToResume: HOW_TO_RESUME,
-      maxLength,
-    }),
+    paragraphs(
+      gateWarningOf(history.summary),
+      renderSummary(current, {
+        threads,
+        override,
+        linkTo: syntax.linkTo,
+        howToResume: HOW_TO_RESUME,
+        maxLength,
+      }),
+    ),
   );
 }
 
 /** A notice goes above the last review, whose findings and marker stay as they are. */
 export function noticeBody(notice: string, summary: Summary | undefined): string {
   const review = summary?.marker.review;
-  if (!summary || !review) return compose(writeSummaryMarker({ ledger: [] }), "", notice);
+  if (!summary || !review) return compose(writeSummaryMarker({ ledger: [] }), gateWarningOf(summary), notice);
   const banner = `${notice} Below is the earlier review of ${commit(review.head)}.`;
   return compose(writeSummaryMarker(summary.marker), textOf(summary.comment), banner);
+}
+
+function gateWarningOf(summary: Summary | undefined): string {
+  const [line = ""] = summary ? textOf(summary.comment).split(/\r?\n/, 1) : [];
+  return line.startsWith(GATE_WARNING) ? line : "";
+}
+
+export const hasGateWarning = (summary: Summary | undefined) => gateWarningOf(summary) !== "";
+
+/** The summary with this reason why its gate is not in force, or with none, and otherwise unchanged. */
+export function gateWarningBody(summary: Summary, reason: string | undefined): string {
+  const { comment } = summary;
+  const [shown, wanted] = [gateWarningOf(summary), reason ? `${GATE_WARNING} ${phrase(reason, 800)}` : ""];
+  if (shown === wanted) return comment.body;
+  const text = textOf(comment);
+  const opening = comment.body.slice(0, comment.body.length - text.length).trimEnd();
+  return paragraphs(opening, wanted, text.slice(shown.length).trimStart());
 }
 
 /** The summary with a finding that has no thread marked as settled, and its text unchanged. */

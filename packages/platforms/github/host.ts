@@ -1,7 +1,7 @@
 import type { Octokit } from "@octokit/rest";
 import * as z from "zod";
 import type { RepositoryRef } from "../event.ts";
-import { ForbiddenError, type ForgeHost, refusingUnenforced } from "../forge.ts";
+import { ForbiddenError, type ForgeHost } from "../forge.ts";
 import { NumericId, parseAnswer } from "../http/answer.ts";
 import { unless } from "../http/failure.ts";
 import { type HostOptions, type Pace, patient, sparing } from "../http/pace.ts";
@@ -84,7 +84,7 @@ export function connectGitHub(settings: GitHubSettings, { fetch, clock }: HostOp
         ...surroundingsReader(session),
         ...commentWriter(session),
         postThreads: reviewWriter(session),
-        setCheck: refusingUnenforced(checkWriter(session)),
+        setCheck: checkWriter(session),
       };
     },
 

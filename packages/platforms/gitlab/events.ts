@@ -45,6 +45,16 @@ const Note = z.object({
     author_id: Id.optional(),
   }),
 });
+const Pipeline = z.object({
+  project: Project.extend({ id: Id }),
+  merge_request: z.object({ iid: Id, target_project_id: Id }).nullish(),
+  object_attributes: z.object({
+    sha: CommitId,
+    status: z.string(),
+    source: z.string().nullish(),
+    tag: z.boolean().nullish(),
+  }),
+});
 const Push = z.object({ project: Project, project_id: Id, ref: z.string(), after: CommitId });
 
 const ACTIONS = new Map<string, "opened" | "reopened" | "closed">([
@@ -110,6 +120,17 @@ export function normalizeEvent(payload: unknown, deliveryId: string, ownAccountI
       commentId: String(note.id),
       edited,
     };
+  }
+
+  if (kind === "pipeline") {
+    const { project, merge_request: request, object_attributes: pipeline } = Pipeline.parse(payload);
+    // An `external` pipeline is made of statuses, and a child's result counts through its parent.
+    if (pipeline.tag || pipeline.source === "external" || pipeline.source === "parent_pipeline")
+      return { ignored: "a pipeline that needs no status" };
+    if (["failed", "canceling", "canceled"].includes(pipeline.status))
+      return { ignored: "a pipeline that blocks the merge by itself" };
+    const origin = from(request?.target_project_id ?? project.id, project);
+    return { ...origin, type: "pipeline", head: pipeline.sha, number: request?.iid };
   }
 
   if (kind !== "push") return { ignored: `no work follows from ${kind}` };

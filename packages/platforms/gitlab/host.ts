@@ -3,7 +3,7 @@ import { Projects, Users } from "@gitbeaker/rest";
 import { PermanentError } from "@riffle/engine/errors";
 import * as z from "zod";
 import type { RepositoryRef } from "../event.ts";
-import { ForbiddenError, type ForgeHost, refusingUnenforced } from "../forge.ts";
+import { ForbiddenError, type ForgeHost } from "../forge.ts";
 import { NumericId, parseAnswer } from "../http/answer.ts";
 import { type HostOptions, type Pace, patient, sparing } from "../http/pace.ts";
 import { shareRequests } from "../http/share-requests.ts";
@@ -67,7 +67,7 @@ export function connectGitLab(settings: GitLabSettings, { fetch, clock }: HostOp
         ...discussionReader(session),
         ...surroundingsReader(session, changes),
         ...noteWriter(session, changes),
-        setCheck: refusingUnenforced(statusWriter(session, changes)),
+        setCheck: statusWriter(session, changes),
       };
     },
 

@@ -13,11 +13,7 @@ async function scene(opening = {}, options = {}) {
   const set = (state, head = change.head) =>
     createForges({ ...forgeSettings(sim.env), fetch: sim.fetch })
       .open(repository.ref, "write")
-      .setCheck({ head, number: change.number, state, title: state, summary: "", gate: true })
-      .then(
-        () => ({ inForce: true }),
-        (error) => ({ inForce: false, reason: error.message }),
-      );
+      .setCheck({ head, number: change.number, state, title: state, summary: "", gate: true });
   return { sim, repository, change, set };
 }
 

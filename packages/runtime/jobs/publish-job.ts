@@ -36,9 +36,12 @@ const StatusJob = z.object({
 /** A change has left or rejoined the changes that share this commit, so its check is worked out again. */
 const CheckJob = z.object({ ...origin, type: z.literal("check"), number: z.int(), head: z.string() });
 
+/** The change has a new pipeline, which must get the status that its commit has already. */
+const PipelineJob = z.object({ ...origin, type: z.literal("pipeline"), number: z.int() });
+
 export const PublishMessage = z.object({
   version: z.literal(1),
-  job: z.discriminatedUnion("type", [ArtifactJob, ReplyJob, StatusJob, CheckJob]),
+  job: z.discriminatedUnion("type", [ArtifactJob, ReplyJob, StatusJob, CheckJob, PipelineJob]),
 });
 export type PublishJob = z.infer<typeof PublishMessage>["job"];
 export type ArtifactJob = z.infer<typeof ArtifactJob>;

@@ -30,5 +30,6 @@ export function sendReviewJob(queue: Queue, job: ReviewJob): Promise<void> {
 
 function laneOf(job: ReviewJob): string {
   if (job.type === "comment") return `${job.number}:commands`;
-  return "number" in job ? String(job.number) : job.type;
+  // A pipeline's status must not wait behind a review of its change.
+  return "number" in job && job.type !== "pipeline" ? String(job.number) : job.type;
 }
