@@ -17,6 +17,9 @@ const REPOSITORIES = [
   "laravel/framework",
   "browser-use/browser-use",
   "libsdl-org/SDL",
+  "firebase/firebase-tools",
+  "netty/netty",
+  "ansible-collections/community.general",
 ];
 
 /** Code, configuration and tests, without the files that a review never loads. */

@@ -14,6 +14,7 @@ const TYPE =
   /(?:: Annotated\[[^\n]{1,120}?\]|[?!]?: ?(?:&'static )?[\w&[][\w.&<>[\]|?:; ]{0,40}?|(?: +As)? +(?:\*|\[\d*\])?(?:[sS]tring|byte|text|TEXT|N?(?:VAR)?CHAR2?\(\w+\)|n?varchar2?\(\w+\))|\[\w*\](?: PROGMEM)?| \{ get;[\w ;]{0,20}\})/;
 const ASSIGNS = sticky(
   "(?:",
+  /(?:: \w+)? by lazy \{|/,
   TYPE,
   /[ \t]{1,40}:?=(?![=>])/,
   "|",
@@ -27,6 +28,7 @@ const FALLS_BACK = sticky(
   /(?:\]["'])?[\])]{0,2}(?<!["'])\s{0,40}/,
   "(?:",
   /\|\||\?\?|\?:|or\b|\| ?default\b|(?<=(?:["']|\(:\w{1,60})\) )\{|(?<=\))\.value = |/,
+  /string +`[^`\n]{0,120}?[dD]efault:|/,
   /\.(?:unwrap_or(?:_else)?|orElse|getOrElse|fill|type|send_?[kK]eys|setValue|val)\((?:\|_?\|)?/,
   ")\\s{0,40}",
 );
@@ -43,7 +45,7 @@ const VALUE_KEY = sticky(
   /(?<!- )["']?(?![vV]alue|[dD]efault)[\w-]{2,24}["']? {0,20}[:=] {0,4}(?:"[^"\n]{0,200}"|[^\s",{][^\n",{}]{0,200}(?=[,\r\n])),?/,
   "){0,5}",
   GAP,
-  /(?:<(?:string|(?:param-)?[vV]alue)>|["']?(?:(?:Parameter|android:)?[vV]alue|(?:env-?)?[dD]efault(?:Value)?)["']? {0,20}(?:=>|[:=]) {0,20}|(?:--(?:value|body|secret-string|plaintext)|-Value)[ =])/,
+  /(?:<(?:string|(?:param-)?[vV]alue)>|["']?(?:(?:Parameter|android:)?[vV]alue|with|(?:env-?)?[dD]efault(?:Value)?)["']? {0,20}(?:=>|[:=]) {0,20}|(?:--(?:value|body|secret-string|plaintext)|-Value)[ =])/,
 );
 const ELEMENT = /(?:["']?(?: [\w:]{1,30}="[^"<>\n]{0,80}"){0,4})>\s{0,80}(?:<!\[CDATA\[)?/y;
 const ELEMENT_TEXT = /[^<\r\n]{1,4000}?(?=\s{0,80}(?:\]\]>)?\s{0,80}<\/)/y;
@@ -77,7 +79,7 @@ function below({ text, bar, inData }: Mention, at: number, isBlock: boolean): Li
 const YAML_MARK = /(?:&[\w-]{1,40}|!!str|!!binary|!unsafe) (?=[^\s&!])/y;
 /** The strings of Erlang, Lua, Ruby, Perl, Elixir, C++, Nix and PostgreSQL. */
 const OTHER_QUOTES =
-  /(<<"|\[\[|(?:%[qQ]?|qq?|~[sSc]|R")[({[]|''|\$\$|"\\")([^\s"',]{3,200}?)(?:">>|\]\]|[)}\]]"?|''|\$\$|\\"")(?=[,;})]*(?:\s|$))/y;
+  /(<<"|\{["']|\[\[|(?:%[qQ]?|qq?|~[sSc]|R")[({[]|''|\$\$|"\\")([^\s"',]{3,200}?)(?:">>|["']\}|\]\]|[)}\]]"?|''|\$\$|\\"")(?=[,;})/>]*(?:\s|$))/y;
 
 function inOtherQuotes(text: string, at: number, bar: number): Literal[] | undefined {
   const [, quote = "", value] = readAt(OTHER_QUOTES, text, at) ?? [];
@@ -123,7 +125,9 @@ function assigned(mention: Mention, at: number, operator: string): Literal[] {
 }
 
 const BINDING_CALL =
-  /(?:env|get|set|put|add|def|fetch|config|prop|param|header|option|insert|append|write|store|string|var|value|entry|pair|of|with|fill|type|field)\w*!?\(\s*(?:(?:&?[\w.]+|"[^"]*"|'[^']*'), ){0,2}(?:\\?["'](?:[#@]|[\w ]+ |\w+[:/])?|:)$|\bset :$|(?:(?:\[|\],) ?\[|(?<!\] ?|string|= ?)\{ ?(?:<<)?|, \(|\[\()["']$/i;
+  /(?:env|get|set|put|add|def|fetch|config|prop|param|header|option|insert|append|write|store|string|var|value|entry|pair|of|with|fill|type|field)\w*(?:!|<\w+>)?\(\s*(?:(?:&?[\w.]+|"[^"]*"|'[^']*'), ){0,2}(?:\\?["'](?:[#@]|[\w ]+ |\w+[:/])?|:)$|\bset :$|(?:(?:\[|\],) ?\[|(?<!\] ?|string|= ?)\{ ?(?:<<)?|, \(|\[\()["']$/i;
+/** The next option, or the next name in a list of fields. */
+const NEXT_NAME = /^-|^(?:user_?name|(?:[a-z]+_)*(?:password|token|id)|(?:auth|api)_[a-z_]+)$/;
 const READING_CALL =
   /^(?:get|read|fetch|load|find|ask|prompt|request|require|lookup|resolve|delete|remove|parse|check|create|generate|expect|test|on)/i;
 /** `getenv("PASSWORD", "x")`, `["--password", "x"]`, `add_argument("--password", default="x")` */
@@ -134,7 +138,7 @@ function afterComma({ text, name, before, end, bar }: Mention, at: number): Lite
   const isBound = isOption ? !/\(["']--?$/.test(before) : isConstant || BINDING_CALL.test(before);
   const least = Math.max(bar, isBound ? Bar.any : Bar.generated);
   const next = inOtherQuotes(text, at, least) ?? stringsInExpression(text, at, least);
-  return [...next.filter(({ value }) => !value.startsWith("-")), ...stringsInExpression(text, at, bar, true)];
+  return [...next.filter(({ value }) => !NEXT_NAME.test(value)), ...stringsInExpression(text, at, bar, true)];
 }
 
 const TAKES_IT = /^(?:encode|hash\w*|set|setText|fill|type|send_?keys)$/i;

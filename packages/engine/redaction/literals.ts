@@ -50,7 +50,7 @@ export function stringAt(
 
 /** What turns a string into another type and leaves it the same secret, and the prefixes of `b"…"` and `@"…"`. */
 const WRAPPING =
-  /(?:[\s([&]|new |\(\) => |lambda: |\$\(echo (?:-n )?|\w+Controller\(text: |\/\*[^*]*\*\/|~?(?:[\w.:]*(?:Secret(?:Str|Bytes|String)?|Str(?:ing)?|Some|[oO]f|from|[bB]ytes?|[eE]ncode|[dD]ecode(?:String)?|Ptr|Text|TEXT|freeze|sensitive|crypt|[hH]ash|md5|MD5|PASSWORD)(?:::new|\.new)?|_T|F|atob|btoa|str|ref|useState(?:<\w+>)?)\(|\[\]byte\(|\[\]string\{|ConvertTo-SecureString (?:-String )?)*(?:[a-zA-Z]{1,2}8?#*|[@$])?$/
+  /(?:[\s([&]|new |TextEncoder\(\)\.|<string>|\(\) => |lambda: |\$\(echo (?:-n )?|\w+Controller\(text: |\/\*[^*]*\*\/|~?(?:[\w.:]*(?:Secret(?:Str|Bytes|String)?|Str(?:ing)?|Some|[oO]f|from|[bB]ytes?|[eE]ncode|[dD]ecode(?:String)?|Ptr|Text|TEXT|freeze|sensitive|crypt|[hH]ash|md5|MD5|PASSWORD)(?:::new|\.new)?|_T|F|atob|btoa|str|ref|useState(?:<\w+>)?)\(|\[\]byte\(|\[\]string\{|ConvertTo-SecureString (?:-String )?)*(?:[a-zA-Z]{1,2}8?#*|[@$])?$/
     .source;
 const DIRECT = new RegExp(`^${WRAPPING}`);
 const FALLBACK = new RegExp(

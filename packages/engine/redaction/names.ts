@@ -56,15 +56,15 @@ function classify(name: string): SecretName | undefined {
     .replace(/^_|_$/g, "")
     .toLowerCase();
   if (NO_SECRET.test(words) || ABOUT_IT.test(words)) return undefined;
+  const member = name.slice(name.lastIndexOf(".") + 1);
   let best: SecretName | undefined;
   for (const { pattern, isPassword, ...kind } of KINDS) {
     const [, plural, rest] = pattern.exec(words) ?? [];
     if (rest === undefined) continue;
     let bar: number = kind.bar;
-    if (plural || !SAME_THING.test(rest)) bar = Math.min(bar + 1, Bar.long);
-    else if (SETTING.test(name.slice(name.lastIndexOf(".") + 1))) bar = Bar.any;
-    else if (/^_*token$/i.test(name.slice(name.lastIndexOf(".") + 1)))
-      return { words, bar: Bar.any, isPassword, isVague: true };
+    if (SETTING.test(member)) bar = Bar.any;
+    else if (plural || !SAME_THING.test(rest)) bar = Math.min(bar + 1, Bar.long);
+    else if (/^_*token$/i.test(member)) return { words, bar: Bar.any, isPassword, isVague: true };
     else if (bar === Bar.long && /^[A-Z\d_]+_KEY$/.test(name)) bar = Bar.generated;
     if (!best || bar < best.bar) best = { words, bar, isPassword };
   }

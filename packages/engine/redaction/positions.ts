@@ -160,21 +160,20 @@ const FORMATS: [marks: string[], read: Reader][] = [
   [["-SecureString "], following(`(?:-String )?(["'])`)],
   // .pgpass
   [["5432:"], following(String.raw`[\w*-]{1,64}:[\w*-]{1,64}:([^\s"']{1,200})`)],
-  [["BY "], following(String.raw`(?<=IDENTIFIED (?:WITH \w{1,40} )?BY )(["']|\w{1,100})`)],
-  [["by '"], following(String.raw`(?<=identified (?:with \w{1,40} )?by ')([^'\n]{1,200})'`)],
+  [["IDENTIFIED "], following(String.raw`(?:WITH \w{1,40} )?BY (["']|\w{1,100})`)],
+  [["identified "], following(String.raw`(?:with \w{1,40} )?by '([^'\n]{1,200})'`)],
   [["@tcp("], preceding(/[\w.-](?<!<REDACTED):([^\s"'`:]+)@tcp\($/)],
   [["jdbc:oracle:"], following(String.raw`\w{1,8}:\w{1,40}/([^\s@"']{1,100})@`)],
   [["&sig="], following(String.raw`([\w%+/=]{20,200})`, Bar.generated)],
   [["kind: Secret"], manifestValues],
 ];
 
+const formats = new Map(FORMATS.flatMap(([marks, read]) => marks.map((mark) => [mark, read])));
+const MARK = new RegExp([...formats.keys()].map((mark) => mark.replace(/[|.()]/g, "\\$&")).join("|"), "g");
+
 function* inFormats(text: string): Iterable<Literal> {
-  for (const [marks, read] of FORMATS) {
-    for (const mark of marks) {
-      for (let at = text.indexOf(mark); at >= 0; at = text.indexOf(mark, at + 1))
-        yield* read(text, at + mark.length);
-    }
-  }
+  for (const { 0: mark, index } of text.matchAll(MARK))
+    yield* formats.get(mark)?.(text, index + mark.length) ?? [];
 }
 
 const PASSWORD: SecretName = { words: "password", bar: Bar.any, isPassword: true };

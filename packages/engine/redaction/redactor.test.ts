@@ -64,7 +64,7 @@ describe("spellings", () => {
   test.each(["in a diff", "in numbered lines", "with CRLF"])(
     "masks generated values %s, with no file name",
     (form) => {
-      const needsItsFile = /kind: Secret|secrets:|DefaultValue\(|getPassword\(|\.(?:csv|conf)$/;
+      const needsItsFile = /kind: Secret|secrets:|DefaultValue\(|default_value|getPassword\(|\.(?:csv|conf)$/;
       const generated = planted.filter(
         ({ kind, text, path }) =>
           kind === "generated" && (path === "redis.conf" || !needsItsFile.test(text + path)),
@@ -93,6 +93,8 @@ test.each([
   ['password = "@dm1nKx82Qz"', 'password = "§"'],
   ['password = "#dm1nKx82Qz"', 'password = "§"'],
   ['password = "$dm1nKx82Qz"', 'password = "§"'],
+  ['password = "mypass"', 'password = "§"'],
+  ['DB_PASSWORD = "secret"', 'DB_PASSWORD = "§"'],
   ['password = "ädm1nKx82Qz"', 'password = "§"'],
   ['password = "correct horse battery staple"', 'password = "§"'],
   ['password = "ab\\"cd12ef" # old', 'password = "§" # old'],
@@ -142,6 +144,7 @@ test.each([
   'password = request.form.get("pwd")',
   'password = os.environ["DB_PASSWORD"]',
   'const ACCESS_TOKEN = "access_token";',
+  'exclusive=[["api_key", "password"], ["api_key", "username"]]',
   'const fields = ["password", "email"];',
   'type={hidden ? "password" : "text"}',
   'log("password=" + password + "&user=" + user);',

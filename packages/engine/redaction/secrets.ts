@@ -11,7 +11,8 @@ export interface FoundSecret {
 }
 
 const PLACEHOLDER =
-  /example|sample|dummy|fake|placeholder|change[_-]?(?:me|it|this)|insecure|your[_-]|[_-]test|test[_-]|x{5}|0{8}|123456/i;
+  /example|sample|dummy|fake|placeholder|change[_-]?(?:me|it|this)|insecure|your[_-]|[_-]test|test[_-]|x{5}|0{8}|123456|\.{3}$/i;
+const HASH = /^(?:\$\w{1,8}\$|\{S?SHA\d*\})/;
 const SAID_TO_BE_FAKE = /example|dummy|fake|mock|placeholder/i;
 const LOCAL_HOST = /^@(?:localhost|127\.|0\.0\.0\.0|\[::1\]|host\.docker|[\w-]+(?![\w.-]))/;
 /** Keys that their vendors mean to be shipped to browsers. */
@@ -38,7 +39,8 @@ function isCertain({ category, value, isBound }: SecretMatch, before: string, af
   const knownOnlyByName =
     category === "envAssignment" || category === "bearerToken" || category === "oauthSecret";
   if (knownOnlyByName) {
-    if (/test|public/i.test(before) || PUBLISHABLE.test(value) || !looksGenerated(value)) return false;
+    if (/test|public/i.test(before) || PUBLISHABLE.test(value) || HASH.test(value) || !looksGenerated(value))
+      return false;
     if (UUID.test(value) && !/key|token|client.?secret/i.test(before)) return false;
     if (isBound === undefined) return value.length >= 20;
     return isBound && (value.length >= 20 || isGeneratedPassword(value));

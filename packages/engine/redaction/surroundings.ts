@@ -8,6 +8,7 @@ const VALUE_FIRST = new RegExp(
     /"value": ?"([^\s"]+)",\s*"(?:name|key)": ?"/,
     /["']([^\s"']+)["'](?:\.equals\w*\(| [!=]==? |, for\w+: ?@?")/,
     /(?:DefaultValue|defaultValue ?= ?|Default)\(?"([^\s"]+)"\)\]?\s+(?:\w+ )+/,
+    /default_value = "([^\s"]+)"[^\n]*\]\s+(?:pub )?/,
     /(?:echo|printf) (?:-n |'%s' )?["']?([^\s"']+)["']? ?(?:\|[^|\n]* -{0,2}|> ?[^\s]*)/,
   ]
     .map(({ source }) => `${source}$`)
@@ -18,7 +19,9 @@ const AFTER_VALUE = /(?:name|key)"?(?:: ?|=)["']?$|equals\w*\($|["'] [!=]=|, for
 
 /** `<add value="x" key="Password"/>`, `"x".equals(password)`, `echo x > password.txt` */
 export function valueFirst({ text, name, before, end, bar }: Mention): Literal[] {
-  if (!AFTER_VALUE.test(before)) return [];
+  const lineStart = end - name.length - before.length;
+  const isUnderAttribute = text.slice(Math.max(0, lineStart - 4), lineStart).includes(")]");
+  if (!isUnderAttribute && !AFTER_VALUE.test(before)) return [];
   const from = Math.max(0, end - 300);
   const groups = VALUE_FIRST.exec(text.slice(from, end - name.length))?.indices;
   const [start, stop] = groups?.slice(1).find(Boolean) ?? [];

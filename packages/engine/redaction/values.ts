@@ -6,7 +6,7 @@ export const SECRET_WORD =
   /pass|pwd|secret|token|key|credential|auth|kennwort|contras[ei][ñn]|kodeord|pasvorto|pasahitz|senha|wachtwoord|has[łl]o|heslo|l[öø]senord|adgangskode|salasana|jelszó|[şs]ifre|parol|sandi|mật khẩu|парол|κωδικ|лозинка|geslo|lozinka|slaptažod|salasõna/i;
 
 const INTERPOLATION =
-  /\$\{[\w{!#][^}]*\}|[#{]\{.*\}|\{%|<%|<\?|^\$[({]|\$\([A-Za-z_][\w./-]{2}[^)]*\)|\\\(\w|\{(?:\d|[a-z_][a-z_.]{2}[\w.]*)\}|%\(\w+\)s|\$[A-Z_]{4}[A-Z\d_]*\b/;
+  /\$\{[\w{!#][^}]*\}|[#{]\{.*\}|\{%|<%|<\?|^\$[({]|\$\([A-Za-z_][\w./-]{2}[^)]*\)|\\\(\w|\{(?!noop)(?:\d|[a-z_][a-z_.]{2}[\w.]*)\}|%\(\w+\)s|\$[A-Z_]{4}[A-Z\d_]*\b/;
 const BLANK =
   /^(?:\{.*\}|[[<(](?!\S*\d\S*\d).*[\]>)]|%\w+%|@\w+@|__\w+__|<.*%.*>|[a-z]{1,5}[_-]|%r\{.*|(?:0x)?%[\d.*]*[a-zA-Z]{1,3}(?:\\n)?|:[a-z]\w*[a-z_]|[*x.•#_ -]+|(?:your|insert|enter)[a-z_ -]+|[a-z_-]{0,12}(?:\.\.\.|…|x{4,}|\*{3,})|\$\d|\$env:\w+)$/i;
 const VARIABLE = /^\$[A-Za-z_][\w.>-]*$/;
@@ -35,7 +35,9 @@ const HIDES_CODE = /(?:\*\/|-->).*[(=]|\s(?:[|&;<>=+]|-\w)|;\s|\w\(.*\s|\s.*\w\(
 
 /** Labels in other languages: `API-Schlüssel`, `Zugangstoken`, `รหัสผ่าน`. */
 const TRANSLATED =
-  /^API-\D+$|^\p{Lu}[\p{L}-]+(?:token|[gG]eheim(?:nis)?|hemm?e?lig?hei?[dt])$|^(?:API|OAuth)?[\p{Lo}\p{M}\p{Lm}]{2}\D*$/u;
+  /^(?:\p{Lu}\p{L}+-)?API-\D+$|^\p{Lu}[\p{L}-]+(?:token|[gG]eheim(?:nis)?|hemm?e?lig?hei?[dt])$|^(?:API|OAuth)?[\p{Lo}\p{M}\p{Lm}]{2}\D*$/u;
+
+const FIELD = /^(?:pass(?:word|wd|phrase)?|pwd|(?:api[_-]?)?(?:token|key)|o?auth|credential)s?$/i;
 
 const letters = (text: string) => text.toLowerCase().replace(/[^a-z\d]/g, "");
 
@@ -54,6 +56,8 @@ function restatesName(value: string, { words }: SecretName): boolean {
     return true;
   const word = SECRET_WORD.exec(value)?.[0];
   if (!word) return false;
+  // `mypass` is a password, where `Passwort` is a label.
+  if (/^[a-z][\w-]*$/.test(value) && !value.startsWith("x-")) return FIELD.test(value);
   const isKey = /^[a-z_][\w-]*(?:[.:/][a-z_][\w-]*)+$|^x-[a-z-]+$/i.test(value) && readsAsWords(value);
   return (
     isKey || (!/\d/.test(value) && (value.length <= word.length + 4 || /^\p{Lu}\p{L}*-|:$/u.test(value)))

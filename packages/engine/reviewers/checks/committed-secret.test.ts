@@ -32,10 +32,16 @@ test("every password is masked, and only a generated one in production code is r
   const { artifact, sent } = await review({
     "compose.yml": "environment:\n  POSTGRES_PASSWORD: postgres\n",
     "examples/demo.js": line,
+    "src/api-docs/intro.php": line,
+    "src/cut.js": line.replace("yW", "yW..."),
     "src/db.js": line,
+    "src/db.py": `def connect():\n    """For instance:\n${line}"""\n${line}`,
     "src/db.test.js": line,
     "src/lib.rs": `#[cfg(test)]\nmod tests {\n${line}}\n`,
   });
-  expect(artifact.findings).toMatchObject([{ path: "src/db.js", priority: "P1" }]);
+  expect(artifact.findings).toMatchObject([
+    { path: "src/db.js", priority: "P1" },
+    { path: "src/db.py", line: 5 },
+  ]);
   expect(sent + JSON.stringify(artifact)).not.toMatch(/Nx8cLp4Hs6yW|: postgres/);
 });

@@ -8,15 +8,29 @@ import type { Check } from "./check.ts";
 const KNOWN_BY_NAME = new Set(["envAssignment", "bearerToken", "oauthSecret", "databaseUrl"]);
 
 const SAMPLE =
-  /(?:^|\/)(?:examples?|samples?|demos?|fixtures?|_*mocks?_*)\/|[._-](?:example|sample|template|dist)(?:\.\w+)?$/i;
+  /(?:^|\/)(?:(?:\w+-)?docs?|examples?|samples?|demos?|fixtures?|_*mocks?_*)\/|[._-](?:example|sample|template|dist)(?:\.\w+)?$/i;
 
-/** The first line that is not production code. Rust keeps its tests at the end of the file that they test. */
-function samplesFrom(path: string, lines: readonly string[]): number {
-  if (["test", "docs"].includes(fileType(path)) || SAMPLE.test(path)) return 1;
+/** A docstring, or the documentation that an Ansible module keeps in constants. */
+const OPENS_DOCUMENT = /^(?:\s*|(?:EXAMPLES|DOCUMENTATION|RETURN) = )r?$/;
+
+/** Whether each one-based line is something else than production code. */
+function samplesIn(path: string, lines: readonly string[]): (line: number) => boolean {
+  if (["test", "docs"].includes(fileType(path)) || SAMPLE.test(path)) return () => true;
+  if (path.endsWith(".py")) {
+    let opening: string | undefined;
+    const inDocument = lines.map((line, at) => {
+      const [before = "", ...rest] = line.split('"""');
+      const isArgument = /[(,]$/.test(lines[at - 1] ?? "");
+      if (rest.length % 2) opening = opening !== undefined ? undefined : isArgument ? "(" : before;
+      return opening !== undefined && OPENS_DOCUMENT.test(opening);
+    });
+    return (line) => inDocument[line - 1] === true;
+  }
+  // Rust keeps its tests at the end of the file that they test.
   const tests = lines.findIndex(
     (line, at) => line === "#[cfg(test)]" && /^mod \w+ \{/.test(lines[at + 1] ?? ""),
   );
-  return tests < 0 ? Infinity : tests + 1;
+  return (line) => tests >= 0 && line > tests;
 }
 
 export function committedSecret(settings: ScanSettings): Check {
@@ -27,10 +41,10 @@ export function committedSecret(settings: ScanSettings): Check {
       files.flatMap(({ path, hunks, newLines }) => {
         const added = new Set(linesOf(hunks, "added").map((row) => row.newLine));
         if (added.size === 0) return [];
-        const firstSample = samplesFrom(path, newLines);
+        const isSample = samplesIn(path, newLines);
         return findSecrets(newLines.join("\n"), settings, path)
           .filter(
-            ({ certain, category, line }) => certain && !(line >= firstSample && KNOWN_BY_NAME.has(category)),
+            ({ certain, category, line }) => certain && !(isSample(line) && KNOWN_BY_NAME.has(category)),
           )
           .filter(({ line }) => added.delete(line))
           .map(({ line, category }) => ({
