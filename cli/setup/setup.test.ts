@@ -298,6 +298,30 @@ describe("GitLab", () => {
   });
 });
 
+test.each([
+  ["github", "GITHUB_API_URL", "--repo", "--api-url"],
+  ["gitlab", "GITLAB_URL", "--project", "--gitlab-url"],
+])("set-up and doctor reach %s through a gateway, whose key goes nowhere else", async (forge, ...names) => {
+  const [address, scope, flag] = names;
+  const { sim, repository, riffle, restart, url } = await scene(forge, { auth: "token", selfHosted: true });
+  const keys = new Set();
+  const { origin } = new URL(sim.url);
+  const gateway = await listen(async (request) => {
+    keys.add(request.headers.get("x-key"));
+    return sim.fetch(new Request(request.url.replace(gateway.origin, origin), request));
+  });
+  onTestFinished(gateway.close);
+  vi.stubEnv(address, sim.url.replace(origin, gateway.origin));
+  vi.stubEnv(`${forge.toUpperCase()}_CUSTOM_HEADERS`, "X-Key: key");
+  vi.stubEnv(`${forge.toUpperCase()}_ADMIN_TOKEN`, sim.issueToken({ by: "maintainer" }));
+  const connect = `setup ${forge} --url ${url} ${scope} ${repository.ref.path} --token-stdin`;
+  const token = sim.env[`${forge.toUpperCase()}_TOKEN`];
+  await expect(riffle(`${connect} ${flag} ${sim.url}`, token)).rejects.toThrow(/_CUSTOM_HEADERS belongs to/);
+  await riffle(connect, token);
+  await restart();
+  expect([(await riffle("doctor")).code, [...keys]]).toEqual([0, ["key"]]);
+});
+
 test("doctor fails when a server has no forge, and only warns where there is no server", async () => {
   const { riffle } = await scene("gitlab");
   expect(await riffle("doctor")).toMatchObject({

@@ -1,5 +1,5 @@
 import { PermanentError, RetryableError } from "@riffle/engine/errors";
-import { secretsOfHeaders } from "./headers.ts";
+import { secretsOfHeaders } from "@riffle/network/headers";
 import type { Problem } from "./problem.ts";
 import type { ModelSettings } from "./settings.ts";
 

@@ -1,5 +1,5 @@
+import { ExtraHeaders } from "@riffle/network/headers";
 import * as z from "zod";
-import { ExtraHeaders } from "./headers.ts";
 
 const Text = z.string().trim().min(1);
 /** A key goes into a header, where any other character would make `fetch` quote it in an error. */

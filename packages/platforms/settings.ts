@@ -1,3 +1,4 @@
+import { ExtraHeaders, readHeaders, secretsOfHeaders } from "@riffle/network/headers";
 import * as z from "zod";
 
 export type FunctionName = "ingest" | "review" | "publish" | "sweep";
@@ -42,6 +43,12 @@ export const commaList = (text: string) => text.split(",").flatMap((item) => ite
 export const SECRET = { stored: "secret" } as const;
 export const CONNECTION = { stored: "connection" } as const;
 export const CONNECTIONS = { ...CONNECTION, read: commaList } as const;
+export const HEADERS = {
+  ...SECRET,
+  read: readHeaders,
+  parts: (text: string) => secretsOfHeaders(readHeaders(text)),
+};
+export const FOR_A_GATEWAY = "Extra headers for a gateway, one `Name: value` a line";
 
 export const Text = z.string().optional();
 export const BaseUrl = z
@@ -50,3 +57,8 @@ export const BaseUrl = z
 export const AccountId = z.string().regex(/^\d+$/, "expected a numeric account id");
 export const AccountIds = z.array(AccountId).default([]);
 export const Paths = z.array(z.string()).default([]);
+export const ForgeHeaders = ExtraHeaders.refine(
+  (headers) =>
+    !Object.keys(headers).some((name) => /^(authorization|private-token|accept|content-type)$/.test(name)),
+  "cannot set Authorization, Private-Token, Accept or Content-Type, which the forge's API needs",
+).optional();

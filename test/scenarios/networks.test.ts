@@ -17,6 +17,7 @@ import { scratchFolder } from "../support/git-folder.ts";
 import { startLocalAws } from "../support/local-aws.ts";
 import { bedrock, models, request, sent, server } from "../support/model-trial.ts";
 import { summaryOf, threadsOf } from "../support/posted.ts";
+import { startWorld } from "../support/world.ts";
 import { BAD_LOOP, CLEAN, LOOP } from "./shop.ts";
 
 describe("behind a proxy", async () => {
@@ -155,3 +156,37 @@ onBothForges(
     });
   },
 );
+
+describe.each(["github", "gitlab"] as const)("a gateway before %s", (forge) => {
+  const setting = `${forge.toUpperCase()}_CUSTOM_HEADERS`;
+  const KEY = "key-of-the-gateway";
+
+  async function behindGateway(key: string) {
+    const world = await startWorld(forge, { base: CLEAN, defects: [LOOP], simulator: { selfHosted: true } });
+    onTestFinished(world.close);
+    const { fetch } = world.sim;
+    const refused = [];
+    world.sim.fetch = async (input, init) => {
+      const sent = new Headers(init.headers).get("x-key");
+      if (sent === KEY) return fetch(input, init);
+      refused.push(input);
+      return Response.json({ message: `unknown key ${sent}` }, { status: 403 });
+    };
+    world.restart({ [setting]: `X-Key: ${key}` });
+    return { world, refused };
+  }
+
+  it("gets its headers with every request of a review", async () => {
+    const { world, refused } = await behindGateway(KEY);
+    expect([threadsOf(await world.review(BAD_LOOP)).length, refused]).toEqual([1, []]);
+  });
+
+  it("has its key masked when it quotes it", async () => {
+    const { sim } = (await behindGateway("a-wrong-gateway-key")).world;
+    const settings = forgeSettings({ ...sim.env, [setting]: "X-Key: a-wrong-gateway-key" });
+    await expect(createForges({ ...settings, fetch: sim.fetch }).find(forge, "a/b")).rejects.toThrow(
+      "unknown key [masked]",
+    );
+    expect(() => forgeSettings({ ...sim.env, [setting]: "Authorization: x" })).toThrow(setting);
+  });
+});

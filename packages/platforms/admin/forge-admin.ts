@@ -1,6 +1,7 @@
 import { PermanentError } from "@riffle/engine/errors";
+import { readHeaders } from "@riffle/network/headers";
 import { isRefusal } from "../http/failure.ts";
-import { commaList } from "../settings.ts";
+import { commaList, ForgeHeaders } from "../settings.ts";
 import type { Diagnosis, GatedRepositories, Inspection } from "./diagnosis.ts";
 
 type Settings = Readonly<Record<string, string | undefined>>;
@@ -57,6 +58,18 @@ export function forgeAddress(
     throw new PermanentError(`The stored credentials belong to ${stored}. Give new ones for ${address}.`);
   }
   return address.replace(/\/+$/, "");
+}
+
+/** A gateway's headers are secrets too, so a flag cannot send them to another host. */
+export function gatewayHeaders(setting: string, text: string | undefined, url: string, stored: string) {
+  if (!text) return undefined;
+  if (new URL(url).origin !== new URL(stored).origin)
+    throw new PermanentError(
+      `${setting} belongs to ${stored}. Set the forge's address beside it, or unset it.`,
+    );
+  const parsed = ForgeHeaders.safeParse(readHeaders(text));
+  if (!parsed.success) throw new PermanentError(`Fix ${setting}: ${parsed.error.issues[0]?.message}.`);
+  return parsed.data;
 }
 
 /** Sets the hook in each place. `needs` says what it takes when the forge refuses. */

@@ -6,6 +6,7 @@ import { createTransport } from "../http/transport.ts";
 export interface GitHubAddress {
   apiUrl: string;
   appId?: string | undefined;
+  headers?: Record<string, string> | undefined;
   fetch?: typeof fetch | undefined;
 }
 
@@ -15,12 +16,13 @@ export type TokenSource = (renew: boolean) => Promise<string>;
 const API_VERSION = "2022-11-28";
 const quiet = { debug() {}, info() {}, warn() {}, error() {} };
 
-export function createClient({ apiUrl, appId, fetch }: GitHubAddress, token?: TokenSource): Octokit {
+export function createClient({ apiUrl, appId, headers, fetch }: GitHubAddress, token?: TokenSource): Octokit {
   const send = createTransport({
     name: "GitHub",
     url: apiUrl,
     urlSetting: "GITHUB_API_URL",
     tokenSetting: appId ? "the App (GITHUB_APP_ID, GITHUB_PRIVATE_KEY)" : "GITHUB_TOKEN",
+    headers,
     fetch,
   });
   const octokit = new Octokit({ baseUrl: splitBaseUrl(apiUrl).base, userAgent: "riffle", log: quiet });

@@ -1,6 +1,18 @@
 import { splitBaseUrl } from "@riffle/network/base-url";
 import * as z from "zod";
-import { AccountIds, BaseUrl, CONNECTION, CONNECTIONS, named, Paths, SECRET, Text } from "../settings.ts";
+import {
+  AccountIds,
+  BaseUrl,
+  CONNECTION,
+  CONNECTIONS,
+  FOR_A_GATEWAY,
+  ForgeHeaders,
+  HEADERS,
+  named,
+  Paths,
+  SECRET,
+  Text,
+} from "../settings.ts";
 
 export const DEFAULT_API = "https://api.github.com";
 
@@ -16,6 +28,7 @@ export const GitHubSettings = z
     privateKey: named("GITHUB_PRIVATE_KEY", Text, "The App's key, as PEM text", SECRET),
     token: named("GITHUB_TOKEN", Text, "Used when there is no App", SECRET),
     apiUrl: named("GITHUB_API_URL", BaseUrl.default(DEFAULT_API), "Enterprise Server: `https://HOST/api/v3`"),
+    headers: named("GITHUB_CUSTOM_HEADERS", ForgeHeaders, FOR_A_GATEWAY, HEADERS),
     repositories: named("GITHUB_REPOSITORIES", Paths, "With a token: what the sweep looks at", CONNECTIONS),
     formerAccountIds: named(
       "GITHUB_FORMER_ACCOUNT_IDS",

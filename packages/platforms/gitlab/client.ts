@@ -9,6 +9,7 @@ export interface GitLabAddress {
   url: string;
   token: string;
   tokenSetting: string;
+  headers?: Record<string, string> | undefined;
   fetch?: typeof fetch | undefined;
 }
 
@@ -22,13 +23,17 @@ const Request = z.object({
 
 export type GitLabClient = ReturnType<typeof createClient>;
 
-export function createClient({ url: address, token, tokenSetting, fetch }: GitLabAddress, pace = unpaced) {
+export function createClient(
+  { url: address, token, tokenSetting, headers, fetch }: GitLabAddress,
+  pace = unpaced,
+) {
   const host = splitBaseUrl(address).base;
   const send = createTransport({
     name: "GitLab",
     url: address,
     urlSetting: "GITLAB_URL",
     tokenSetting,
+    headers,
     fetch,
   });
   const transport: Send = (...request) =>

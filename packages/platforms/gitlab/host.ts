@@ -26,12 +26,15 @@ const Project = z
   );
 
 export function connectGitLab(settings: GitLabSettings, { fetch, clock }: HostOptions): ForgeHost {
-  const { url, token, readToken, accountId, projects, groups } = settings;
-  const writer = token ? createClient({ url, token, tokenSetting: "GITLAB_TOKEN", fetch }) : undefined;
+  const { url, headers, token, readToken, accountId, projects, groups } = settings;
+  const writer = token
+    ? createClient({ url, headers, token, tokenSetting: "GITLAB_TOKEN", fetch })
+    : undefined;
   const readerToken = readToken ?? token;
   if (!readerToken) throw new PermanentError("set GITLAB_TOKEN");
   const tokenSetting = readToken ? "GITLAB_READ_TOKEN" : "GITLAB_TOKEN";
-  const readerAt = (pace?: Pace) => createClient({ url, token: readerToken, tokenSetting, fetch }, pace);
+  const readerAt = (pace?: Pace) =>
+    createClient({ url, headers, token: readerToken, tokenSetting, fetch }, pace);
   const reader = readerAt();
 
   const account = shareRequests(async () =>

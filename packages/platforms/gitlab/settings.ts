@@ -1,5 +1,17 @@
 import * as z from "zod";
-import { AccountId, AccountIds, BaseUrl, CONNECTIONS, named, Paths, SECRET, Text } from "../settings.ts";
+import {
+  AccountId,
+  AccountIds,
+  BaseUrl,
+  CONNECTIONS,
+  FOR_A_GATEWAY,
+  ForgeHeaders,
+  HEADERS,
+  named,
+  Paths,
+  SECRET,
+  Text,
+} from "../settings.ts";
 
 export const DEFAULT_URL = "https://gitlab.com";
 
@@ -20,6 +32,7 @@ export const GitLabSettings = z
       { stored: "connection", readers: ["ingest", "review", "publish", "sweep"] },
     ),
     url: named("GITLAB_URL", BaseUrl.default(DEFAULT_URL), "May have a path prefix"),
+    headers: named("GITLAB_CUSTOM_HEADERS", ForgeHeaders, FOR_A_GATEWAY, HEADERS),
     projects: named("GITLAB_PROJECTS", Paths, "The connected projects, for the sweep", CONNECTIONS),
     groups: named("GITLAB_GROUPS", Paths, "The connected groups, for the sweep", CONNECTIONS),
     formerAccountIds: named(

@@ -1,5 +1,6 @@
 import { parseRetryAfter, RetryableError } from "@riffle/engine/errors";
 import { clip } from "@riffle/engine/text/lines";
+import { secretsOfHeaders } from "@riffle/network/headers";
 import { AmbiguousWriteError, ForbiddenError, RefusedError } from "../forge.ts";
 
 export class RateLimitError extends RetryableError {}
@@ -25,13 +26,17 @@ function isRateLimit({ status, headers }: Response, body: string): boolean {
 }
 
 export async function failureOf(
-  forge: { name: string; tokenSetting: string },
+  forge: { name: string; tokenSetting: string; headers?: Record<string, string> | undefined },
   call: string,
   response: Response,
   isWrite: boolean,
 ): Promise<Error> {
   const { status } = response;
-  const body = await response.text();
+  // A gateway may quote the key that it turned down.
+  const body = secretsOfHeaders(forge.headers ?? {}).reduce(
+    (text, secret) => text.replaceAll(secret, "[masked]"),
+    await response.text(),
+  );
   const detail = response.headers.get("content-type")?.includes("json") ? `: ${clip(body, 400)}` : "";
   const message = `${forge.name} answered ${status} to ${call}${detail}`;
   if (isRateLimit(response, body)) {

@@ -7,24 +7,31 @@ const init = { headers: { "private-token": "secret" } };
 function transport(location) {
   const seen = [];
   const fetch = async (url, { headers }) => {
-    seen.push([url, headers?.["private-token"]]);
+    seen.push([url, headers && `${headers["private-token"]} ${headers["x-key"]}`]);
     return url.endsWith("/first")
       ? new Response(null, { status: 302, headers: { location } })
       : new Response("ok");
   };
   return {
     seen,
-    send: createTransport({ name: "GitLab", url: home, urlSetting: "GITLAB_URL", tokenSetting: "T", fetch }),
+    send: createTransport({
+      name: "GitLab",
+      url: home,
+      urlSetting: "GITLAB_URL",
+      tokenSetting: "T",
+      headers: { "x-key": "key" },
+      fetch,
+    }),
   };
 }
 
 test("a redirect on the configured host keeps the token", async () => {
   const { send, seen } = transport("/second");
   await send(`${home}/first`, init, "read");
-  expect(seen.at(-1)).toEqual([`${home}/second`, "secret"]);
+  expect(seen.at(-1)).toEqual([`${home}/second`, "secret key"]);
 });
 
-test("only a download follows a redirect to another host, and without the token", async () => {
+test("only a download follows a redirect to another host, and without the token or a gateway's key", async () => {
   const { send, seen } = transport(`${elsewhere}/second`);
   await expect(send(`${home}/first`, init, "read")).rejects.toThrow(/GITLAB_URL/);
   await send(`${home}/first`, init, "download");

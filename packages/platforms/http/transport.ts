@@ -11,6 +11,8 @@ export interface Destination {
   /** The settings that an error message should point to. */
   urlSetting: string;
   tokenSetting: string;
+  /** For a gateway. Like the token, they go to the configured host alone. */
+  headers?: Record<string, string> | undefined;
   fetch?: typeof fetch | undefined;
 }
 
@@ -63,6 +65,7 @@ async function sendOnce(destination: Destination, url: string, init: RequestInit
 async function follow(destination: Destination, first: URL, init: RequestInit, intent: Intent) {
   const home = new URL(destination.url).origin;
   const signal = AbortSignal.timeout(TIMEOUT_MS[intent]);
+  const headers = { ...Object.fromEntries(new Headers(init.headers)), ...destination.headers };
   let url = first;
   for (let hops = 0; hops <= MAX_REDIRECTS; hops++) {
     const isHome = url.origin === home;
@@ -74,7 +77,7 @@ async function follow(destination: Destination, first: URL, init: RequestInit, i
     const response = await (destination.fetch ?? proxiedFetch)(
       isHome ? withQueryOf(destination.url, url) : url.href,
       {
-        ...(isHome ? init : {}),
+        ...(isHome ? { ...init, headers } : {}),
         redirect: "manual",
         signal,
       },

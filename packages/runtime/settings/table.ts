@@ -1,8 +1,7 @@
 // Each setting is declared once, here, in resources.ts or in its forge's descriptor. The parsing, each function's
 // environment and secrets on AWS, and docs/settings.md (`npm run reference`) all follow from the declaration.
-import { readHeaders, secretsOfHeaders } from "@riffle/models/headers";
 import { ModelSettings } from "@riffle/models/settings";
-import { commaList, named, SECRET, setting, Text } from "@riffle/platforms/settings";
+import { commaList, FOR_A_GATEWAY, HEADERS, named, SECRET, setting, Text } from "@riffle/platforms/settings";
 import * as z from "zod";
 import { PolicyAddress } from "./policy-address.ts";
 
@@ -13,13 +12,6 @@ function prices(text: string) {
   const [input, output, cachedInput, cacheWrite] = commaList(text).map(Number);
   return { input, output, cachedInput, cacheWrite };
 }
-
-const HEADERS = {
-  ...SECRET,
-  read: readHeaders,
-  parts: (text: string) => secretsOfHeaders(readHeaders(text)),
-};
-const FOR_A_GATEWAY = "Extra headers for a gateway, one `Name: value` a line";
 
 export const MODEL = {
   name: named("RIFFLE_MODEL", model.name, "The model's name"),

@@ -29,6 +29,25 @@ onBothForges("posting", { base: CLEAN, defects: [LOOP] }, (world) => {
     expect(thread!.body).toContain(`\`\`\`${fence}\n${replacement}\n\`\`\``);
   });
 
+  it("indents a suggestion as its line is, and offers none that doubles a neighbour", async () => {
+    const files = { "pay.py": "def pay(a, b):\n    log(a)\n    total = a - b\n    return total\n" };
+    const bodyWith = async (replacement) => {
+      world.defects = [{ quote: "total = a - b", replacement }];
+      return threadsOf(await world.review(files))[0]!.body;
+    };
+    expect(await bodyWith("total = a + b")).toMatch(/```suggestion.*\n {4}total = a \+ b\n```/);
+    expect(await bodyWith("    total = a + b\n    return total")).not.toMatch(
+      /```suggestion.*\n.*\n.*return total/,
+    );
+  });
+
+  it("keeps the shape of a Chinese sentence that holds an annotation", async () => {
+    world.defects = [{ ...LOOP, title: "缺少@Transactional注解，事务不会回滚" }];
+    const change = await world.review(BAD_LOOP);
+    for (const text of [threadsOf(change)[0]!.body, summaryOf(change)])
+      expect(text).toContain("缺少`@Transactional`注解，事务不会回滚");
+  });
+
   it("narrows a range that leaves its hunk, and then suggests nothing", async () => {
     const lines = cart({ loop: LOOP.quote }).split("\n");
     const edited = lines.with(10, "export const rate5 = 55;");

@@ -1,13 +1,12 @@
 import * as z from "zod";
 import type { Hook } from "../../admin/forge-admin.ts";
 import { NumericId, parseAnswer } from "../../http/answer.ts";
-import { createClient } from "../client.ts";
+import { createClient, type GitHubAddress } from "../client.ts";
 import { connectApp } from "../credentials.ts";
 import { botIdOf } from "../own-account.ts";
 import { webUrl } from "../settings.ts";
 
-export interface AppCredentials {
-  apiUrl: string;
+export interface AppCredentials extends GitHubAddress {
   appId: string;
   privateKey: string;
 }
@@ -55,8 +54,8 @@ export function manifestForm(
 const Conversion = z.object({ id: NumericId, pem: z.string(), webhook_secret: z.string().nullable() });
 
 /** Works once for each code, within an hour. */
-export async function convertManifest(apiUrl: string, code: string) {
-  const { data } = await createClient({ apiUrl }).apps.createFromManifest({ code });
+export async function convertManifest(server: GitHubAddress, code: string) {
+  const { data } = await createClient(server).apps.createFromManifest({ code });
   const { id, pem, webhook_secret } = parseAnswer(Conversion, data);
   return { appId: id, privateKey: pem, webhookSecret: webhook_secret ?? undefined };
 }

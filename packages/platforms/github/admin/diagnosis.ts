@@ -24,7 +24,7 @@ const Installations = z.array(
 );
 
 export function diagnoseGitHub(settings: GitHubSettings, inspection: Inspection): Promise<Diagnosis[]> {
-  const { apiUrl, appId, privateKey } = settings;
+  const { apiUrl, headers, appId, privateKey } = settings;
   const { setup } = inspection;
   if (!appId || !privateKey) {
     return attempt("GitHub token", `Run ${setup} --token-stdin with a new token.`, () =>
@@ -32,7 +32,7 @@ export function diagnoseGitHub(settings: GitHubSettings, inspection: Inspection)
     );
   }
   const fix = `Generate a private key in the App's settings, and run ${setup} --private-key-file <file>.`;
-  return attempt("GitHub App", fix, () => diagnoseApp({ apiUrl, appId, privateKey }, inspection));
+  return attempt("GitHub App", fix, () => diagnoseApp({ apiUrl, headers, appId, privateKey }, inspection));
 }
 
 async function diagnoseApp(credentials: AppCredentials, { hookUrl, setup }: Inspection) {
@@ -79,11 +79,11 @@ function diagnoseInstallation(installation: z.infer<typeof Installations>[number
 }
 
 async function diagnoseToken(
-  { apiUrl, token = "", repositories }: GitHubSettings,
+  { apiUrl, headers, token = "", repositories }: GitHubSettings,
   { hookUrl, setup, adminToken }: Inspection,
 ) {
-  const github = openToken(apiUrl, token);
-  const admin = openToken(apiUrl, adminToken || token);
+  const github = openToken({ apiUrl, headers }, token);
+  const admin = openToken({ apiUrl, headers }, adminToken || token);
   const { account, expiresAt } = await github.describe();
 
   async function diagnoseRepository(path: string): Promise<Diagnosis[]> {

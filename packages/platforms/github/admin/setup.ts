@@ -6,10 +6,12 @@ import {
   eachHook,
   type ForgeAdmin,
   forgeAddress,
+  gatewayHeaders,
   type SetupTarget,
   withItems,
 } from "../../admin/forge-admin.ts";
 import { commaList } from "../../settings.ts";
+import type { GitHubAddress } from "../client.ts";
 import { DEFAULT_API, type GitHubSettings } from "../settings.ts";
 import { convertManifest, openApp } from "./app.ts";
 import { diagnoseGitHub } from "./diagnosis.ts";
@@ -51,32 +53,35 @@ can only read contents, and Riffle edits a comment to say that it is fixed.
 `;
 
 async function setUp(target: SetupTarget, options: Options): Promise<Connection> {
-  const { GITHUB_APP_ID, GITHUB_TOKEN } = target.environment;
+  const { GITHUB_APP_ID, GITHUB_TOKEN, GITHUB_API_URL, GITHUB_CUSTOM_HEADERS } = target.environment;
   // A token that merely lies in the shell, as the GitHub command line's does, is no choice of token mode.
   const hasRepositories = options.repo || target.environment.GITHUB_REPOSITORIES;
   const staysWithToken = GITHUB_TOKEN && hasRepositories && !GITHUB_APP_ID && !options.appId;
-  const apiUrl = forgeAddress(options.apiUrl, target.environment.GITHUB_API_URL || DEFAULT_API, {
+  const storedUrl = GITHUB_API_URL || DEFAULT_API;
+  const apiUrl = forgeAddress(options.apiUrl, storedUrl, {
     reusesCredentials:
       Boolean(GITHUB_APP_ID || staysWithToken) && !options.tokenStdin && !options.privateKeyFile,
   });
-  if (options.tokenStdin || staysWithToken) return useToken(target, apiUrl, options);
+  const headers = gatewayHeaders("GITHUB_CUSTOM_HEADERS", GITHUB_CUSTOM_HEADERS, apiUrl, storedUrl);
+  const server = { apiUrl, headers };
+  if (options.tokenStdin || staysWithToken) return useToken(target, server, options);
   if (options.repo)
     throw new PermanentError("--repo goes with --token-stdin. An App covers what it is installed on.");
-  return useApp(target, apiUrl, options);
+  return useApp(target, server, options);
 }
 
-async function createApp(target: SetupTarget, apiUrl: string, { org, name, resolve, port }: Options) {
+async function createApp(target: SetupTarget, server: GitHubAddress, { org, name, resolve, port }: Options) {
   console.log(ABOUT_RESOLVING);
   // An App's name must be unique on its server.
   const app = {
-    apiUrl,
+    apiUrl: server.apiUrl,
     org,
     hookUrl: target.hookUrl,
     resolvesThreads: resolve,
     name: name ?? `Riffle ${randomBytes(3).toString("hex")}`,
   };
   const { appId, privateKey, webhookSecret } = await convertManifest(
-    apiUrl,
+    server,
     await awaitManifestCode(app, port),
   );
   const settings = {
@@ -95,7 +100,7 @@ async function createApp(target: SetupTarget, apiUrl: string, { org, name, resol
   return { appId, privateKey };
 }
 
-async function useApp(target: SetupTarget, apiUrl: string, options: Options): Promise<Connection> {
+async function useApp(target: SetupTarget, server: GitHubAddress, options: Options): Promise<Connection> {
   const { environment } = target;
   const knownId = options.appId ?? environment.GITHUB_APP_ID;
   const knownKey = options.privateKeyFile
@@ -104,9 +109,9 @@ async function useApp(target: SetupTarget, apiUrl: string, options: Options): Pr
   if (!knownId !== !knownKey)
     throw new PermanentError("An existing App takes both --app-id and --private-key-file.");
   const { appId, privateKey } =
-    knownId && knownKey ? { appId: knownId, privateKey: knownKey } : await createApp(target, apiUrl, options);
+    knownId && knownKey ? { appId: knownId, privateKey: knownKey } : await createApp(target, server, options);
 
-  const app = await openApp({ apiUrl, appId, privateKey });
+  const app = await openApp({ ...server, appId, privateKey });
   const accountId = await app.accountId();
   if (!accountId)
     console.log(`Run this again once ${app.slug} is installed, to record its account for a later rotation.`);
@@ -120,12 +125,12 @@ async function useApp(target: SetupTarget, apiUrl: string, options: Options): Pr
   return { settings, setHooks: app.setHook };
 }
 
-async function useToken(target: SetupTarget, apiUrl: string, options: Options): Promise<Connection> {
+async function useToken(target: SetupTarget, server: GitHubAddress, options: Options): Promise<Connection> {
   const { environment } = target;
   const repositories = withItems(environment.GITHUB_REPOSITORIES, ...(options.repo ?? []));
   if (!repositories) throw new PermanentError("Name the repositories to connect, with --repo <owner/name>.");
   const token = (!options.tokenStdin && environment.GITHUB_TOKEN) || (await target.readToken("GitHub token"));
-  const github = openToken(apiUrl, token);
+  const github = openToken(server, token);
   const { account } = await github.describe();
   for (const path of commaList(repositories)) {
     if (!(await github.mayPush(path)))
@@ -141,7 +146,7 @@ async function useToken(target: SetupTarget, apiUrl: string, options: Options): 
     GITHUB_REPOSITORIES: repositories,
     GITHUB_FORMER_ACCOUNT_IDS: withItems(environment.GITHUB_FORMER_ACCOUNT_IDS, account.id),
   };
-  const { setHook } = openToken(apiUrl, target.adminToken || token);
+  const { setHook } = openToken(server, target.adminToken || token);
   const setHooks = eachHook(
     commaList(repositories),
     String,

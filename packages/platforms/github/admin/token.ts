@@ -2,7 +2,7 @@ import * as z from "zod";
 import type { Hook } from "../../admin/forge-admin.ts";
 import { parseAnswer } from "../../http/answer.ts";
 import { isRefusal } from "../../http/failure.ts";
-import { createClient } from "../client.ts";
+import { createClient, type GitHubAddress } from "../client.ts";
 import { repositoryName } from "../credentials.ts";
 import { User } from "../session.ts";
 import { CHANGE_EVENTS } from "./app.ts";
@@ -18,8 +18,8 @@ const Hooks = z.array(
 const Repository = z.object({ permissions: z.object({ push: z.boolean() }).optional() });
 export const Deliveries = z.array(z.object({ status_code: z.int() }));
 
-export function openToken(apiUrl: string, token: string) {
-  const client = createClient({ apiUrl }, async () => token);
+export function openToken(server: GitHubAddress, token: string) {
+  const client = createClient(server, async () => token);
 
   async function findHook(path: string, url: string) {
     const hooks = await client.paginate("GET /repos/{owner}/{repo}/hooks", {

@@ -35,7 +35,7 @@ export async function diagnoseTokens(settings: GitLabSettings, setup: string): P
     const needs = NEEDS[tokenSetting];
     const replace = `Create a token with the ${needs.scopes[0]} scope, and run ${setup} ${needs.flag}.`;
     return attempt(tokenSetting, replace, async () => {
-      const gitlab = openToken({ url: settings.url, token, tokenSetting });
+      const gitlab = openToken({ url: settings.url, headers: settings.headers, token, tokenSetting });
       const [{ login }, { scopes, expires_at }] = await Promise.all([gitlab.account(), gitlab.describe()]);
       if (!needs.scopes.some((scope) => scopes.includes(scope)))
         return [fail(tokenSetting, `its scopes are ${scopes.join(", ")}`, replace)];
@@ -65,7 +65,7 @@ export async function diagnoseGitLab(
   inspection: Inspection,
   findGated: () => Promise<GatedRepositories>,
 ): Promise<Diagnosis[]> {
-  const { url, token, accountId, formerAccountIds } = settings;
+  const { url, headers, token, accountId, formerAccountIds } = settings;
   const { setup, adminToken, hookUrl } = inspection;
   const found = await diagnoseTokens(settings, setup);
   if (!token)
@@ -75,7 +75,7 @@ export async function diagnoseGitLab(
     ];
   if (found.some(({ subject, state }) => subject === "GITLAB_TOKEN" && state === "fail")) return found;
 
-  const own = openToken({ url, token, tokenSetting: "GITLAB_TOKEN" });
+  const own = openToken({ url, headers, token, tokenSetting: "GITLAB_TOKEN" });
   const { id } = await own.account();
   if (accountId && accountId !== id && !formerAccountIds.includes(id)) {
     found.push(fail("GITLAB_ACCOUNT_ID", `is ${accountId}, but the token belongs to ${id}`, `Run ${setup}.`));
@@ -83,7 +83,9 @@ export async function diagnoseGitLab(
   const scopes = scopesOf(settings);
   if (scopes.length === 0)
     found.push(warn("GitLab hook", "no project or group is recorded", `Run ${setup} --project <path>.`));
-  const admin = adminToken ? openToken({ url, token: adminToken, tokenSetting: "GITLAB_ADMIN_TOKEN" }) : own;
+  const admin = adminToken
+    ? openToken({ url, headers, token: adminToken, tokenSetting: "GITLAB_ADMIN_TOKEN" })
+    : own;
   let gated: RepositoryRef[] = [];
   const gates = await attempt("Gates", "Run doctor again once that is mended.", async () => {
     const search = await findGated();

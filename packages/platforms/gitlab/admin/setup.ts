@@ -5,6 +5,7 @@ import {
   eachHook,
   type ForgeAdmin,
   forgeAddress,
+  gatewayHeaders,
   type SetupTarget,
   withItems,
 } from "../../admin/forge-admin.ts";
@@ -44,9 +45,12 @@ async function setUp(target: SetupTarget, options: Options): Promise<Connection>
     throw new PermanentError("Name what to connect, with --project <path> or --group <path>.");
   }
   const storedToken = options.tokenStdin ? undefined : environment.GITLAB_TOKEN;
-  const url = forgeAddress(options.gitlabUrl, environment.GITLAB_URL || DEFAULT_URL, {
+  const storedUrl = environment.GITLAB_URL || DEFAULT_URL;
+  const url = forgeAddress(options.gitlabUrl, storedUrl, {
     reusesCredentials: Boolean(storedToken || environment.GITLAB_READ_TOKEN),
   });
+  const headers = gatewayHeaders("GITLAB_CUSTOM_HEADERS", environment.GITLAB_CUSTOM_HEADERS, url, storedUrl);
+  const server = { url, headers };
   if (!storedToken && !options.tokenStdin && !process.stdin.isTTY) {
     throw new PermanentError("Pipe in a token with the api scope, and give --token-stdin.");
   }
@@ -55,21 +59,21 @@ async function setUp(target: SetupTarget, options: Options): Promise<Connection>
     ? await readToken("GitLab token with the read_api scope")
     : environment.GITLAB_READ_TOKEN;
 
-  const gitlab = openToken({ url, token, tokenSetting: "GITLAB_TOKEN" });
+  const gitlab = openToken({ ...server, token, tokenSetting: "GITLAB_TOKEN" });
   const { id: accountId } = await gitlab.account();
   const pathsOf = async (kind: "project" | "group", stored: string | undefined, given: string[] = []) =>
     commaList(withItems(stored, ...(await Promise.all(given.map((path) => gitlab.pathOf({ kind, path }))))));
   const projects = await pathsOf("project", environment.GITLAB_PROJECTS, options.project);
   const groups = await pathsOf("group", environment.GITLAB_GROUPS, options.group);
 
-  const candidate = { url, token, readToken: readOnly, projects, groups, formerAccountIds: [] };
+  const candidate = { ...server, token, readToken: readOnly, projects, groups, formerAccountIds: [] };
   const diagnoses = await diagnoseTokens(candidate, target.setup);
   target.print(diagnoses);
   if (diagnoses.some(({ state }) => state === "fail")) throw new PermanentError("Nothing was changed.");
 
   // A new project or group token is a new user, and the old one's comments must still count as Riffle's.
   const former =
-    environment.GITLAB_ACCOUNT_ID || (await formerAccountOf(url, environment.GITLAB_TOKEN, options));
+    environment.GITLAB_ACCOUNT_ID || (await formerAccountOf(server, environment.GITLAB_TOKEN, options));
   const settings = {
     GITLAB_FORMER_ACCOUNT_IDS: withItems(
       environment.GITLAB_FORMER_ACCOUNT_IDS,
@@ -82,16 +86,23 @@ async function setUp(target: SetupTarget, options: Options): Promise<Connection>
     GITLAB_GROUPS: groups.join(","),
   };
   const { setHook } = adminToken
-    ? openToken({ url, token: adminToken, tokenSetting: "GITLAB_ADMIN_TOKEN" })
+    ? openToken({ ...server, token: adminToken, tokenSetting: "GITLAB_ADMIN_TOKEN" })
     : gitlab;
   const setHooks = eachHook(scopesOf({ projects, groups }), ({ path }) => path, setHook, HOOK_NEEDS);
   return { settings, setHooks };
 }
 
 /** For a token that was configured by hand, so that its account was never recorded. */
-async function formerAccountOf(url: string, token: string | undefined, { tokenStdin, gitlabUrl }: Options) {
+async function formerAccountOf(
+  server: Pick<GitLabSettings, "url" | "headers">,
+  token: string | undefined,
+  { tokenStdin, gitlabUrl }: Options,
+) {
   if (!token || !tokenStdin || gitlabUrl) return undefined;
-  const account = await unless([401], openToken({ url, token, tokenSetting: "GITLAB_TOKEN" }).account());
+  const account = await unless(
+    [401],
+    openToken({ ...server, token, tokenSetting: "GITLAB_TOKEN" }).account(),
+  );
   if (!account)
     console.log(
       "The old token no longer works. If it was another user's, add that id to GITLAB_FORMER_ACCOUNT_IDS.",
