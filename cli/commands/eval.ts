@@ -8,6 +8,7 @@ export function define(command: Command): void {
     .option("--repos <folder>", "the folder that holds each case's clone as <owner>/<name>")
     .option("--policy <path>", "score this checkout's policy files, not those at each case's base")
     .option("--no-context", "show the model the diff alone")
+    .option("--no-surroundings", "withhold the fixtures' linked issues and other repositories")
     .option("--lift", "run with and without context, and report the difference")
     .addOption(
       new Option(

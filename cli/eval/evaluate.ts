@@ -21,6 +21,7 @@ interface Options extends ModelOptions {
   repos?: string;
   policy?: string;
   context: boolean;
+  surroundings: boolean;
   lift?: boolean;
   comments?: string[];
   ledger?: string;
@@ -41,7 +42,8 @@ const print = (...lines: string[]) => process.stdout.write(`${printable(lines.jo
 async function report({ name, setup, results }: Scored, ledger: string): Promise<Score> {
   const score = scoreOf(results);
   const [model, judge, context] = [setup.models.main.name, setup.judge.name, !setup.withoutContext];
-  const suite = digest(results.map(({ id, defects }) => [id, defects])).slice(0, 16);
+  const labels = results.map(({ id, defects }) => [id, defects]);
+  const suite = digest(setup.withoutSurroundings ? [...labels, "no surroundings"] : labels).slice(0, 16);
   const entry = { version: 1 as const, at: new Date().toISOString(), suite, model, judge, context, score };
   const before = name ? undefined : await appendToLedger(ledger, entry);
   const source = name
@@ -65,6 +67,7 @@ export async function evaluate(options: Options): Promise<void> {
     tokenBudget: parseSettings(BudgetSettings, environment).RIFFLE_REVIEW_TOKENS,
     policy: options.policy ? await policyAt(options.policy) : undefined,
     withoutContext: false,
+    withoutSurroundings: !options.surroundings,
   };
   const variants: (Partial<Setup> & { name?: string })[] = options.comments
     ? others.flat()

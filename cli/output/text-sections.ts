@@ -1,5 +1,6 @@
 import type { Artifact } from "@riffle/engine/artifact/artifact";
 import { describeProblem } from "@riffle/engine/policy/report";
+import { REQUIREMENT_STATES } from "@riffle/engine/render/attachments";
 
 const MAX_LINES = 20;
 
@@ -36,6 +37,10 @@ export function textSections(artifact: Artifact): [string, string[]][] {
       artifact.candidates
         .filter(({ outcome }) => outcome === "suppressed")
         .map(({ path, line, title, reason }) => `${path}:${line} ${title}: ${reason}`),
+    ],
+    [
+      "What the linked issues ask",
+      artifact.requirements.map(({ issue, state, text }) => `${issue} ${REQUIREMENT_STATES[state]}: ${text}`),
     ],
     ["Questions for the author", questions.map(({ rule, question }) => `${question} (${rule})`)],
     [

@@ -40,6 +40,7 @@ function findingText(finding: Finding, state: string, colors: Colors): string {
     Impact: finding.impact,
     Fix: finding.suggestion,
     "Replace with": finding.replacement && `\n${finding.replacement}`,
+    "Already raised by": finding.raised && [finding.raised.name, finding.raised.url].join(" ").trim(),
     Rule: finding.rule,
     Skill: finding.skill,
   };

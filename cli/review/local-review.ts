@@ -14,6 +14,7 @@ import { saveArtifact } from "@riffle/runtime/records/artifacts";
 import { dailyAllowance } from "@riffle/runtime/records/budget";
 import { readRecord, updateRecord } from "@riffle/runtime/records/record";
 import { tidy } from "../local/tidy.ts";
+import { openAlso } from "./also.ts";
 import { type LocalChange, openLocalChange } from "./local-change.ts";
 import { branchSlot, remember } from "./remembered.ts";
 import { type Invocation, type Reviewed, startSession } from "./session.ts";
@@ -21,6 +22,7 @@ import { type Invocation, type Reviewed, startSession } from "./session.ts";
 export async function reviewLocally(path: string, invocation: Invocation): Promise<Reviewed> {
   const [session, change] = await Promise.all([startSession(invocation), openLocalChange(path, invocation)]);
   const { root, store, repo, cache, repository, diff, policy } = change;
+  const surroundings = { repositories: await openAlso(invocation.also ?? [], root) };
   invocation.approve?.({ ...diff, policy });
 
   // A patch belongs to no branch and the index is only a part of one: they have no earlier findings, and leave none.
@@ -36,7 +38,15 @@ export async function reviewLocally(path: string, invocation: Invocation): Promi
   const models = session.settings && (await modelsFor(session.settings, policy));
   const allowance = dailyAllowance(store, repo, session.budgets, systemClock);
   const artifact = await review(
-    { ...session.request, changeId: `${basename(root)}:${name}`, diff, policy, earlier, lastReviewedHead },
+    {
+      ...session.request,
+      changeId: `${basename(root)}:${name}`,
+      diff,
+      policy,
+      earlier,
+      lastReviewedHead,
+      surroundings,
+    },
     { ...session.ports, repository, cache, models, allowance },
   );
   await saveArtifact(store, { repository: repo, number }, artifact);

@@ -14,6 +14,7 @@ export const Selection = z.object({
   head: z.string().optional().describe("A commit to review in place of the work tree"),
   staged: z.boolean().optional().describe("Review the index in place of the work tree"),
   diff: z.string().optional(),
+  also: z.array(z.string()).optional(),
   reviewers: z.union([z.literal("auto"), z.array(ReviewerRole)]).optional(),
   phase: z.enum(PHASES).optional(),
   skillSet: z.string().optional(),
@@ -74,6 +75,11 @@ export function addSelectionOptions(command: Command): Command {
         "staged",
       ]),
     )
+    .option(
+      "--also <path>",
+      "another checkout that uses this one's code; may be repeated",
+      (path, earlier: string[] = []) => [...earlier, path],
+    )
     .addOption(new Option("--phase <phase>", "use the skills of this phase").choices(PHASES))
     .option("--skill-set <name>", "use the skills of this set")
     .option("--context <names>", "the inputs that skills may rely on", collect)
@@ -104,7 +110,9 @@ export function isUrl(target: string): boolean {
 }
 
 export function checkTarget(target: string, options: ReviewOptions): void {
-  const local = (["base", "head", "staged", "diff"] as const).find((name) => options[name] !== undefined);
+  const local = (["base", "head", "staged", "diff", "also"] as const).find(
+    (name) => options[name] !== undefined,
+  );
   if (isUrl(target) && local) throw new PermanentError(`--${local} cannot be used with a URL`);
   if (options.staged && options.diff !== undefined)
     throw new PermanentError("--staged cannot be used with a patch");

@@ -60,6 +60,7 @@ export async function reviewUrl(url: string, invocation: Invocation): Promise<Re
         },
         policy: { ...(await tiersFor({ ...operator, forges, store }, forge)), defaults, overrides },
         modelsFor: invocation.dryRun ? () => undefined : operator.modelsFor,
+        others: { ...operator, forges, store },
         requested: !invocation.automatic,
         approved,
         async begin(start) {

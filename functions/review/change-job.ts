@@ -76,6 +76,7 @@ async function review(work: Work, forge: ForgeReader, change: ForgeChange): Prom
   const result = await reviewForgeChange(forge, change, {
     policy: await tiersFor(dependencies, forge),
     modelsFor: dependencies.modelsFor,
+    others: dependencies,
     requested: run.requested !== undefined,
     approved: record.approvedHead === change.head,
     hold: record.paused ? PAUSED.reason : undefined,

@@ -8,12 +8,25 @@ import { redactionSettings } from "@riffle/engine/policy/redaction";
 import { isThrottle } from "@riffle/engine/ports/deferrable";
 import { createRedactor } from "@riffle/engine/redaction/redactor";
 import type { RepositoryRef } from "@riffle/platforms/event";
+import type { ForgeReader } from "@riffle/platforms/forge";
 import type { Attempt } from "@riffle/runtime/jobs/handler";
 import { dailyAllowance } from "@riffle/runtime/records/budget";
 import { markIndexPending } from "@riffle/runtime/records/pending";
 import { storeCache } from "@riffle/runtime/store/cache";
 import type { ReviewDependencies } from "./dependencies.ts";
 import { tiersFor } from "./policy-tiers.ts";
+
+/** The default branch's tip, with its policy and the redaction that its index is kept behind. */
+export async function openDefaultBranch(
+  dependencies: Pick<ReviewDependencies, "policy" | "forges" | "store">,
+  forge: ForgeReader,
+) {
+  const [commit, tiers] = await Promise.all([forge.readDefaultCommit(), tiersFor(dependencies, forge)]);
+  const source = { repository: forge.repository, cache: storeCache(dependencies.store, forge.ref), commit };
+  const policy = await loadPolicy({ ...tiers, ...source, changedPaths: [] });
+  const { isDenied, mask } = createRedactor(redactionSettings(policy));
+  return { ...source, policy, isDenied, mask };
+}
 
 /** Warms the cache for the changes that will start from the default branch's tip. */
 export async function refreshRepository(
@@ -22,16 +35,12 @@ export async function refreshRepository(
   { signal, log, last }: Attempt,
 ): Promise<void> {
   const { store, forges, budgets, clock } = dependencies;
-  const cache = storeCache(store, ref);
   try {
-    const forge = forges.open(ref, "read");
-    const source = { repository: forge.repository, cache, commit: (await forge.readBranch()).commit };
-    const policy = await loadPolicy({
-      ...(await tiersFor(dependencies, forge)),
-      ...source,
-      changedPaths: [],
-    });
-    const { isDenied, mask } = createRedactor(redactionSettings(policy));
+    const { policy, isDenied, mask, ...source } = await openDefaultBranch(
+      dependencies,
+      forges.open(ref, "read"),
+    );
+    const { cache } = source;
     const [snapshot] = await Promise.all([refreshSnapshot({ ...source, isDenied }), refreshHistory(source)]);
     if (snapshot.notes.includes(UNFINISHED_INDEX)) {
       log.info("index held up by the rate limit", { commit: source.commit });

@@ -17,5 +17,7 @@ export interface ReviewDependencies {
   publishQueue: Queue;
   budgets: BudgetSettings;
   policy: Pick<ConfigTiers, "defaults" | "limits"> & { centralAddress?: PolicyAddress | undefined };
+  /** The operator's groups of repositories that use one another's code. */
+  related: string[][];
   clock: Clock;
 }

@@ -13,7 +13,9 @@ import type { ReviewInputs } from "@riffle/runtime/records/run";
 import { authorKind } from "./author.ts";
 import type { ReviewDependencies } from "./dependencies.ts";
 import type { PolicyTiers } from "./policy-tiers.ts";
+import type { RelatedSource } from "./related.ts";
 import { type Skip, skipOf, waitOf } from "./skip.ts";
+import { readSurroundings } from "./surroundings.ts";
 import { trustedCommit } from "./trusted-commit.ts";
 
 export interface ReviewStart {
@@ -28,6 +30,8 @@ interface ForgeReviewOptions {
   ports: Omit<ReviewPorts, "repository" | "models">;
   policy?: PolicyTiers;
   modelsFor: ReviewDependencies["modelsFor"];
+  /** Where related repositories are found. */
+  others: RelatedSource;
   /** A person asked for it, so a draft, an excluded change or one on `hold` is reviewed too. */
   requested?: boolean;
   /** A member vouches for this head: an outsider's or a dependency bot's change gets the whole review. */
@@ -96,7 +100,9 @@ export async function reviewForgeChange(
   if ((await options.begin?.({ inputs, gate, policy, usesModel: Boolean(models) && !checksOnly })) === false)
     return undefined;
 
-  const history = await readHistory(await forge.readDiscussion(change.number), {
+  const discussion = await forge.readDiscussion(change.number);
+  const reading = readSurroundings(forge, change, policy, options.others, discussion);
+  const history = await readHistory(discussion, {
     author: change.author,
     roleOf: forge.roleOf,
   });
@@ -114,6 +120,7 @@ export async function reviewForgeChange(
       checksOnly,
       checksSuffice: isCheap && !options.request.checksOnly,
       trustedCommit: commit,
+      surroundings: await reading,
       earlier: earlierFindings(history),
       plainAuthor: isMaintainer ? undefined : change.author.login,
       lastReviewedHead: last?.complete ? last.head : undefined,

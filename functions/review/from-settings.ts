@@ -8,7 +8,7 @@ import type { ReviewDependencies } from "./dependencies.ts";
 /** The dependencies that follow from the operator's settings, the same in Lambda and in `riffle serve`. */
 export function fromSettings(
   environment: Environment,
-): Pick<ReviewDependencies, "budgets" | "policy" | "modelsFor"> {
+): Pick<ReviewDependencies, "budgets" | "policy" | "modelsFor" | "related"> {
   const settings = parseSettings(ReviewSettings, environment);
   const model = modelSettings(environment);
   const limits: PolicyLimits = {
@@ -22,6 +22,7 @@ export function fromSettings(
   const text = settings.RIFFLE_DEFAULT_CONFIG;
   return {
     budgets: settings,
+    related: settings.RIFFLE_RELATED_REPOSITORIES ?? [],
     policy: {
       limits,
       centralAddress: settings.RIFFLE_POLICY_REPOSITORY,

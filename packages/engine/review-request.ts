@@ -6,6 +6,7 @@ import type { Allowance } from "./ports/allowance.ts";
 import type { Cache } from "./ports/cache.ts";
 import type { ModelRequest, Models } from "./ports/model.ts";
 import type { Repository } from "./ports/repository.ts";
+import type { Surroundings } from "./ports/surroundings.ts";
 
 export interface ReviewRequest {
   /** Names the pull request, merge request or local branch. Results are reused only under the same id. */
@@ -17,6 +18,7 @@ export interface ReviewRequest {
   /** The commit whose `.gitattributes` count. By default the merge base. */
   trustedCommit?: string | undefined;
   earlier: readonly EarlierFinding[];
+  surroundings?: Surroundings | undefined;
   /** The login of the change's author, unless they are a maintainer. Their own dismissals lift no gate. */
   plainAuthor?: string | undefined;
   /** The operator's ceiling for one review. The policy can only lower it. */

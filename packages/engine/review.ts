@@ -1,6 +1,7 @@
 import { ARTIFACT_VERSION, Artifact } from "./artifact/artifact.ts";
 import { placesOf } from "./artifact/finding.ts";
 import { isUnfinished } from "./artifact/rules.ts";
+import { withRaised } from "./attachments/raised.ts";
 import { openCode } from "./code/open.ts";
 import { decide } from "./gate/gate.ts";
 import { Gateway } from "./gateway/gateway.ts";
@@ -21,6 +22,7 @@ import { runChecks } from "./reviewers/checks/run-checks.ts";
 import { accountFor, resultsOf } from "./reviewers/coverage.ts";
 import * as instructions from "./reviewers/instructions.ts";
 import { retrieveRelated } from "./reviewers/related-code.ts";
+import { mergeRequirements } from "./reviewers/requirements.ts";
 import { openingsOf, runTeam } from "./reviewers/team.ts";
 import { digest } from "./text/digest.ts";
 import { matchCandidates } from "./tracking/match.ts";
@@ -48,10 +50,15 @@ export async function review(request: ReviewRequest, ports: ReviewPorts): Promis
     return meter.time(name, work);
   };
 
-  const code = await stage("index", () => openCode(diff, policy, ports));
+  const checksOnly = request.checksOnly ?? (models ? undefined : "no model is configured");
+  // The checks have no use for another repository's index.
+  const surroundings = {
+    ...request.surroundings,
+    ...(checksOnly && !request.rehearse && { repositories: [] }),
+  };
+  const code = await stage("index", () => openCode(diff, policy, ports, surroundings));
   const { mask } = code;
   const tokenBudget = tokenBudgetOf(request);
-  const checksOnly = request.checksOnly ?? (models ? undefined : "no model is configured");
   const progress = { cache, runId, scope: `${changeId} ${afresh ?? ""}` };
   const gateway =
     models && !checksOnly ? new Gateway({ ...ports, models, mask, tokenBudget, progress, meter }) : undefined;
@@ -63,7 +70,7 @@ export async function review(request: ReviewRequest, ports: ReviewPorts): Promis
   const gate = policyReport(policy, diff.files, stored.flatMap(placesOf));
   const earlier = [...(await trackFindings(stored, memo, gate, code)), ...trackDismissed(suppressions, code)];
   const checks = await stage("checks", () => runChecks(code, policy));
-  const known = matchCandidates(checks.candidates, earlier, { code, gate });
+  const known = matchCandidates(withRaised(code.attachments, checks.candidates), earlier, { code, gate });
 
   // Which files a model must read now. The title and description are no part of the set-up: an edit voids nothing.
   const { reviewable, passedOver } = await triage(code, policy, request.trustedCommit);
@@ -217,6 +224,12 @@ export async function review(request: ReviewRequest, ports: ReviewPorts): Promis
       ...intent.report,
       contradictions: results.flatMap(([, { contradictions }]) => contradictions),
     },
+    requirements: mergeRequirements(
+      results.flatMap(([, { requirements }]) => requirements),
+      outcomes,
+      code,
+    ),
+    attachments: code.attachments.records,
     coverage: account.coverage.toSorted((a, b) => (order.get(a.path) ?? 0) - (order.get(b.path) ?? 0)),
     context: [...related.snippets, ...chunks.flatMap(({ lookedUp }) => lookedUp)],
     omittedContext: related.omitted.slice(0, MAX_OMITTED_CONTEXT),
@@ -224,7 +237,12 @@ export async function review(request: ReviewRequest, ports: ReviewPorts): Promis
       hits: code.redactor.hits(),
       deniedPaths: diff.files.map(({ path }) => path).filter((path) => code.isDenied(path)),
     },
-    notes: [...code.snapshot.notes, ...checks.notes, ...related.notes].map(mask),
+    notes: [
+      ...code.snapshot.notes,
+      ...checks.notes,
+      ...related.notes,
+      ...new Set(code.attachments.notes),
+    ].map(mask),
     usage: meter.usage,
   } satisfies Record<keyof Omit<Artifact, "statusReason">, unknown>);
   return Artifact.parse(code.paths.maskAll(artifact));

@@ -1,3 +1,5 @@
+import type { Cache } from "@riffle/engine/ports/cache";
+import type { Surroundings } from "@riffle/engine/ports/surroundings";
 import * as z from "zod";
 
 const Site = z.object({ path: z.string(), start_line: z.int().nullish(), end_line: z.int().nullish() });
@@ -16,6 +18,7 @@ export type Defect = z.infer<typeof Defect>;
 export interface Case {
   id: string;
   title: string | undefined;
+  description?: string | undefined;
   /** `clean` and `style` cases should draw no comment. */
   kind: "bug" | "clean" | "style";
   /** Absent when nobody has labelled the change: the judge then reads its defects from `fixes`. */
@@ -24,4 +27,6 @@ export interface Case {
   fixes: string[];
   /** The git repository that holds the two commits. `scratch` is an empty folder that it may use. */
   open(scratch: string): Promise<{ folder: string; base: string; head: string }>;
+  /** Its linked issues and related repositories, once it is open in `scratch`. */
+  surroundingsIn?(scratch: string, cache: Cache): Surroundings;
 }

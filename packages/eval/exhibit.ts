@@ -1,4 +1,5 @@
 import type { Finding } from "@riffle/engine/artifact/finding";
+import { showEvidence } from "@riffle/engine/attachments/show";
 import { fileType } from "@riffle/engine/change/file-type";
 import { loadChange } from "@riffle/engine/change/load";
 import { fileTable } from "@riffle/engine/code/file-table";
@@ -88,6 +89,7 @@ export async function exhibitFor(
   return paragraphs(
     fenced("The team's rules", cited.map(({ text }) => text).join("\n\n")),
     fenced("The change", `${code.change.title}\n\n${fileTable(code.change.files)}`),
+    showEvidence(code.attachments),
     fenced("Its code", clip(await listingOf(material, first, around), CHANGE_ROOM)),
     fenced(
       "Related code",

@@ -1,8 +1,10 @@
 import { existsSync } from "node:fs";
 import { readdir, readFile } from "node:fs/promises";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
+import { createRedactor } from "@riffle/engine/redaction/redactor";
 import { decodeText } from "@riffle/engine/text/lines";
 import { runGit } from "@riffle/platforms/git/process";
+import { gitRepository } from "@riffle/platforms/git/repository";
 import { parse } from "yaml";
 import * as z from "zod";
 import { type Case, Defect } from "./case.ts";
@@ -13,6 +15,10 @@ const CaseFile = z.object({
   kind: z.enum(["bug", "clean", "style"]),
   /** A folder of files that both sides hold, which several cases can share. */
   project: z.string().optional(),
+  description: z.string().optional(),
+  issues: z.array(z.string()).default([]),
+  /** Other repositories: each name with a folder of its files. */
+  related: z.record(z.string(), z.string()).default({}),
   defects: z.array(Defect).default([]),
 });
 
@@ -46,7 +52,7 @@ async function commitOf(branch: string, folders: readonly string[], parent?: str
 async function readFixture(file: string, root: string): Promise<Case> {
   const folder = dirname(file);
   const text = decodeText(await readFile(file));
-  const { project, ...fixture } = parseAt(file, () => CaseFile.parse(parse(text)));
+  const { project, issues, related, ...fixture } = parseAt(file, () => CaseFile.parse(parse(text)));
   const side = (name: string) => [...(project ? [resolve(folder, project)] : []), join(folder, name)];
   return {
     ...fixture,
@@ -58,10 +64,25 @@ async function readFixture(file: string, root: string): Promise<Case> {
       const commits = [
         await commitOf("before", side("before")),
         await commitOf("after", side("after"), "before"),
+        ...(await Promise.all(
+          Object.entries(related).map(([name, files], index) =>
+            commitOf(`related-${index}`, [resolve(folder, files), join(folder, "related", name)]),
+          ),
+        )),
       ];
       await runGit(git, ["fast-import", "--quiet"], Buffer.concat(commits.flat()));
       return { folder: scratch, base: "before", head: "after" };
     },
+    surroundingsIn: (scratch, cache) => ({
+      attachments: issues.map((text, index) => ({ kind: "issue", name: `#${index + 1}`, text })),
+      repositories: Object.keys(related).map((name, index) => ({
+        name,
+        async open() {
+          const commit = await runGit({ cwd: scratch, env: {} }, ["rev-parse", `related-${index}`]);
+          return { repository: gitRepository(scratch), cache, commit: commit.trim(), ...createRedactor() };
+        },
+      })),
+    }),
   };
 }
 

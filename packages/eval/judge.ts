@@ -77,7 +77,7 @@ function describeComment(
 /** The judge of one case. It is told nothing of the reviewer: not its model, its settings, nor what it read. */
 export async function openJudge(opened: OpenCase, fixCommits: readonly string[], model: Model) {
   const request = { ...opened.request, withoutContext: false };
-  const code = await openCode(request.diff, request.policy, opened.ports);
+  const code = await openCode(request.diff, request.policy, opened.ports, opened.surroundings);
   const material = { code, policy: request.policy };
   const fixes = await readFixes(opened.folder, fixCommits, material);
   const gateway = new Gateway({

@@ -12,6 +12,7 @@ import type { Case } from "./case.ts";
 export interface ReviewSetup {
   tokenBudget: number;
   withoutContext: boolean;
+  withoutSurroundings?: boolean | undefined;
   /** A policy to score in place of the one at each case's base commit. */
   policy?: Pick<PolicyRequest, "repository" | "commit"> | undefined;
   central?: PolicyRequest["central"];
@@ -23,19 +24,26 @@ export interface ReviewSetup {
 export interface OpenCase {
   folder: string;
   request: ReviewRequest;
+  /** For the judge, who sees them even where the review does not. */
+  surroundings: ReviewRequest["surroundings"];
   ports: Pick<ReviewPorts, "repository" | "cache">;
 }
 
 export async function openCase(
   testCase: Case,
-  { tokenBudget, withoutContext, central, denyFiles = [], ...setup }: ReviewSetup,
+  { tokenBudget, withoutContext, withoutSurroundings, central, denyFiles = [], ...setup }: ReviewSetup,
   scratch: string,
   cache: Cache,
 ): Promise<OpenCase> {
   const { folder, base, head } = await testCase.open(scratch);
   const repository = gitRepository(folder);
   const commits = await diffCommits(folder, base, head);
-  const diff = { ...commits, title: testCase.title ?? commits.title };
+  const diff = {
+    ...commits,
+    title: testCase.title ?? commits.title,
+    description: testCase.description ?? commits.description,
+  };
+  const surroundings = testCase.surroundingsIn?.(scratch, cache);
   const changedPaths = touchedPaths(diff.files);
   const loaded = await loadPolicy({ repository, commit: diff.base, ...setup.policy, central, changedPaths });
   const config = structuredClone(loaded.config);
@@ -44,7 +52,17 @@ export async function openCase(
   const changeId = `eval ${testCase.id} ${runId}`;
   return {
     folder,
-    request: { changeId, runId, diff, policy, earlier: [], tokenBudget, withoutContext },
+    request: {
+      changeId,
+      runId,
+      diff,
+      policy,
+      earlier: [],
+      tokenBudget,
+      withoutContext,
+      surroundings: withoutContext || withoutSurroundings ? undefined : surroundings,
+    },
+    surroundings,
     ports: { repository, cache },
   };
 }

@@ -65,6 +65,16 @@ export function sectionsOf(artifact: Artifact, fates?: Fates): Section[] {
     }),
     [artifact.usage.modelCalls > 0 ? "Context sent" : "Context chosen"]: artifact.context.map(snippet),
     "Context that did not fit": artifact.omittedContext.map(snippet),
+    Surroundings: artifact.attachments.map(({ kind, name, path, line, tokens, state }) =>
+      entry(
+        kind,
+        path ? `${name}, for ${path}${line ? `:${line}` : ""}` : name,
+        state === "omitted" ? "did not fit the budget" : `${count(tokens, "token")}, ${state}`,
+      ),
+    ),
+    Requirements: artifact.requirements.map(({ state, issue, text, path }) =>
+      entry(state, `${issue} ${text}`, path),
+    ),
     Files: artifact.coverage.map(({ state, path, reason }) => entry(state, path, reason)),
     Reviewers: plan.reviewers.map(({ role, reason }) => entry("role", role, reason)),
     "Rules and skills": [

@@ -10,6 +10,7 @@ import { MINUTE } from "@riffle/runtime/clock";
 import { dailyAllowance } from "@riffle/runtime/records/budget";
 import type { Reply } from "@riffle/runtime/records/replies";
 import { storeCache } from "@riffle/runtime/store/cache";
+import { readSurroundings } from "../surroundings.ts";
 import { readFindings, readPolicy, settling, type Turn } from "./turn.ts";
 
 /** Later commands, `pause` among them, wait behind a retry. */
@@ -44,6 +45,7 @@ export async function respond(turn: Turn, question?: string): Promise<Reply | un
       diff,
       policy,
       trustedCommit: commit,
+      surroundings: models && (await readSurroundings(forge, change, policy, dependencies)),
       earlier,
       tokenBudget: budgets.RIFFLE_REVIEW_TOKENS,
     },

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { AttachmentRecord, Requirement } from "./attachments.ts";
 import { Category, Finding, FindingOutcome, Severity, WaivedFinding } from "./finding.ts";
 import { Plan, PolicyReport } from "./plan.ts";
 
@@ -112,6 +113,8 @@ export const Artifact = z.object({
     .array(OpenQuestion)
     .describe("House rules that the change triggered and the code did not settle"),
   intent: IntentReport.optional(),
+  requirements: z.array(Requirement).default([]).describe("What the linked issues ask of the code"),
+  attachments: z.array(AttachmentRecord).default([]).describe("What was read from outside the repository"),
   coverage: z.array(Coverage),
   context: z.array(ContextEntry),
   omittedContext: z.array(ContextEntry).describe("The best snippets that did not fit the budget"),

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { Raised } from "./attachments.ts";
 
 /** Most severe first. */
 export const Severity = z.enum(["critical", "major", "minor", "info"]);
@@ -110,6 +111,9 @@ export const Finding = FindingIdentity.extend({
   skill: z.string().optional(),
   state: z.enum(["new", "open", "returned"]).describe("`returned`: reported, fixed, and now back"),
   late: z.boolean().describe("A P3 or P4 remark on lines that an earlier review saw: it starts no thread"),
+  raised: Raised.optional().describe(
+    "A member's comment or an annotation says it already: it starts no thread",
+  ),
   waiver: Waiver.optional().describe("A waiver that does not lift the gate, so the finding still stands"),
 });
 export type Finding = z.infer<typeof Finding>;
@@ -123,6 +127,7 @@ export const EarlierFinding = FindingIdentity.extend({
   waiver: Waiver.optional(),
   explanation: z.string().optional(),
   late: z.boolean().optional(),
+  raised: Raised.optional(),
 });
 export type EarlierFinding = z.infer<typeof EarlierFinding>;
 

@@ -1,4 +1,5 @@
 import type { Place } from "../artifact/finding.ts";
+import { type Attachments, noAttachments } from "../attachments/attach.ts";
 import { edits } from "../change/anchor.ts";
 import type { Change, ChangedFile } from "../change/change.ts";
 import type { Snapshot } from "../context/index/snapshot.ts";
@@ -19,11 +20,19 @@ export class MaskedCode {
   readonly repository: Repository;
   readonly redactor: Redactor;
   readonly paths: MaskedPaths;
+  readonly attachments: Attachments;
   readonly #changed: Map<string, ChangedFile>;
   readonly #unchanged = new Map<string, string[]>();
   readonly #masked = new WeakMap<readonly string[], string[]>();
 
-  constructor(change: Change, snapshot: Snapshot, repository: Repository, redactor: Redactor) {
+  constructor(
+    change: Change,
+    snapshot: Snapshot,
+    repository: Repository,
+    redactor: Redactor,
+    attachments = noAttachments(),
+  ) {
+    this.attachments = attachments;
     this.change = change;
     this.snapshot = snapshot;
     this.repository = repository;

@@ -1,3 +1,4 @@
+import { attach } from "../attachments/attach.ts";
 import type { ChangeDiff } from "../change/change.ts";
 import { loadChange } from "../change/load.ts";
 import { openSnapshot } from "../context/index/open.ts";
@@ -7,6 +8,7 @@ import type { Policy } from "../policy/policy.ts";
 import { redactionSettings } from "../policy/redaction.ts";
 import type { Cache } from "../ports/cache.ts";
 import type { Repository } from "../ports/repository.ts";
+import type { Surroundings } from "../ports/surroundings.ts";
 import { createRedactor } from "../redaction/redactor.ts";
 import { MaskedCode } from "./masked-code.ts";
 
@@ -24,11 +26,12 @@ function emptySnapshot(notes: string[]): Snapshot {
   };
 }
 
-/** Reads a change and opens the index of its head, both behind the policy's redaction. */
+/** Reads a change and its surroundings and opens the index of its head, all behind the policy's redaction. */
 export async function openCode(
   diff: ChangeDiff,
   policy: Policy,
   { repository, cache }: { repository: Repository; cache: Cache },
+  surroundings: Surroundings = {},
 ): Promise<MaskedCode> {
   const redactor = createRedactor(redactionSettings(policy));
   const change = await loadChange(diff, repository);
@@ -40,5 +43,6 @@ export async function openCode(
           if (!(error instanceof PermanentError)) throw error;
           return emptySnapshot([`Only the changed files were read: ${error.message}`]);
         });
-  return new MaskedCode(change, snapshot, repository, redactor);
+  const attachments = await attach(surroundings, change, snapshot, redactor);
+  return new MaskedCode(change, snapshot, repository, redactor, attachments);
 }

@@ -98,7 +98,7 @@ export async function answer(
   const meter = new Meter();
   const { usage } = meter;
   if (!models) return { failure: "no model is configured", interruption: undefined, usage };
-  const code = await openCode(request.diff, policy, ports);
+  const code = await openCode(request.diff, policy, ports, request.surroundings);
   const { mask } = code;
   const tokenBudget = Math.min(tokenBudgetOf(request), ANSWER_TOKENS);
   const gateway = new Gateway({

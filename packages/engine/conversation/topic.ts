@@ -1,5 +1,6 @@
 import type { EarlierFinding } from "../artifact/finding.ts";
-import { type Listing, listFile, printRange, shownLines } from "../code/listing.ts";
+import { showFor } from "../attachments/show.ts";
+import { type Listing, listFile, pathsOf, printRange, shownLines } from "../code/listing.ts";
 import type { MaskedCode } from "../code/masked-code.ts";
 import { surroundingsOf } from "../context/surroundings.ts";
 import { fenced } from "../gateway/fence.ts";
@@ -71,6 +72,7 @@ export async function showTopic(
     shown: shownLines(listed),
     text: paragraphs(
       fenced("Changed code", listed.map(({ text }) => text).join("\n\n")),
+      showFor(code.attachments, pathsOf(listed)),
       fenced("Your findings so far", others.join("\n")),
       about?.text,
     ),

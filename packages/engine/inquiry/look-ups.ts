@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { lookUpOutside } from "../attachments/look-up.ts";
 import { fileTable } from "../code/file-table.ts";
 import { listFile, printRange } from "../code/listing.ts";
 import type { MaskedCode } from "../code/masked-code.ts";
@@ -93,11 +94,14 @@ export async function lookUp(
   const present = [];
   for (const { kind, ...asked } of wanted) {
     const rest = { ...asked, path: asked.path && code.paths.real(asked.path) };
-    if (kind !== "before" && kind !== "log" && kind !== "diff") present.push({ kind, ...rest });
+    const room = maxTokens / wanted.length;
+    const outside = await lookUpOutside({ kind, ...rest }, code.attachments, code.redactor, room);
+    if (outside !== undefined) past.push(outside);
+    else if (kind !== "before" && kind !== "log" && kind !== "diff") present.push({ kind, ...rest });
     else {
       const path = joinPath(rest.path?.trim() ?? "");
       const answer = await fromHistory({ kind, ...rest }, path, code);
-      const share = Math.floor((answer.length * maxTokens) / wanted.length / estimateTokens(answer));
+      const share = Math.floor((answer.length * room) / estimateTokens(answer));
       past.push(
         `## ${kind} ${path}\n${answer.length > share ? `${answer.slice(0, share)}\n[cut for room]` : answer}`,
       );

@@ -22,6 +22,7 @@ export function markedFinding(finding: Finding, { change }: Artifact): ThreadMar
     otherPlaces: finding.otherPlaces.map((place) => ({ ...place, evidence: place.evidence.slice(0, 300) })),
     explanation: clip(finding.explanation, 600),
     late: finding.late || undefined,
+    raised: finding.raised,
     commit: change.head,
   };
 }

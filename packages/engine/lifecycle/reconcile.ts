@@ -132,8 +132,8 @@ function changeOf(
   };
 }
 
-function wantsThread({ fingerprint, anchor, severity, late }: Finding, history: History): boolean {
-  if (!anchor || late || severity === "info" || history.threads.has(fingerprint)) return false;
+function wantsThread({ fingerprint, anchor, severity, late, raised }: Finding, history: History): boolean {
+  if (!anchor || late || raised || severity === "info" || history.threads.has(fingerprint)) return false;
   const listed = history.threadless.get(fingerprint);
   if (listed?.threaded || listed?.waiver) return false;
   // What the summary once listed stays there, or each push would bring another batch of comments.

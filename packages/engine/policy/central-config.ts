@@ -39,7 +39,7 @@ const LockedKey = Text.superRefine((name, context) => {
   context.addIssue({ code: "custom", message: `no such key. Did you mean ${nearestKey(name, known)}?` });
 });
 
-const RepositoryName = Text.pipe(
+export const RepositoryName = Text.pipe(
   z.string().regex(/^[\w.-]+(?:\/[\w.-]+)+$/, "expected a repository's whole name, such as acme/api"),
 );
 

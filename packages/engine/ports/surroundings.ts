@@ -1,12 +1,9 @@
-import type { RedactionSettings } from "../redaction/redactor.ts";
 import type { Cache } from "./cache.ts";
 import type { Repository } from "./repository.ts";
 
-export const ATTACHMENT_KINDS = ["issue", "comment", "check", "annotation", "usage"] as const;
-
 /** Something outside the repository that bears on a change. All of it is untrusted, and not yet masked. */
 export interface Attachment {
-  kind: (typeof ATTACHMENT_KINDS)[number];
+  kind: "issue" | "comment" | "check" | "annotation" | "usage";
   /** An issue's reference, a comment's author, a check's name, or a file of another repository. */
   name: string;
   /** On the forge itself. */
@@ -22,8 +19,14 @@ export interface Attachment {
 /** A repository that uses this one's code, and that the change's readers may read. */
 export interface RelatedRepository {
   name: string;
-  /** Its own cache and its own redaction settings, so that its index is the one that its reviews keep. */
-  open(): Promise<{ repository: Repository; cache: Cache; commit: string; redaction: RedactionSettings }>;
+  /** With its own cache and its own team's redaction, so that its index is the one that its reviews keep. */
+  open(): Promise<{
+    repository: Repository;
+    cache: Cache;
+    commit: string;
+    isDenied(path: string): boolean;
+    mask(text: string): string;
+  }>;
 }
 
 export interface Surroundings {
@@ -31,4 +34,6 @@ export interface Surroundings {
   repositories?: readonly RelatedRepository[];
   /** What was not read, and why. */
   notes?: readonly string[];
+  /** A read failed, so what is absent may still be there. */
+  incomplete?: boolean;
 }

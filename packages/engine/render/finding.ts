@@ -1,6 +1,7 @@
 import type { Finding, Place } from "../artifact/finding.ts";
 import { hasMask } from "../redaction/secrets.ts";
 import { paragraphs } from "../text/lines.ts";
+import { raisedNote } from "./attachments.ts";
 import { code, fence, phrase, prose, UNPRINTABLE } from "./neutralize.ts";
 import { location } from "./wording.ts";
 
@@ -23,6 +24,7 @@ export function renderThread(finding: Finding, { suggestionFence, linkTo }: Forg
   const replacement = committable(finding);
   return paragraphs(
     `**${finding.priority}** · ${phrase(finding.title)}${suggestionFence ? "" : ` · ${location(finding)}`}`,
+    !suggestionFence && raisedNote(finding),
     ...reasoning(finding, linkTo),
     replacement !== undefined &&
       suggestionFence &&

@@ -9,6 +9,7 @@ import {
 import { isUnfinished } from "../artifact/rules.ts";
 import { count } from "../text/count.ts";
 import { paragraphs } from "../text/lines.ts";
+import { issueSections } from "./attachments.ts";
 import { type ForgeSyntax, renderFinding } from "./finding.ts";
 import { caveats, headline, type Override, riskWarnings } from "./headline.ts";
 import { code, phrase } from "./neutralize.ts";
@@ -70,7 +71,11 @@ export function renderSummary(
     phrase(artifact.summary, 800),
     earlier.length + suppressed.length > 0 && tally.length > 0 && `**Findings:** ${tally.join(" · ")}`,
   );
-  const closing = paragraphs(...sections(artifact, maxLength / 30), footer(artifact));
+  const closing = paragraphs(
+    issueSections(artifact, maxLength / 30),
+    ...sections(artifact, maxLength / 30),
+    footer(artifact),
+  );
 
   let room = maxLength - opening.length - closing.length - FRAME_LENGTH;
   const take = <Item>(items: Item[], share: number, render: (item: Item) => string) => {

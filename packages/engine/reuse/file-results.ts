@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { isCoveredBy, keysFor } from "../attachments/attach.ts";
 import type { ChangedFile } from "../change/change.ts";
 import type { MaskedCode } from "../code/masked-code.ts";
 import { isData } from "../code/sample.ts";
@@ -54,7 +55,7 @@ export async function groundsOf(
   shown: readonly Snippet[],
   setup: string,
   code: MaskedCode,
-): Promise<Pick<FileResult, "key" | "head" | "names" | "context">> {
+): Promise<Pick<FileResult, "key" | "head" | "names" | "context" | "attachments">> {
   const context = [
     ...shown.filter(({ path }) => !code.file(path)),
     ...(await enclosingFunctions(file, code)),
@@ -62,6 +63,7 @@ export async function groundsOf(
   return {
     key: digest(setup, patchKey(file)),
     head: code.change.head,
+    attachments: keysFor(code.attachments, file.path),
     // Hashed, since they are taken from unmasked text.
     names: [...wordsNearEdits(file)].map((word) => digest(word).slice(0, 6)),
     context: context.map(({ path, text }) => ({ path, text, blob: code.snapshot.blobOf(path) })),
@@ -69,7 +71,7 @@ export async function groundsOf(
 }
 
 /**
- * The earlier results that still hold: same patch, same set-up, and the context still reads the same. Context
+ * The earlier results that still hold: same patch, set-up and attachments, and the context still reads the same. Context
  * that the change itself has since edited does not count, because that edit is reviewed with its callers.
  */
 export async function reusableResults(
@@ -84,7 +86,9 @@ export async function reusableResults(
   const samePatch = files.flatMap((file) => {
     const result = stored.get(file.path);
     const holds =
-      result?.key === digest(setup, patchKey(file)) && !result.names.some((name) => takenBack.has(name));
+      result?.key === digest(setup, patchKey(file)) &&
+      !result.names.some((name) => takenBack.has(name)) &&
+      isCoveredBy(result.attachments, code.attachments, file.path);
     return holds ? [[file.path, result] as const] : [];
   });
   const touched = ([own, { context }]: readonly [string, FileResult]) =>

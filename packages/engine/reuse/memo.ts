@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { OpenQuestion } from "../artifact/artifact.ts";
+import { Requirement } from "../artifact/attachments.ts";
 import { Finding } from "../artifact/finding.ts";
 import type { Cache } from "../ports/cache.ts";
 import { readCached, writeCached } from "../text/cached-json.ts";
@@ -13,6 +14,9 @@ const FileResult = z.object({
   names: z.array(z.string()),
   /** The enclosing functions, and the code from outside the change that the model was shown for this file. */
   context: z.array(z.object({ path: z.string(), blob: z.string().optional(), text: z.string() })),
+  /** The keys of the attachments that concerned it. */
+  attachments: z.array(z.string()).default([]),
+  requirements: z.array(Requirement).default([]),
   questions: z.array(OpenQuestion),
   contradictions: z.array(z.string()),
   /** Set when the model read a sample of bulk data. */

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { Requirement } from "../artifact/attachments.ts";
 import { Category, PRIORITY, Severity } from "../artifact/finding.ts";
 import { wordAmong } from "../inquiry/fields.ts";
 import { LookUpShape } from "../inquiry/look-ups.ts";
@@ -50,6 +51,19 @@ export const AnswerShape = z.object({
       purpose: text,
       paths: z.array(text),
       attention: z.array(z.object({ path: text, line: z.int(), why: text })),
+    }),
+  ),
+});
+
+/** With issues or remarks at hand. Other changes are spared its tokens. */
+export const SurroundedShape = AnswerShape.extend({
+  verdicts: z.array(AnswerShape.shape.verdicts.element.extend({ raisedIn: text.nullable() })),
+  requirements: z.array(
+    z.object({
+      quote: text,
+      state: Requirement.shape.state,
+      path: text.nullable(),
+      line: z.int().nullable(),
     }),
   ),
 });

@@ -1,3 +1,5 @@
+import type * as z from "zod";
+import { showFor, showShared } from "../attachments/show.ts";
 import { fileTable } from "../code/file-table.ts";
 import { type Listing, pathsOf, shownLines } from "../code/listing.ts";
 import type { MaskedCode } from "../code/masked-code.ts";
@@ -14,6 +16,7 @@ import type { SkillOptions } from "../policy/select-skills.ts";
 import type { Turn } from "../ports/model.ts";
 import { clip, paragraphs } from "../text/lines.ts";
 import type { TrackedFinding } from "../tracking/tracked.ts";
+import { AnswerShape, SurroundedShape } from "./answer.ts";
 import { ANSWER_KEY } from "./instructions.ts";
 import { isTiny } from "./walkthrough.ts";
 
@@ -34,7 +37,9 @@ export interface Briefing {
   /** By the id under which the model sees them. */
   known: Map<string, TrackedFinding>;
   guidance: Guidance;
+  shape: z.ZodType;
   hasIntent: boolean;
+  hasIssues: boolean;
   focus: string;
   wantsWalkthrough: boolean;
   reach: (typeof DEPTHS)[Depth];
@@ -86,7 +91,7 @@ export function systemFor({ review }: Config, ...parts: string[]): string {
   );
 }
 
-export function overviewOf({ change, redactor: { mask } }: MaskedCode, intent = ""): string {
+export function overviewOf({ change, attachments, redactor: { mask } }: MaskedCode, intent = ""): string {
   const commits = change.commitMessages.filter((message) => message.trim() !== change.title).join("\n");
   const account = paragraphs(
     mask(change.title),
@@ -97,6 +102,7 @@ export function overviewOf({ change, redactor: { mask } }: MaskedCode, intent = 
     fenced("The change", account),
     fenced("The author's Intent Document", intent),
     fenced("Every changed file", fileTable(change.files)),
+    showShared(attachments),
   );
 }
 
@@ -148,6 +154,7 @@ export function briefer(
       showGuidance(guidance, (entry) => !isCommon(entry)),
       fenced("Code to review", listings.map((listing) => listing.text).join("\n\n")),
       fenced("Related code", formatSnippets(related)),
+      showFor(code.attachments, paths),
       fenced("Known findings", [...known].map(knownRow).join("\n")),
     );
     const depth =
@@ -160,6 +167,8 @@ export function briefer(
         { role: "user", text, cache: true },
       ],
       shown: withSnippets(shownLines(listings), related),
+      shape: code.attachments.items.length > 0 ? SurroundedShape : AnswerShape,
+      hasIssues: code.attachments.items.some(({ kind }) => kind === "issue"),
       hasIntent: intent !== undefined,
       focus: clip(code.redactor.mask(material.focus ?? ""), MAX_FOCUS),
       wantsWalkthrough: !isTiny(code.change.files),

@@ -8,6 +8,7 @@ import type { FileResult } from "../reuse/memo.ts";
 import { groupBy } from "../text/group-by.ts";
 import { snippetsFor } from "./briefing.ts";
 import type { Search } from "./find.ts";
+import { readRequirements } from "./requirements.ts";
 import type { ChunkResult } from "./team.ts";
 
 /** The result of each file that its reviewers finished, in all its parts. */
@@ -28,13 +29,16 @@ export async function resultsOf(
     if (!first || unfinished.has(path)) continue;
     const chunks = [...new Set(own.map(({ chunk }) => chunk))];
     // A remark that names no file of its chunk goes with the chunk's first.
-    const about = (pick: (search: Search) => Search["questions"]) =>
-      chunks.flatMap(({ searches, listings }) =>
-        searches
-          .flatMap(pick)
+    const about = <Remark extends { path?: string | undefined }>(
+      pick: (search: Search, chunk: ChunkResult) => Remark[],
+    ) =>
+      chunks.flatMap((chunk) =>
+        chunk.searches
+          .flatMap((search) => pick(search, chunk))
           .filter(
             (remark) =>
-              (listings.find(({ file }) => file.path === remark.path) ?? listings[0])?.file.path === path,
+              (chunk.listings.find(({ file }) => file.path === remark.path) ?? chunk.listings[0])?.file
+                .path === path,
           ),
       );
     const shown = [...snippetsFor([path], retrieved), ...chunks.flatMap(({ lookedUp }) => lookedUp)];
@@ -42,6 +46,7 @@ export async function resultsOf(
       ...(await groundsOf(first.file, shown, setup, code)),
       questions: about((search) => search.questions).map(({ rule, question }) => ({ rule, question })),
       contradictions: about((search) => search.contradictions).map(({ text }) => text),
+      requirements: about((search, { records }) => readRequirements(search.requirements, records, code)),
       sampled: first.sampled,
     });
   }

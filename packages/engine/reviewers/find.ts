@@ -11,7 +11,6 @@ import { type Inquired, type Inquiry, inquire } from "../inquiry/inquire.ts";
 import type { ReviewerRole } from "../policy/config.ts";
 import { clip, paragraphs } from "../text/lines.ts";
 import { type Candidate, recordOf } from "../tracking/candidate.ts";
-import { AnswerShape } from "./answer.ts";
 import type { Briefing } from "./briefing.ts";
 import { type Claim, type Grounded, groundClaim, readClaim } from "./claims.ts";
 import {
@@ -26,13 +25,14 @@ import {
   WALKTHROUGH_SHAPE,
   WALKTHROUGH_TASK,
 } from "./instructions.ts";
+import { REQUIREMENTS_SHAPE } from "./requirements.ts";
 
 /** An answer that neither lists findings nor asks for anything says nothing, and is not "no findings". */
 const Answer = z
   .object({
     summary: Words,
     findings: z.union([z.array(z.unknown()), z.record(z.string(), z.unknown())]).nullish(),
-    ...{ lookUps: Entries, questions: Entries, contradictions: Entries },
+    ...{ lookUps: Entries, questions: Entries, contradictions: Entries, requirements: Entries },
     // Not left a list: an answer that lists nothing is read more strictly, and a walkthrough must not change that.
     walkthrough: Entries.transform((steps) => ({ steps })),
   })
@@ -52,6 +52,7 @@ export interface Search extends Inquired {
   unread: number;
   questions: z.infer<typeof Remark>[];
   contradictions: z.infer<typeof Remark>[];
+  requirements: unknown[];
 }
 
 /** With fewer changed lines than this, a first look that finds and asks nothing has seen all there is. */
@@ -72,6 +73,7 @@ export function finderInquiry(
     leads &&
       briefing.hasIntent &&
       `"contradictions":[{"path","text":"where the diff contradicts the Intent Document"}]`,
+    leads && briefing.hasIssues && REQUIREMENTS_SHAPE,
     walks && WALKTHROUGH_SHAPE,
   ];
   const task = paragraphs(
@@ -87,7 +89,7 @@ export function finderInquiry(
     purpose: "find",
     laterPurpose: "follow-up",
     schema: Answer,
-    shape: AnswerShape,
+    shape: briefing.shape,
     system,
     start,
     shown,
@@ -180,6 +182,7 @@ export async function find(
     records: all
       .filter(isRepeat)
       .map((candidate) => recordOf(candidate, "merged", `same as: ${candidate.title}`)),
+    requirements: answers.flatMap(({ requirements }) => requirements),
     unread: claims.length - all.length,
     questions: remarks(({ questions }) => questions).filter(({ question }) => question),
     contradictions: remarks(({ contradictions }) => contradictions).filter(({ text }) => text),

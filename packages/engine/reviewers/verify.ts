@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { CandidateRecord } from "../artifact/artifact.ts";
 import { isAtLeast, isSerious } from "../artifact/finding.ts";
+import { remarksOn } from "../attachments/raised.ts";
 import type { MaskedCode } from "../code/masked-code.ts";
 import { linesApart } from "../code/quote.ts";
 import type { Snippet } from "../context/snippet.ts";
@@ -17,7 +18,7 @@ import type { Policy } from "../policy/policy.ts";
 import { digest } from "../text/digest.ts";
 import { clip, paragraphs } from "../text/lines.ts";
 import { type Candidate, recordOf } from "../tracking/candidate.ts";
-import { AnswerShape, MAX_PROSE, MAX_TITLE, severityIn, VERDICTS } from "./answer.ts";
+import { MAX_PROSE, MAX_TITLE, severityIn, VERDICTS } from "./answer.ts";
 import type { Briefing } from "./briefing.ts";
 import { groundProof } from "./ground.ts";
 import { STRICT_VERIFYING, VERIFY_SHAPE, VERIFY_TASK } from "./instructions.ts";
@@ -28,6 +29,7 @@ const Said = z.object({
   reason: Words,
   severity: Words,
   sameAs: Words,
+  raisedIn: Words,
   title: Words,
   explanation: Words,
   proof: Entries,
@@ -131,6 +133,7 @@ export async function verify(candidates: readonly Candidate[], verifying: Verify
       endLine: endLine + LINES_AROUND_PROOF,
     }));
   const exhibit = await lookUp(cited.slice(0, 12), code, briefing.shown, PROOF_TOKENS);
+  const remarks = remarksOn(code.attachments, candidates);
   const task = paragraphs(
     exhibit.text,
     fenced("Candidates", [...byId].map(describe).join("\n")),
@@ -138,10 +141,11 @@ export async function verify(candidates: readonly Candidate[], verifying: Verify
     VERIFY_TASK,
     candidates.some(({ path }) => settingsFor(policy, path).severity === "strict") && STRICT_VERIFYING,
     VERIFY_SHAPE,
+    remarks.text,
   );
   const { failure, answers, lookedUp } = await inquire(
     {
-      ...{ purpose: "verify", model: "verifier", schema: Answer, shape: AnswerShape },
+      ...{ purpose: "verify", model: "verifier", schema: Answer, shape: briefing.shape },
       ...{ system, start, task, reach, after, shown: withSnippets(briefing.shown, exhibit.snippets) },
       hear: ({ verdicts }, willLookUp) =>
         rulings.hear(
@@ -198,6 +202,7 @@ export async function verify(candidates: readonly Candidate[], verifying: Verify
         proof: proof.length > 0 ? proof : candidate.proof,
         reason: said.reason || "the verifier kept it",
         sameAs: [said.sameAs, ...groupOf(id, links)].flatMap(fingerprintOf)[0],
+        raised: remarks.raisedIn(said.raisedIn, candidate),
         group: nameOf(id),
         differsFrom: isJudged(id, said)
           ? [...[...known.keys()].flatMap(fingerprintOf), ...[...byId.keys()].map(nameOf)]

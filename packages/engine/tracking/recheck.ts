@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { isSerious, MODEL_SOURCE } from "../artifact/finding.ts";
+import { showFor, showShared } from "../attachments/show.ts";
 import type { ChangedFile } from "../change/change.ts";
 import { carryLine } from "../change/hunks.ts";
 import { fileTable } from "../code/file-table.ts";
@@ -136,6 +137,11 @@ async function ask(items: readonly Item[], rechecking: Rechecking): Promise<(Rec
   const task = paragraphs(
     fenced("Every changed file", fileTable(code.change.files)),
     fenced("Patches against the target branch that are new since the last check", patches(items, code)),
+    showShared(code.attachments),
+    showFor(
+      code.attachments,
+      items.map(({ place }) => place.path),
+    ),
     fenced("Findings", items.map((item, index) => describe(idOf(index), item, code)).join("\n")),
     TASK,
   );

@@ -3,7 +3,8 @@ import { paragraphs } from "@riffle/engine/text/lines";
 import * as z from "zod";
 import { CHECK_NAME } from "../forge.ts";
 import { NumericId, parseAnswer } from "../http/answer.ts";
-import { MAX_CHECKS, type SurroundingReads, tailOf } from "../surroundings.ts";
+import { tailOf } from "../http/log-tail.ts";
+import { MAX_CHECKS, type SurroundingReads } from "../surroundings.ts";
 import { graphql } from "./graphql.ts";
 import type { Session } from "./session.ts";
 

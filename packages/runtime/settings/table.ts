@@ -1,5 +1,6 @@
 // Each setting is declared once, here, in resources.ts or in its forge's descriptor. The parsing, each function's
 // environment and secrets on AWS, and docs/settings.md (`npm run reference`) all follow from the declaration.
+import { RepositoryName } from "@riffle/engine/policy/central-config";
 import { ModelSettings } from "@riffle/models/settings";
 import { commaList, FOR_A_GATEWAY, HEADERS, named, SECRET, setting, Text } from "@riffle/platforms/settings";
 import * as z from "zod";
@@ -7,6 +8,20 @@ import { PolicyAddress } from "./policy-address.ts";
 
 const { shape: model } = ModelSettings;
 const Count = z.coerce.number("expected a whole number").int().positive();
+
+const RepositoryGroups = z
+  .string()
+  .transform((text) =>
+    text
+      .split(/[;\n]/)
+      .map(commaList)
+      .filter(({ length }) => length > 0),
+  )
+  .pipe(
+    z.array(
+      z.array(RepositoryName).min(2, "expected two or more names in a group, with commas between them"),
+    ),
+  );
 
 function prices(text: string) {
   const [input, output, cachedInput, cacheWrite] = commaList(text).map(Number);
@@ -113,6 +128,10 @@ export const ReviewSettings = BudgetSettings.extend({
   RIFFLE_POLICY_REPOSITORY: setting(
     PolicyAddress.optional(),
     "The repository that holds the [central policy](central-policy.md), such as `acme/policy` or `gitlab:acme/policy`. Outside AWS, also a folder such as `./policy`",
+  ),
+  RIFFLE_RELATED_REPOSITORIES: setting(
+    RepositoryGroups.optional(),
+    "Groups of [repositories that use one another's code](surroundings.md#other-repositories): `acme/api,acme/web;acme/sdk,acme/cli`",
   ),
   RIFFLE_DEFAULT_CONFIG: setting(Text, "Defaults for every repository, as its configuration's YAML or JSON"),
 });
