@@ -288,3 +288,22 @@ test.runIf(process.platform === "linux")("an untracked file with a Latin-1 name 
     verdict: "changes-needed",
   });
 });
+
+test("--also follows a renamed export into another checkout, and explain lists the use", async () => {
+  useModel();
+  const repo = gitFolder(START);
+  repo.write({ "fee.js": START["fee.js"].replace("computeFee", "feeOf") });
+  const till = gitFolder({ ".riffle.yaml": "security: {redact: {denyFiles: [vault.js]}}\n" });
+  till.write({ "pay.js": "pay(computeFee(order));\n", "vault.js": "hide(computeFee(1));\n" });
+  const { runId, attachments } = await json(repo.root, "--also", till.root, "--also", till.root);
+  expect(attachments).toMatchObject([{ name: expect.stringMatching(/:pay\.js$/), path: "fee.js" }]);
+  expect(model.calls.at(-1).text).toContain("pay(computeFee(order))");
+  expect((await riffle("explain", runId)).stdout).toMatch(/Surroundings\n +usage .*:pay\.js, for fee\.js/);
+  for (const [path, message] of [
+    [join(till.root, "nowhere"), "does not exist"],
+    [repo.root, "is the repository under review"],
+    [scratchFolder(), "repository"],
+  ])
+    await expect(json(repo.root, "--also", path)).rejects.toThrow(message);
+  await expect(json("http://127.0.0.1/a/b/pull/1", "--also", till.root)).rejects.toThrow("with a URL");
+});

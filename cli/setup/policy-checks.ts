@@ -1,4 +1,4 @@
-import { centralErrors } from "@riffle/engine/policy/central";
+import { centralErrors, centralParts } from "@riffle/engine/policy/central";
 import { describeProblem } from "@riffle/engine/policy/report";
 import { count } from "@riffle/engine/text/count";
 import { attempt, type Diagnosis, fail, ok, warn } from "@riffle/platforms/admin/diagnosis";
@@ -8,12 +8,13 @@ import { type CentralSource, centralSource, readCentral } from "@riffle/review/c
 import { forgeSettings } from "@riffle/runtime/settings/forges";
 import { type Environment, parseSettings } from "@riffle/runtime/settings/parse";
 import { CentralSettings } from "@riffle/runtime/settings/table";
+import { diagnoseNames } from "./related-checks.ts";
 
 const SUBJECT = "Central policy";
 const FIX =
   "Check RIFFLE_POLICY_REPOSITORY, and let Riffle read it: add it to the App's installation, or use a token that covers it, such as a group's.";
 
-async function diagnoseSource(source: CentralSource): Promise<Diagnosis[]> {
+async function diagnoseSource(source: CentralSource, environment: Environment): Promise<Diagnosis[]> {
   const subject = "folder" in source ? SUBJECT : `${SUBJECT} on ${source.forge}`;
   const { files, fault = "" } = await readCentral(source);
   if (!files) return [fail(subject, fault, FIX)];
@@ -21,6 +22,7 @@ async function diagnoseSource(source: CentralSource): Promise<Diagnosis[]> {
   const found = (await centralErrors(files)).map((error) => fail(subject, describeProblem(error), meanwhile));
   if (files.length === 0) found.push(warn(subject, "holds no policy file", "Run riffle init in it."));
   if (found.length === 0) found.push(ok(subject, count(files.length, "valid file")));
+  found.push(...(await diagnoseNames((await centralParts(files)).settings?.related ?? [], environment)));
   if ("folder" in source) return found;
   const { forges, forge, path } = source;
   const branch = await forges.open(await forges.find(forge, path), "read").readBranch();
@@ -33,10 +35,10 @@ export function diagnosePolicy({ environment }: { environment: Environment }): P
   return attempt(SUBJECT, FIX, async () => {
     const address = parseSettings(CentralSettings, environment).RIFFLE_POLICY_REPOSITORY;
     if (!address) return [];
-    if ("folder" in address) return diagnoseSource(address);
+    if ("folder" in address) return diagnoseSource(address, environment);
     const settings = forgeSettings(environment);
     const names = address.forge ? [address.forge] : ForgeName.options.filter((name) => settings[name]);
     const sources = names.map((forge) => centralSource(address, createForges(settings), forge));
-    return (await Promise.all(sources.map(diagnoseSource))).flat();
+    return (await Promise.all(sources.map((source) => diagnoseSource(source, environment)))).flat();
   });
 }

@@ -13,14 +13,14 @@ export type RelatedSource = Pick<ReviewDependencies, "forges" | "store" | "polic
 const MAX_RELATED = 10;
 
 /** Only the operator and the central policy relate repositories: a repository cannot grant itself another's code. */
-export function relatedNames(own: string, groups: readonly string[][], central: readonly string[]): string[] {
+function relatedNames(own: string, groups: readonly string[][], central: readonly string[]): string[] {
   const lower = (names: readonly string[]) => names.map((name) => name.toLowerCase());
   const named = groups.map(lower).filter((group) => group.includes(own.toLowerCase()));
   return [...new Set([...named.flat(), ...lower(central)])].filter((name) => name !== own.toLowerCase());
 }
 
 /** Nothing, if some reader of `forge`'s changes may not read its code. */
-export async function findReadable(forge: ForgeReader, name: string, forges: RelatedSource["forges"]) {
+async function findReadable(forge: ForgeReader, name: string, forges: RelatedSource["forges"]) {
   const other = forges.open(await forges.find(forge.ref.forge, name), "read");
   const [audience, readers] = await Promise.all([other.audienceOf("code"), forge.audienceOf("changes")]);
   return isOpenTo(audience, readers) ? other : undefined;

@@ -19,6 +19,7 @@ const RUNNER_MARKS =
   /^\uFEFF?\d{4}-\d\d-\d\dT[\d:.]+Z (?:[\da-f]{2}[OE][ +])?|section_(?:start|end):\d+:\S*/gm;
 const TROUBLE = /error|\bfail|panic|exception|traceback|fatal|assert|[✗✕×]/i;
 const MAX_LINE_LENGTH = 300;
+const LAST_LINES = 40;
 const [LINES_BEFORE, LINES_AFTER] = [3, 8];
 
 /** Colours and time stamps would hide a secret from the masking, so they go first. */
@@ -53,7 +54,7 @@ function excerpt(log: string, { query, startLine, endLine }: Asked, maxTokens: n
     ? all.slice(startLine - 1, endLine ?? undefined)
     : query
       ? around
-      : [...around, ...all.toReversed()];
+      : [...around, ...all.slice(-LAST_LINES).reverse()];
   const rows = new Map<number, string>();
   let left = maxTokens;
   for (const at of new Set(wanted)) {

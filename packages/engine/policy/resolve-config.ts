@@ -125,7 +125,7 @@ export function readCentralSettings(document: PolicyDocument, subject: Subject |
     return { ...layer, assignments: layer.assignments.filter(({ key }) => !others.includes(key)) };
   });
   const isSubject = (name: string) => name.toLowerCase() === subject?.name.toLowerCase();
-  const related = (top.value?.related ?? []).filter((group) => group.some(isSubject)).flat();
+  const related = (top.value?.related ?? []).filter((group) => !subject || group.some(isSubject)).flat();
   return { layers, locks, related: [...new Set(related)].filter((name) => !isSubject(name)) };
 }
 

@@ -9,19 +9,14 @@ import { PolicyAddress } from "./policy-address.ts";
 const { shape: model } = ModelSettings;
 const Count = z.coerce.number("expected a whole number").int().positive();
 
-const RepositoryGroups = z
-  .string()
-  .transform((text) =>
-    text
+const RepositoryGroups = z.preprocess(
+  (text) =>
+    String(text)
       .split(/[;\n]/)
       .map(commaList)
       .filter(({ length }) => length > 0),
-  )
-  .pipe(
-    z.array(
-      z.array(RepositoryName).min(2, "expected two or more names in a group, with commas between them"),
-    ),
-  );
+  z.array(z.array(RepositoryName).min(2, "expected two or more names in a group, with commas between them")),
+);
 
 function prices(text: string) {
   const [input, output, cachedInput, cacheWrite] = commaList(text).map(Number);
@@ -137,6 +132,7 @@ export const ReviewSettings = BudgetSettings.extend({
 });
 
 export const CentralSettings = ReviewSettings.pick({ RIFFLE_POLICY_REPOSITORY: true });
+export const RelatedSettings = ReviewSettings.pick({ RIFFLE_RELATED_REPOSITORIES: true });
 
 /** What `infra/settings.ts` decides for a deployment, `riffle serve` reads from here. */
 export const ServerSettings = z.object({
