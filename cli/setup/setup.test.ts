@@ -352,3 +352,19 @@ test.each(["github", "gitlab"])("setup and doctor check the central policy on %s
     expect.stringMatching(/^warn.*is not protected/),
   ]);
 });
+
+test.each(["github", "gitlab"])("doctor checks related repositories on %s", async (forge) => {
+  const { sim, riffle, url, connect } = await (forge === "gitlab" ? gitlabScene() : scene(forge));
+  const command = connect ?? `setup github --url ${url} --org acme`;
+  await riffle(`${command} --policy-repository acme/policy`, sim.env.GITLAB_TOKEN);
+  const files = { ".riffle.yaml": "related: [acme/policy, acme/typo]" };
+  sim.createRepository({ path: "acme/policy", files });
+  const checked = async () => (await riffle("doctor")).output.match(/^.*Related repositor.*$/gm);
+  expect(await checked()).toEqual([
+    expect.stringMatching(/^ok.*acme\/policy: private/),
+    expect.stringMatching(/^warn.*acme\/typo/),
+  ]);
+  vi.stubEnv("RIFFLE_RELATED_REPOSITORIES", "acme/api acme/web");
+  expect(await checked()).toContainEqual(expect.stringMatching(/^fail.*RIFFLE_RELATED_REPOSITORIES/));
+  vi.stubEnv("RIFFLE_RELATED_REPOSITORIES", undefined);
+});

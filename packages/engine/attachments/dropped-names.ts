@@ -65,7 +65,7 @@ function useOf(name: string): Pick<DroppedName, "words" | "use"> {
 export function droppedNames(
   files: readonly ChangedFile[],
   own: Snapshot,
-  { maskFile }: Redactor,
+  { mask }: Redactor,
 ): DroppedName[] {
   const dropped = files.flatMap(({ path, hunks, oldLines, newLines }) => {
     if (!["source", "config"].includes(fileType(path)) || linesOf(hunks, "removed").length === 0) return [];
@@ -74,7 +74,7 @@ export function droppedNames(
       ["removed", oldLines, 1],
       ["added", newLines, -1],
     ] as const) {
-      const masked = maskFile(path, side.join("\n"))
+      const masked = mask(side.join("\n"), path)
         .replace(/<REDACTED:\w+>/g, "")
         .split("\n");
       for (const { oldLine, newLine } of linesOf(hunks, kind).slice(0, MAX_LINES)) {

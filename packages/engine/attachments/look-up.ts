@@ -100,7 +100,10 @@ export async function lookUpOutside(
     answerLookUps({ ...index, lookUps, shown: new Map(), maxTokens }),
   );
   if (!found) return "The repository could not be read, which proves nothing.";
-  const snippets = found.snippets.map((snippet) => ({ ...snippet, path: `${other.name}:${snippet.path}` }));
+  const snippets = found.snippets.map((snippet) => ({
+    ...snippet,
+    path: redactor.mask(`${other.name}:${snippet.path}`),
+  }));
   for (const { path: name, tokens } of snippets)
     attachments.records.push({ kind: "usage", name, tokens, state: "looked-up" });
   return paragraphs(formatSnippets(snippets), ...found.notes);

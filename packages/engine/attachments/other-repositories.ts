@@ -13,7 +13,7 @@ import type { DroppedName } from "./dropped-names.ts";
 interface Index {
   snapshot: Snapshot;
   /** Its own team's masking, and then that of the change's. */
-  mask(text: string): string;
+  mask: Redactor["mask"];
 }
 
 export interface OtherRepository {
@@ -32,7 +32,8 @@ export function openOther(
     const { mask, ...source } = await open();
     const snapshot = await openSnapshot(source);
     if (!snapshot.complete) onGap(`Only a part of ${name} is indexed.`);
-    return { snapshot, mask: memoized((text: string) => ours.mask(mask(text))) };
+    const maskIn = memoized((path?: string) => memoized((text: string) => ours.mask(mask(text, path), path)));
+    return { snapshot, mask: (text, path) => maskIn(path)(text) };
   }
   return {
     name,
@@ -64,7 +65,7 @@ async function usagesIn(
     .map(async (holder): Promise<Attachment[]> => {
       const isUse = (line: string) => use.test(line.slice(0, 1000));
       const text = (await sources.text(holder)) ?? "";
-      const lines = splitLines(text).some(isUse) ? splitLines(mask(text)) : [];
+      const lines = splitLines(text).some(isUse) ? splitLines(mask(text, holder)) : [];
       const around = lines
         .flatMap((line, at) =>
           isUse(line) ? { startLine: Math.max(0, at - LINES_AROUND), endLine: at + LINES_AROUND } : [],

@@ -25,7 +25,7 @@ export interface RelatedRepository {
     cache: Cache;
     commit: string;
     isDenied(path: string): boolean;
-    mask(text: string): string;
+    mask(text: string, path?: string): string;
   }>;
 }
 
