@@ -27,6 +27,7 @@ export const review = tool({
   description:
     "Reviews the branch's committed and uncommitted work with Riffle's model, and remembers the findings. Act on suggestedLoopSignal.",
   input: AgentSelection.extend({
+    focus: Selection.shape.focus,
     dryRun: z.boolean().optional().describe("Call no model and remember nothing"),
   }),
   readOnly: false,
@@ -36,6 +37,7 @@ export const review = tool({
     const { runId, status, statusReason, verdict, suggestedLoopSignal, summary, questions, usage } = artifact;
     return {
       ...{ runId, status, statusReason, verdict, suggestedLoopSignal, summary, questions },
+      walkthrough: artifact.walkthrough,
       findings: artifact.findings.map(({ anchor: _, ...finding }) => finding),
       fixed: artifact.earlier
         .filter(({ standing, outcome }) => standing === "open" && outcome === "fixed")

@@ -2,7 +2,7 @@ import type { Artifact } from "@riffle/engine/artifact/artifact";
 import { printableJson } from "./printable.ts";
 import type { Colors } from "./terminal.ts";
 
-export const FORMATS = ["text", "markdown", "json", "sarif", "codequality"] as const;
+export const FORMATS = ["text", "markdown", "json", "sarif", "codequality", "prompt"] as const;
 export type Format = (typeof FORMATS)[number];
 
 export async function formatArtifact(artifact: Artifact, format: Format, colors: Colors): Promise<string> {
@@ -11,6 +11,8 @@ export async function formatArtifact(artifact: Artifact, format: Format, colors:
       return (await import("./text.ts")).renderText(artifact, colors);
     case "markdown":
       return (await import("@riffle/engine/render/markdown")).renderMarkdown(artifact);
+    case "prompt":
+      return `${(await import("@riffle/engine/render/prompt")).renderPrompt(artifact)}\n`;
     case "json":
       return printableJson(`${JSON.stringify(artifact, null, 2)}\n`);
     case "sarif":

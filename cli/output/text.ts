@@ -25,11 +25,23 @@ export function renderText(
   );
   const text = paragraphs(
     printableLine(artifact.summary),
+    walkthroughText(artifact, colors),
     ...findings,
     ...sections,
     resultText(artifact, colors),
   );
   return `${text}\n`;
+}
+
+function walkthroughText({ walkthrough }: Artifact, colors: Colors): string {
+  const steps = walkthrough.flatMap(({ purpose, paths, attention }, index) => [
+    `${index + 1}. ${printableLine(purpose)}`,
+    `   ${colors.dim(printableLine(clip(paths.join(", "), FRAME_WIDTH)))}`,
+    ...attention.map(
+      ({ path, line, why }) => `   ${printableLine(`Look at ${path}${line ? `:${line}` : ""}: ${why}`)}`,
+    ),
+  ]);
+  return steps.length > 0 ? [colors.bold("Walkthrough"), ...steps].join("\n  ") : "";
 }
 
 function findingText(finding: Finding, state: string, colors: Colors): string {

@@ -3,6 +3,7 @@ import { PRIORITY, Severity } from "@riffle/engine/artifact/finding";
 import { PermanentError } from "@riffle/engine/errors";
 import { ReviewerRole } from "@riffle/engine/policy/config";
 import { PHASES } from "@riffle/engine/policy/policy";
+import { MAX_FOCUS } from "@riffle/engine/review-request";
 import { commaList } from "@riffle/platforms/settings";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import * as z from "zod";
@@ -16,6 +17,7 @@ export const Selection = z.object({
   diff: z.string().optional(),
   also: z.array(z.string()).optional(),
   reviewers: z.union([z.literal("auto"), z.array(ReviewerRole)]).optional(),
+  focus: z.string().optional().describe("What the reviewers should look hardest at"),
   phase: z.enum(PHASES).optional(),
   skillSet: z.string().optional(),
   context: z.array(z.string()).optional(),
@@ -52,6 +54,12 @@ function severity(text: string): Severity {
   return found;
 }
 
+function focus(text: string): string {
+  if (!text.trim() || text.length > MAX_FOCUS)
+    throw new InvalidArgumentError(`Give 1 to ${MAX_FOCUS} characters.`);
+  return text.trim();
+}
+
 function saved(text: string, earlier: ReviewOptions["save"] = []): ReviewOptions["save"] {
   const format = FORMATS.find((name) => text.startsWith(`${name}=`) && text !== `${name}=`);
   if (!format) throw new InvalidArgumentError(`Write FORMAT=FILE, with one of ${FORMATS.join(", ")}.`);
@@ -80,6 +88,7 @@ export function addSelectionOptions(command: Command): Command {
       "another checkout that uses this one's code; may be repeated",
       (path, earlier: string[] = []) => [...earlier, path],
     )
+    .option("--focus <text>", "what the reviewers should look hardest at", focus)
     .addOption(new Option("--phase <phase>", "use the skills of this phase").choices(PHASES))
     .option("--skill-set <name>", "use the skills of this set")
     .option("--context <names>", "the inputs that skills may rely on", collect)

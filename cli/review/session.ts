@@ -46,6 +46,7 @@ export async function startSession(invocation: Invocation) {
     tokenBudget: budgets.RIFFLE_REVIEW_TOKENS,
     checksOnly: dryRun ? DRY_RUN : settings ? undefined : "no model is configured: set RIFFLE_MODEL",
     rehearse: dryRun,
+    focus: invocation.focus,
     afresh: afresh ? runId : undefined,
     skills: { phase, skillSet, context, dependencies: dependency },
   } satisfies Partial<ReviewRequest>;

@@ -2,13 +2,13 @@ import type { Artifact } from "@riffle/engine/artifact/artifact";
 import { LEFT_THE_CHANGE } from "@riffle/engine/artifact/finding";
 import { hasGateWarning, summaryBody, threadBody } from "@riffle/engine/lifecycle/bodies";
 import { type Conclusion, concludeReview } from "@riffle/engine/lifecycle/conclusion";
-import { readHistory } from "@riffle/engine/lifecycle/history";
+import { ownThread, readHistory } from "@riffle/engine/lifecycle/history";
 import type { Applied } from "@riffle/engine/lifecycle/ledger";
 import type { SummaryMarker, ThreadMarker } from "@riffle/engine/lifecycle/marker";
 import { type Reconciliation, reconcile } from "@riffle/engine/lifecycle/reconcile";
 import { type ForgeSyntax, renderThread } from "@riffle/engine/render/finding";
 import { FORGES } from "@riffle/platforms/descriptors";
-import type { ForgeChange } from "@riffle/platforms/forge";
+import type { ForgeChange, ForgeReader } from "@riffle/platforms/forge";
 import { linesUrl } from "@riffle/platforms/urls";
 import { setCheck, warnOfGate, whyUnenforced } from "./check.ts";
 import { converge } from "./converge.ts";
@@ -50,7 +50,7 @@ export function publishReview(
         suggestionFence: FORGES[forge.ref.forge].suggestionFence,
         linkTo: (place) => linesUrl(forge.ref.forge, change.url, { ...place, commit: head }),
       };
-      const applied = await applyToThreads(plan, change, syntax, writer);
+      const applied = await applyToThreads(plan, change, syntax, writer, forge);
       await writer.ensureSummary(
         history.summary,
         summaryBody(plan, history, applied, { override, check: conclusion, syntax }),
@@ -83,6 +83,7 @@ async function applyToThreads(
   change: ForgeChange,
   syntax: ForgeSyntax,
   writer: Writer,
+  forge: ForgeReader,
 ): Promise<Applied> {
   const threads = post.flatMap((finding) => {
     const { fingerprint, anchor } = finding;
@@ -104,5 +105,9 @@ async function applyToThreads(
     const resolved = resolve === undefined ? thread.resolved : await writer.setResolved(thread, resolve);
     changed.set(fingerprint, { marker: marker ?? tracked.marker, resolved });
   }
-  return { posted: new Set(posted), changed };
+  // GitHub's answer to a review does not name its comments, so their links take a read.
+  const now = posted.length > 0 ? (await forge.readDiscussion(change.number)).threads : [];
+  const own = now.flatMap((thread) => ownThread(thread) ?? []);
+  const linkOf = (key: string) => own.find(({ marker }) => marker.finding.fingerprint === key)?.holder.url;
+  return { posted: new Map(posted.map((key) => [key, linkOf(key)])), changed };
 }

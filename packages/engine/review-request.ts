@@ -8,6 +8,8 @@ import type { ModelRequest, Models } from "./ports/model.ts";
 import type { Repository } from "./ports/repository.ts";
 import type { Surroundings } from "./ports/surroundings.ts";
 
+export const MAX_FOCUS = 1000;
+
 export interface ReviewRequest {
   /** Names the pull request, merge request or local branch. Results are reused only under the same id. */
   changeId: string;
@@ -31,7 +33,7 @@ export interface ReviewRequest {
   rehearse?: boolean | undefined;
   /** Reuses nothing from reviews that carried another value, or none. A resumed run passes the same one. */
   afresh?: string | undefined;
-  /** What the finders should look hardest at. Every file is read again for it. */
+  /** What the finders should look hardest at. Files that were not read with it are read again. */
   focus?: string | undefined;
   /** Shows the model the diff alone, to measure what context adds. */
   withoutContext?: boolean | undefined;

@@ -16,7 +16,7 @@ import { policyReport } from "./policy/report.ts";
 import { reusableResults } from "./reuse/file-results.ts";
 import { readMemo, writeMemo } from "./reuse/memo.ts";
 import { verdictsOf } from "./reuse/verdicts.ts";
-import { type ReviewPorts, type ReviewRequest, tokenBudgetOf } from "./review-request.ts";
+import { MAX_FOCUS, type ReviewPorts, type ReviewRequest, tokenBudgetOf } from "./review-request.ts";
 import { briefer } from "./reviewers/briefing.ts";
 import { runChecks } from "./reviewers/checks/run-checks.ts";
 import { accountFor, resultsOf } from "./reviewers/coverage.ts";
@@ -24,7 +24,9 @@ import * as instructions from "./reviewers/instructions.ts";
 import { retrieveRelated } from "./reviewers/related-code.ts";
 import { mergeRequirements } from "./reviewers/requirements.ts";
 import { openingsOf, runTeam } from "./reviewers/team.ts";
+import { outlineOf, walkthroughOf } from "./reviewers/walkthrough.ts";
 import { digest } from "./text/digest.ts";
+import { clip } from "./text/lines.ts";
 import { matchCandidates } from "./tracking/match.ts";
 import { decideOutcomes } from "./tracking/outcomes.ts";
 import { recheck } from "./tracking/recheck.ts";
@@ -40,8 +42,7 @@ const RESUMABLE = ["throttled", "stopped", "unanswered"];
  * cache is thrown.
  */
 export async function review(request: ReviewRequest, ports: ReviewPorts): Promise<Artifact> {
-  const { changeId, runId, diff, policy, skills, withoutContext = false, focus, plainAuthor } = request;
-  const afresh = request.afresh ?? (focus ? digest(focus) : undefined);
+  const { changeId, runId, diff, policy, skills, withoutContext = false, afresh, plainAuthor } = request;
   const { cache, models } = ports;
   const startedAt = new Date();
   const meter = new Meter();
@@ -84,7 +85,10 @@ export async function review(request: ReviewRequest, ports: ReviewPorts): Promis
     [intent?.report.assumptions, intent?.report.unverified],
   );
   const isAfresh = afresh !== undefined && afresh !== memo?.afresh;
+  const focus = request.focus && clip(mask(request.focus), MAX_FOCUS);
+  const focusKey = focus && digest(focus);
   const reused = await reusableResults(reviewable, isAfresh ? undefined : memo, setup, code);
+  for (const [path, result] of reused) if (focus && result.focus !== focusKey) reused.delete(path);
   const pending = reviewable.filter(({ path }) => !reused.has(path));
   const files = gateway || request.rehearse ? pending : [];
   const plan = await stage("plan", () => planReview({ files, code, policy, tokenBudget, withoutContext }));
@@ -109,6 +113,7 @@ export async function review(request: ReviewRequest, ports: ReviewPorts): Promis
     skills,
     mayLookUp,
     focus,
+    steps: reused.size > 0 ? memo?.outline?.steps : undefined,
     intent: intent?.text,
     snippets: related.snippets,
     tracked: known.tracked,
@@ -158,7 +163,7 @@ export async function review(request: ReviewRequest, ports: ReviewPorts): Promis
   );
   const lastReviewed = new Map(memo?.files);
   const lastReviewedAt = (path: string) =>
-    isAfresh ? undefined : memo ? lastReviewed.get(path)?.head : request.lastReviewedHead;
+    isAfresh || focus ? undefined : memo ? lastReviewed.get(path)?.head : request.lastReviewedHead;
   const wholeChange = !checksOnly && !isUnfinished(account.status);
   const outcomes = await stage("findings", () =>
     decideOutcomes(
@@ -169,7 +174,9 @@ export async function review(request: ReviewRequest, ports: ReviewPorts): Promis
     ),
   );
 
+  for (const result of reviewed.values()) result.focus = focusKey;
   const results = [...reused, ...reviewed];
+  const outline = outlineOf(chunks, memo?.outline, (path) => reused.has(path), code);
   const said = chunks.flatMap(({ searches }) => searches).find((search) => search.summary)?.summary;
   const summary = (reused.size > pending.length ? memo?.summary || said : said || memo?.summary) ?? "";
   if (gateway && !RESUMABLE.includes(gateway.interruption?.cause ?? "")) {
@@ -184,6 +191,7 @@ export async function review(request: ReviewRequest, ports: ReviewPorts): Promis
       head: diff.head,
       afresh: afresh ?? memo?.afresh,
       summary,
+      outline,
       files: results,
       findings: outcomes.standing,
       verdicts,
@@ -211,6 +219,8 @@ export async function review(request: ReviewRequest, ports: ReviewPorts): Promis
     change: { id: changeId, title: mask(diff.title), url: request.url, base: diff.base, head: diff.head },
     interruption: isUnfinished(account.status) ? gateway?.interruption : undefined,
     summary,
+    walkthrough: walkthroughOf(outline, code),
+    focus: gateway && focus,
     model: gateway && models?.main.name,
     plan: { ...guidance.report, ...describePlan(plan), tokenBudget },
     candidates: [

@@ -76,6 +76,15 @@ export const ARTIFACT_VERSION = 1;
 
 export const OpenQuestion = z.object({ rule: z.string(), question: z.string() });
 
+export const WalkthroughStep = z.object({
+  purpose: z.string(),
+  paths: z.array(z.string()),
+  attention: z
+    .array(z.object({ path: z.string(), line: z.int().optional(), why: z.string() }))
+    .describe("Places that deserve a person's eyes. They are no findings"),
+});
+export type WalkthroughStep = z.infer<typeof WalkthroughStep>;
+
 export const Artifact = z.object({
   version: z.literal(ARTIFACT_VERSION),
   runId: z.string(),
@@ -102,6 +111,11 @@ export const Artifact = z.object({
     "NO_SIGNAL",
   ]),
   summary: z.string().describe("What the change does"),
+  walkthrough: z
+    .array(WalkthroughStep)
+    .default([])
+    .describe("Every changed file, in reading order. Empty for a tiny change, or if the model gave none"),
+  focus: z.string().optional().describe("What the reviewers were asked to look hardest at"),
   model: z.string().optional(),
   plan: Plan,
   policy: PolicyReport,

@@ -82,12 +82,20 @@ export class Gateway {
       if ("failure" in answer) return answer;
       calls.push(answer.usage);
       this.meter.count(request.purpose, answer.usage, after + calls.length, model.prices);
-      return BAD_ENDINGS[answer.ending] ?? answer;
+      const failure = BAD_ENDINGS[answer.ending];
+      return (failure?.failure === "too-large" && this.#salvaged(question, answer)) || failure || answer;
     });
     if ("value" in reply) await saved?.write({ text: JSON.stringify(reply.value), turns, calls });
     else if (reply.failure !== "interrupted")
       await saved?.write({ text: "", failure: reply, turns: [], calls });
     return { ...reply, turns, depth: after + calls.length };
+  }
+
+  #salvaged({ salvage, schema }: Question<unknown>, answer: ModelAnswer): ModelAnswer | undefined {
+    const text = salvage?.(answer.text);
+    return text && "value" in parseModelAnswer(text, schema, this.#options.mask)
+      ? { ...answer, text }
+      : undefined;
   }
 
   /** Adds what is said to `turns`. */
@@ -98,9 +106,13 @@ export class Gateway {
   ): Promise<{ value: T } | Failure> {
     const { mask } = this.#options;
     for (;;) {
-      const answer = await call(this.requestFor({ ...question, turns: [...question.turns, ...turns] }));
+      let answer = await call(this.requestFor({ ...question, turns: [...question.turns, ...turns] }));
       if ("failure" in answer) return answer;
-      const parsed = parseModelAnswer(answer.text, question.schema, mask);
+      let parsed = parseModelAnswer(answer.text, question.schema, mask);
+      if ("problem" in parsed) {
+        answer = this.#salvaged(question, answer) ?? answer;
+        parsed = parseModelAnswer(answer.text, question.schema, mask);
+      }
       turns.push({ role: "assistant", text: mask(answer.text) || "(nothing)", reasoning: answer.reasoning });
       if ("value" in parsed) return parsed;
       if (turns.length > 1) return { failure: "invalid", reason: "the model's answer was not valid, twice" };

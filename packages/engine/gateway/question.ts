@@ -8,6 +8,8 @@ export interface Question<T> extends Pick<ModelRequest, "purpose" | "system" | "
   schema: z.ZodType<T>;
   /** What the provider is told to produce, if not `schema`. It must not vary within a conversation, or the cache is lost. */
   shape?: z.ZodType;
+  /** The part of a broken or cut-off answer that can stand for the whole, if there is one. */
+  salvage?(answer: string): string | undefined;
   /** The main model by default. */
   model?: "main" | "verifier";
   maxOutputTokens?: number;

@@ -73,13 +73,10 @@ export function summaryBody(
     ledger: ledgerOf(recorded, history, applied),
   });
 
-  const threads = new Map([...history.threads].map(([key, { thread }]) => [key, thread.comments[0]?.url]));
-  // A new thread's link would take another read. Leaving it out always keeps a repeated publish free of edits.
-  for (const { fingerprint, state } of findings) {
-    if (applied.posted.has(fingerprint) || (state === "new" && threads.has(fingerprint))) {
-      threads.set(fingerprint, undefined);
-    }
-  }
+  const threads = new Map([
+    ...[...history.threads].map(([key, { thread }]) => [key, thread.comments[0]?.url] as const),
+    ...applied.posted,
+  ]);
   const maxLength = MAX_COMMENT_LENGTH - MAX_NOTICE_LENGTH - marker.length;
   return compose(
     marker,
@@ -90,6 +87,7 @@ export function summaryBody(
         override,
         linkTo: syntax.linkTo,
         howToResume: HOW_TO_RESUME,
+        withPrompt: true,
         maxLength,
       }),
     ),

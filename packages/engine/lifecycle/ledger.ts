@@ -6,7 +6,8 @@ import { type LedgerEntry, type SummaryMarker, type ThreadMarker, writeMarker } 
 
 /** What a publish has done to the threads, by fingerprint. */
 export interface Applied {
-  posted: ReadonlySet<string>;
+  /** With the link to each, unless the forge does not show it yet. */
+  posted: ReadonlyMap<string, string | undefined>;
   changed: ReadonlyMap<string, { marker: ThreadMarker; resolved: boolean }>;
 }
 

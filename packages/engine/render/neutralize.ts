@@ -52,6 +52,11 @@ export function fence(value: string, info?: string): string {
   return serialize([{ type: "code", lang: info, value }]);
 }
 
+/** Untrusted text in a block with a copy button. Older GitLab versions run a quick action even there. */
+export function copyable(text: string): string {
+  return fence(text.replace(UNPRINTABLE, "").replace(/^\//gm, " /"));
+}
+
 function printable(text: string, maxLength: number): string {
   return clip(text, maxLength).replace(UNPRINTABLE, "");
 }

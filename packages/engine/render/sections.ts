@@ -8,14 +8,14 @@ import { byReason, commit, fit, type PathReason } from "./wording.ts";
 export function sections(
   { change, questions, intent, policy, plan, coverage, notes }: Artifact,
   room: number,
-): string[] {
+): { open: string[]; folds: string[] } {
   const items = (texts: string[]) => fit(texts, room, (text) => `- ${phrase(text, 500)}`);
   const files = (state: string) => coverage.filter((file) => file.state === state);
   const reasons = (entries: PathReason[]) => byReason(entries, room);
   const unusedRules = plan.rules.filter(({ state }) => state !== "used");
   const staleness = intent?.stale ? " (written for an earlier version of the change)" : "";
 
-  return [
+  const open = [
     section(
       "Questions for the author",
       fit(questions, room, ({ rule, question }) => `- ${phrase(question, 600)} (${code(rule, 150)})`),
@@ -37,10 +37,13 @@ export function sections(
       ),
     ),
     section(`Not reviewed: ${count(files("failed").length, "file")} failed`, reasons(files("failed"))),
+  ];
+  const folds = [
     folded(`Not reviewed: ${count(files("skipped").length, "file")} skipped`, reasons(files("skipped"))),
     folded(`${count(unusedRules.length, "rule file")} did not reach the model in full`, reasons(unusedRules)),
     folded(count(notes.length, "note"), items(notes)),
   ];
+  return { open, folds };
 }
 
 export function section(heading: string, lines: string[], separator = "\n"): string {

@@ -12,8 +12,10 @@ import { paragraphs } from "../text/lines.ts";
 import { issueSections } from "./attachments.ts";
 import { type ForgeSyntax, renderFinding } from "./finding.ts";
 import { caveats, headline, type Override, riskWarnings } from "./headline.ts";
-import { code, phrase } from "./neutralize.ts";
+import { code, copyable, phrase } from "./neutralize.ts";
+import { renderPrompt } from "./prompt.ts";
 import { folded, footer, section, sections } from "./sections.ts";
+import { renderWalkthrough } from "./walkthrough.ts";
 import { fit, location } from "./wording.ts";
 
 export interface SummaryOptions {
@@ -23,12 +25,16 @@ export interface SummaryOptions {
   linkTo?: ForgeSyntax["linkTo"];
   /** Markdown that says how to go on, shown if the review did not finish. */
   howToResume?: string;
+  /** Adds the prompt for a coding agent. */
+  withPrompt?: boolean;
   /** At least 30,000 characters, which the parts of a fixed size may take. */
   maxLength: number;
 }
 
 /** Headings, and the lines that count what was left out. */
-const FRAME_LENGTH = 800;
+const FRAME_LENGTH = 1000;
+/** Kept for the prompt however many findings are shown in full. */
+const PROMPT_SHARE = 0.25;
 
 export const WHO_MAY_WAIVE =
   "Under the gate, only a maintainer or a member other than the author can waive a blocking finding: by resolving its thread, or with `/riffle dismiss`.";
@@ -47,7 +53,7 @@ function waiverText({ waiver: { how, by }, fingerprint }: WaivedFinding): string
 
 export function renderSummary(
   artifact: Artifact,
-  { threads, override, linkTo, howToResume, maxLength }: SummaryOptions,
+  { threads, override, linkTo, howToResume, withPrompt, maxLength }: SummaryOptions,
 ): string {
   const { findings, earlier, status } = artifact;
   const fixed = earlier.filter(({ standing, outcome }) => standing === "open" && outcome === "fixed");
@@ -69,15 +75,19 @@ export function renderSummary(
     ...caveats(artifact, override),
     isUnfinished(status) && howToResume,
     phrase(artifact.summary, 800),
+    artifact.focus && `**Focus:** ${phrase(artifact.focus)}`,
     earlier.length + suppressed.length > 0 && tally.length > 0 && `**Findings:** ${tally.join(" · ")}`,
   );
+  const { open, folds } = sections(artifact, maxLength / 30);
   const closing = paragraphs(
     issueSections(artifact, maxLength / 30),
-    ...sections(artifact, maxLength / 30),
-    footer(artifact),
+    ...open,
+    renderWalkthrough(artifact.walkthrough, maxLength / 8, linkTo),
   );
+  const smallPrint = paragraphs(...folds, footer(artifact));
 
-  let room = maxLength - opening.length - closing.length - FRAME_LENGTH;
+  const free = maxLength - opening.length - closing.length - smallPrint.length - FRAME_LENGTH;
+  let room = withPrompt ? free * (1 - PROMPT_SHARE) : free;
   const take = <Item>(items: Item[], share: number, render: (item: Item) => string) => {
     const lines = fit(items, room * share, render);
     room -= lines.join("\n\n").length;
@@ -99,8 +109,7 @@ export function renderSummary(
   const waivedLine = (finding: WaivedFinding) => `${line(finding)} · ${waiverText(finding)}`;
   const overruled = findings.flatMap(({ waiver, ...finding }) => (waiver ? { ...finding, waiver } : []));
 
-  return paragraphs(
-    opening,
+  const lists = paragraphs(
     section(
       "Waived",
       take(
@@ -117,6 +126,8 @@ export function renderSummary(
     section("Fixed", take(fixed, 0.15, line)),
     section(threads.size > 0 ? "Without a thread" : "Findings", take(serious, 0.9, inFull), "\n\n"),
     folded(count(remarks.length, "P4 remark"), take(remarks, 1, inFull), "\n\n"),
-    closing,
   );
+  const prompt =
+    withPrompt && findings.length > 0 ? [copyable(renderPrompt(artifact, free - lists.length))] : [];
+  return paragraphs(opening, lists, closing, folded("Prompt for a coding agent", prompt), smallPrint);
 }

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { OpenQuestion } from "../artifact/artifact.ts";
+import { OpenQuestion, WalkthroughStep } from "../artifact/artifact.ts";
 import { Requirement } from "../artifact/attachments.ts";
 import { Finding } from "../artifact/finding.ts";
 import type { Cache } from "../ports/cache.ts";
@@ -21,6 +21,8 @@ const FileResult = z.object({
   contradictions: z.array(z.string()),
   /** Set when the model read a sample of bulk data. */
   sampled: z.string().optional(),
+  /** A hash of the focus with which it was read. */
+  focus: z.string().optional(),
 });
 export type FileResult = z.infer<typeof FileResult>;
 
@@ -34,12 +36,20 @@ const Verdict = Recheck.extend({
 });
 export type Verdict = z.infer<typeof Verdict>;
 
+/** A walkthrough as it is kept. `row` counts the patch's new lines, which a rebase leaves alone; -1 is none. */
+const Outline = z.object({
+  steps: z.array(WalkthroughStep.omit({ attention: true })),
+  attention: z.array(z.object({ path: z.string(), row: z.int(), why: z.string() })),
+});
+export type Outline = z.infer<typeof Outline>;
+
 /** What the last review of a change concluded. Without it the next one costs more and says the same. */
 const Memo = z.object({
   version: z.literal(1),
   head: z.string(),
   afresh: z.string().optional(),
   summary: z.string(),
+  outline: Outline.optional(),
   files: z.array(z.tuple([z.string(), FileResult])),
   findings: z.array(z.object({ finding: Finding, dismissedAs: z.string().optional() })),
   verdicts: z.record(z.string(), Verdict),

@@ -68,6 +68,18 @@ export const SurroundedShape = AnswerShape.extend({
   ),
 });
 
+const ESSENTIAL_KEYS = [SurroundedShape, AnswerShape.shape.findings.element]
+  .flatMap(({ shape }) => Object.keys(shape))
+  .filter((key) => !["walkthrough", "summary", "path", "line"].includes(key));
+
+/** An answer that went wrong only in the walkthrough at its end, without that. */
+export function withoutWalkthrough(answer: string): string | undefined {
+  const at = answer.search(/[,}]\s*\{?\s*"walkthrough"\s*:/);
+  const [head, tail] = [answer.slice(0, at), answer.slice(at)];
+  const losesMore = new RegExp(`\\b(${ESSENTIAL_KEYS.join("|")})["']?\\s*:`).test(tail);
+  return at > 0 && /"findings"\s*:/.test(head) && !losesMore ? `${head}}` : undefined;
+}
+
 const ALSO_CALLED = {
   critical: ["blocker", "P0"],
   major: ["high", "error"],

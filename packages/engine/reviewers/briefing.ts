@@ -14,6 +14,7 @@ import { type Guidance, selectGuidance } from "../policy/guidance.ts";
 import type { Policy } from "../policy/policy.ts";
 import type { SkillOptions } from "../policy/select-skills.ts";
 import type { Turn } from "../ports/model.ts";
+import type { Outline } from "../reuse/memo.ts";
 import { clip, paragraphs } from "../text/lines.ts";
 import type { TrackedFinding } from "../tracking/tracked.ts";
 import { AnswerShape, SurroundedShape } from "./answer.ts";
@@ -40,7 +41,8 @@ export interface Briefing {
   shape: z.ZodType;
   hasIntent: boolean;
   hasIssues: boolean;
-  focus: string;
+  focus: string | undefined;
+  steps: Outline["steps"];
   wantsWalkthrough: boolean;
   reach: (typeof DEPTHS)[Depth];
   looksTwice: boolean;
@@ -53,13 +55,14 @@ export interface Material {
   /** The author's Intent Document. */
   intent: string | undefined;
   focus?: string | undefined;
+  /** The walkthrough of the last review, if some of that is reused. */
+  steps?: Outline["steps"] | undefined;
   snippets: readonly Snippet[];
   tracked: readonly TrackedFinding[];
   mayLookUp: boolean;
 }
 
 const MAX_DESCRIPTION = 4000;
-const MAX_FOCUS = 1000;
 const MAX_COMMIT_MESSAGES = 1000;
 /** Findings in other files, which a candidate may repeat from another place. */
 const MAX_KNOWN_ELSEWHERE = 20;
@@ -170,7 +173,8 @@ export function briefer(
       shape: code.attachments.items.length > 0 ? SurroundedShape : AnswerShape,
       hasIssues: code.attachments.items.some(({ kind }) => kind === "issue"),
       hasIntent: intent !== undefined,
-      focus: clip(code.redactor.mask(material.focus ?? ""), MAX_FOCUS),
+      focus: material.focus,
+      steps: material.steps ?? [],
       wantsWalkthrough: !isTiny(code.change.files),
       reach: mayLookUp ? DEPTHS[depth] : { ...DEPTHS[depth], finder: NO_REACH, verifier: NO_REACH },
       looksTwice: mayLookUp && depth !== "quick",

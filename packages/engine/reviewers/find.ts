@@ -11,6 +11,7 @@ import { type Inquired, type Inquiry, inquire } from "../inquiry/inquire.ts";
 import type { ReviewerRole } from "../policy/config.ts";
 import { clip, paragraphs } from "../text/lines.ts";
 import { type Candidate, recordOf } from "../tracking/candidate.ts";
+import { withoutWalkthrough } from "./answer.ts";
 import type { Briefing } from "./briefing.ts";
 import { type Claim, type Grounded, groundClaim, readClaim } from "./claims.ts";
 import {
@@ -26,6 +27,7 @@ import {
   WALKTHROUGH_TASK,
 } from "./instructions.ts";
 import { REQUIREMENTS_SHAPE } from "./requirements.ts";
+import { showSteps } from "./walkthrough.ts";
 
 /** An answer that neither lists findings nor asks for anything says nothing, and is not "no findings". */
 const Answer = z
@@ -34,7 +36,7 @@ const Answer = z
     findings: z.union([z.array(z.unknown()), z.record(z.string(), z.unknown())]).nullish(),
     ...{ lookUps: Entries, questions: Entries, contradictions: Entries, requirements: Entries },
     // Not left a list: an answer that lists nothing is read more strictly, and a walkthrough must not change that.
-    walkthrough: Entries.transform((steps) => ({ steps })),
+    walkthrough: z.object({ steps: z.array(z.unknown()) }).or(Entries.transform((steps) => ({ steps }))),
   })
   .refine(
     ({ findings, lookUps }) => findings || lookUps.length > 0,
@@ -46,6 +48,7 @@ const Remark = z.object({ path: Words, rule: Words, question: Words, text: Words
 
 export interface Search extends Inquired {
   summary: string;
+  walkthrough: unknown[];
   candidates: Candidate[];
   records: CandidateRecord[];
   /** Claims that made no sense even when the model was asked again. */
@@ -82,7 +85,7 @@ export function finderInquiry(
     briefing.focus &&
       `${fenced("The subject that this review was asked for", briefing.focus)}\n${FOCUS_TASK}`,
     `Answer: {${fields.filter(Boolean).join(",")}}\n${CATEGORIES}`,
-    walks && WALKTHROUGH_TASK,
+    walks && paragraphs(WALKTHROUGH_TASK, showSteps(briefing.steps)),
   );
   const { system, start, shown, reach } = briefing;
   return {
@@ -90,6 +93,7 @@ export function finderInquiry(
     laterPurpose: "follow-up",
     schema: Answer,
     shape: briefing.shape,
+    salvage: withoutWalkthrough,
     system,
     start,
     shown,
@@ -178,6 +182,7 @@ export async function find(
   return {
     ...inquired,
     summary: answers.find(({ summary }) => summary)?.summary ?? "",
+    walkthrough: answers.flatMap(({ walkthrough }) => walkthrough.steps),
     candidates: all.filter((candidate, index) => !isRepeat(candidate, index)),
     records: all
       .filter(isRepeat)
