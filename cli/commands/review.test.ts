@@ -2,11 +2,11 @@ import { chmodSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "
 import { join } from "node:path";
 import { afterAll, afterEach, describe, expect, test, vi } from "vitest";
 import { AWKWARD, expectAwkwardReview } from "../../test/scenarios/awkward-files.ts";
+import { GUIDED, guide } from "../../test/scenarios/guided-change.ts";
 import { startModelServer } from "../../test/simulators/model.ts";
 import { startSimulator } from "../../test/simulators/start.ts";
 import { gitFolder, removeScratchFolders, scratchFolder } from "../../test/support/git-folder.ts";
 import { riffle } from "../../test/support/riffle-command.ts";
-import { scriptedAnswer } from "../../test/support/scripted-answers.ts";
 
 process.env.RIFFLE_DATA_DIR = scratchFolder();
 const SECRET = ["ghp", "Zq8vN2xK7pLm4Rt9Wb3Yc6Hd1Fg5Js0AeUi7"].join("_");
@@ -16,7 +16,7 @@ const defects = [{ quote: "amount / 0", title: "Divides by \x1b[2Jzero\x9b" }];
 
 const model = await startModelServer(({ text }) => {
   if (text.includes("You summarize source code")) return { file: "Computes a fee.", functions: [] };
-  return text.includes("garble") ? "no JSON" : scriptedAnswer(text, [...defects, ...AWKWARD.defects]);
+  return text.includes("garble") ? "no JSON" : guide(text, [...defects, ...AWKWARD.defects]);
 });
 const setEnv = (settings) => {
   for (const [name, value] of Object.entries(settings)) vi.stubEnv(name, value);
@@ -95,6 +95,36 @@ test("--fail-on takes a priority and spares an exempt path; explain and purge fi
   expect((await riffle("explain")).stdout).toContain("b.test.js:1");
   await riffle("purge", repo.root);
   expect((await json(repo.root)).earlier).toEqual([]);
+});
+
+test("--focus reaches the reviewers of files that were not read with it, and --output prompt briefs an agent", async () => {
+  useModel();
+  const repo = gitFolder(START);
+  repo.write(BROKEN);
+  const isAsked = async (...args) => {
+    const calls = model.calls.length;
+    await riffle("review", repo.root, ...args);
+    return model.calls.slice(calls).some(({ text }) => text.includes("\nrounding\n"));
+  };
+  expect([await isAsked(), await isAsked("--focus=rounding"), await isAsked("--focus=rounding")]).toEqual([
+    false,
+    true,
+    false,
+  ]);
+  const { stdout } = await riffle("review", repo.root, "--output=prompt");
+  expect(stdout).toMatch(/^Fix these.*At: fee.js:2\n {2}Code:\n +return amount \/ 0;.*Fix: Use/s);
+  expect(stdout).not.toMatch(/(?!\n)\p{Cc}/u);
+  repo.write(fee("return garble;"));
+  expect((await riffle("review", repo.root, "--output=prompt")).stdout).toContain("no all-clear");
+});
+
+test("the terminal shows the walkthrough", async () => {
+  useModel();
+  const repo = gitFolder(START);
+  repo.write(GUIDED);
+  expect((await riffle("review", repo.root)).stdout).toMatch(
+    /Walkthrough\n {2}1\. Define.*Look at src\/coupons.js:41/s,
+  );
 });
 
 test("an incomplete review exits 3 and does not converge", async () => {
@@ -219,6 +249,18 @@ describe.each(["github", "gitlab"])("a URL on %s", async (forge) => {
     await riffle("review", url, "--post");
     expect(change.threads()).toMatchObject([{ path: "fee.js", line: 2, resolved: true }]);
     expect(change.comments()).toHaveLength(1);
+  });
+
+  test("prints the summary's prompt, and with --dry-run the posted findings at no cost", async () => {
+    const { change, url } = open();
+    const { stdout } = await riffle("review", url, "--post", "--output=prompt");
+    expect(change.comments()[0].body).toContain(`\`\`\`\n${stdout}\`\`\``);
+    setEnv({ RIFFLE_DATA_DIR: scratchFolder() });
+    const calls = model.calls.length;
+    expect((await riffle("review", url, "--dry-run", "--output=prompt")).stdout).toMatch(
+      /At: fee.js:2\n.*amount \/ 0;\n {2}Why: The value is wrong/s,
+    );
+    expect(model.calls).toHaveLength(calls);
   });
 
   test("is printed when the token cannot post", async () => {

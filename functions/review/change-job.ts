@@ -83,7 +83,12 @@ async function review(work: Work, forge: ForgeReader, change: ForgeChange): Prom
     begin: (start) => begin(work, start),
     onHistory: (history) => countFeedback(counting, history),
     hadGate: () => gateOf(store, job.repository),
-    request: { runId: run.id, tokenBudget: budgets.RIFFLE_REVIEW_TOKENS, afresh: record.afresh },
+    request: {
+      runId: run.id,
+      tokenBudget: budgets.RIFFLE_REVIEW_TOKENS,
+      afresh: record.afresh,
+      focus: run.focus,
+    },
     ports: {
       cache,
       allowance: dailyAllowance(store, job.repository, budgets, clock),

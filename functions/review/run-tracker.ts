@@ -56,9 +56,10 @@ export class RunTracker {
     const earlier = found.run?.head === head ? found.run : undefined;
     const goesOn = isOpen(earlier) && earlier.status !== "publishing";
     const isRenewal = job.type === "review" && job.cause === "renewal";
-    const carried = goesOn || isRenewal || earlier?.status === "failed" ? earlier?.requested : undefined;
+    const carried = goesOn || isRenewal || earlier?.status === "failed" ? earlier : undefined;
+    const asked = command && found.focuses?.find(({ deliveryId }) => deliveryId === job.deliveryId);
     const run = goesOn ? earlier : newRun(job.deliveryId, head, dependencies.clock.now());
-    this.run = { ...run, requested: command ?? carried };
+    this.run = { ...run, requested: command ?? carried?.requested, focus: asked?.focus ?? carried?.focus };
     this.earlier = earlier;
     this.isCommand = command !== undefined;
     this.#dependencies = dependencies;

@@ -86,5 +86,5 @@ export function whyCommentIsIdle({ body, editedFrom, byBot, inThread }: Remark):
   const earlier = new Set(commandLines(editedFrom ?? ""));
   if (commandLines(body).some((line) => !earlier.has(line))) return undefined;
   if (editedFrom !== undefined) return "an edit that adds no command";
-  return inThread ? undefined : "a comment with no command, outside any thread";
+  return inThread || /@riffle/i.test(body) ? undefined : "a comment with no command, outside any thread";
 }

@@ -9,6 +9,7 @@ import "./comments/posting.ts";
 import "./comments/reading-diffs.ts";
 import "./comments/resolution.ts";
 import "./comments/secrets.ts";
+import "./comments/summary.ts";
 import "./comments/untrusted-change.ts";
 import "./comments/unread-code.ts";
 import "./comments/upgrade.ts";

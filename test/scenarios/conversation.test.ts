@@ -2,4 +2,5 @@ import "./conversation/answers.ts";
 import "./conversation/commands.ts";
 import "./conversation/gate.ts";
 import "./conversation/memory.ts";
+import "./conversation/requests.ts";
 import "./conversation/versions.ts";

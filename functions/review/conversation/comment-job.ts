@@ -1,4 +1,5 @@
 import { type Command, parseCommands } from "@riffle/engine/conversation/commands";
+import { pointerFor } from "@riffle/engine/conversation/pointer";
 import { HELP } from "@riffle/engine/conversation/wording";
 import { isWorthAnswering } from "@riffle/engine/conversation/worth-answering";
 import { allComments } from "@riffle/engine/lifecycle/discussion";
@@ -13,7 +14,7 @@ import type { Reply } from "@riffle/runtime/records/replies";
 import type { ReviewDependencies } from "../dependencies.ts";
 import { once, replyKeys } from "./acknowledge.ts";
 import { dismiss, forget, remember } from "./memory.ts";
-import { respond } from "./respond.ts";
+import { describe, respond } from "./respond.ts";
 import { override, pause, requestReview, resume } from "./steer.ts";
 import type { CommentJob, Turn } from "./turn.ts";
 
@@ -27,7 +28,7 @@ const MAX_REPLIES_IN_CHANGE = 100;
 const LAG_PAUSES_MS = [SECOND, 3 * SECOND];
 /** The others would change what a team sees later, or spend tokens, with no reply to say so. */
 const IN_SHADOW: Utterance["name"][] = ["review", "full-review", "pause", "resume"];
-const ONLY_TALK: Utterance["name"][] = ["ask", "reply", "help", "hint"];
+const ONLY_TALK: Utterance["name"][] = ["ask", "describe", "reply", "help", "hint"];
 
 /** The forge's API can trail its webhook. */
 async function findComment(forge: ForgeReader, job: CommentJob, clock: Clock) {
@@ -46,8 +47,12 @@ function utterancesOf(
   now: Date,
 ) {
   const commands: { command: Utterance; identity: string }[] = parseCommands(comment.body, now);
-  if (commands.length > 0 || edited || !thread || !ownThread(thread)) return commands;
-  const wanted = replyKeys(thread.comments).length < MAX_REPLIES_IN_THREAD && isWorthAnswering(comment.body);
+  const isSpent = replyKeys(thread?.comments ?? []).length >= MAX_REPLIES_IN_THREAD;
+  if (commands.length > 0 || edited || isSpent) return commands;
+  const isInOwnThread = Boolean(thread && ownThread(thread));
+  const hint = pointerFor(comment.body, isInOwnThread);
+  if (hint) return [{ command: { name: "hint" as const, hint }, identity: "reply" }];
+  const wanted = isInOwnThread && isWorthAnswering(comment.body);
   return wanted ? [{ command: { name: "reply" as const }, identity: "reply" }] : [];
 }
 
@@ -55,7 +60,7 @@ async function carryOut(turn: Turn, command: Utterance): Promise<Reply | undefin
   switch (command.name) {
     case "review":
     case "full-review":
-      return requestReview(turn, command.name);
+      return requestReview(turn, command.name, command.focus);
     case "pause":
       return pause(turn);
     case "resume":
@@ -70,6 +75,8 @@ async function carryOut(turn: Turn, command: Utterance): Promise<Reply | undefin
       return forget(turn, command.text);
     case "ask":
       return respond(turn, command.text);
+    case "describe":
+      return describe(turn, command.text);
     case "reply":
       return respond(turn);
     case "help":

@@ -1,13 +1,17 @@
 import { billedTokens } from "@riffle/engine/artifact/rules";
 import { touchedPaths } from "@riffle/engine/change/change";
 import { answer } from "@riffle/engine/conversation/answer";
+import type { Overview } from "@riffle/engine/conversation/description";
 import { RetryableError } from "@riffle/engine/errors";
 import { ownThread } from "@riffle/engine/lifecycle/history";
 import { hasMask } from "@riffle/engine/redaction/secrets";
 import { phrase } from "@riffle/engine/render/neutralize";
 import { count } from "@riffle/engine/text/count";
 import { MINUTE } from "@riffle/runtime/clock";
+import { readArtifact } from "@riffle/runtime/records/artifacts";
 import { dailyAllowance } from "@riffle/runtime/records/budget";
+import { changeSlot } from "@riffle/runtime/records/change";
+import { readRecord } from "@riffle/runtime/records/record";
 import type { Reply } from "@riffle/runtime/records/replies";
 import { storeCache } from "@riffle/runtime/store/cache";
 import { readSurroundings } from "../surroundings.ts";
@@ -16,8 +20,24 @@ import { readFindings, readPolicy, settling, type Turn } from "./turn.ts";
 /** Later commands, `pause` among them, wait behind a retry. */
 const LONGEST_WAIT_MS = MINUTE;
 
-/** Answers `/riffle ask`, or without a `question` a reply in one of Riffle's threads. */
-export async function respond(turn: Turn, question?: string): Promise<Reply | undefined> {
+export async function describe(turn: Turn, wishes: string): Promise<Reply | undefined> {
+  const {
+    dependencies: { store },
+    job,
+    change,
+  } = turn;
+  const { run } = await readRecord(store, changeSlot(job));
+  const review = run?.head === change.head && (await readArtifact(store, { ...job, runId: run.id }));
+  // It is about the whole change, wherever it was asked for.
+  return respond({ ...turn, thread: undefined }, wishes, review || {});
+}
+
+/** Answers a command, or without a `question` a reply in one of Riffle's threads. */
+export async function respond(
+  turn: Turn,
+  question?: string,
+  describing?: Overview,
+): Promise<Reply | undefined> {
   const { dependencies, forge, change, comment, thread, key, attempt } = turn;
   const { store, budgets, clock } = dependencies;
   const diff = await forge.readDiff(change);
@@ -26,7 +46,7 @@ export async function respond(turn: Turn, question?: string): Promise<Reply | un
     readFindings(turn),
   ]);
   const models = dependencies.modelsFor(policy.config.model);
-  if (!models && !question) return undefined;
+  if (!models && question === undefined) return undefined;
 
   const marker = thread && ownThread(thread)?.marker;
   const finding = earlier.find(({ fingerprint }) => fingerprint === marker?.finding.fingerprint);
@@ -36,6 +56,8 @@ export async function respond(turn: Turn, question?: string): Promise<Reply | un
       asked: question !== undefined,
       before: thread?.comments.slice(0, thread.comments.indexOf(comment)) ?? [],
       finding,
+      place: thread?.place,
+      describing,
       // A model cannot judge a secret that it is not shown, and a thread that a person reopened stays open.
       mayWithdraw: finding?.standing === "open" && marker?.state === "open" && !hasMask(finding.evidence),
     },

@@ -1,4 +1,5 @@
 import { errorsIn } from "@riffle/engine/artifact/rules";
+import { phrase } from "@riffle/engine/render/neutralize";
 import { WHO_MAY_WAIVE } from "@riffle/engine/render/summary";
 import { commit } from "@riffle/engine/render/wording";
 import { clip } from "@riffle/engine/text/lines";
@@ -14,6 +15,7 @@ import { readPolicy, type Turn } from "./turn.ts";
 const CLOSED: Reply = { body: "This change is closed, so it is not reviewed." };
 const OVERTAKEN: Reply = { body: "This arrived after a later command, which stands." };
 const MAX_REASON_LENGTH = 300;
+const MAX_FOCUSES = 10;
 
 /** A comment names no commit, and a push may slip in behind it. It vouches only for a head known before it. */
 async function isHeadUnseen({ dependencies, job, attempt, change, comment }: Turn): Promise<boolean> {
@@ -35,13 +37,25 @@ async function askAgain(turn: Turn, command: string): Promise<Reply> {
   };
 }
 
-export async function requestReview(turn: Turn, cause: "review" | "full-review"): Promise<Reply> {
-  const { forge, change } = turn;
+export async function requestReview(
+  turn: Turn,
+  cause: "review" | "full-review",
+  words?: string,
+): Promise<Reply> {
+  const { dependencies, job, forge, change } = turn;
   if (change.state === "closed") return CLOSED;
   if ((await isHeadUnseen(turn)) && (await authorKind(forge, change)) === "outsider")
     return askAgain(turn, `/riffle ${cause.replace("-", " ")}`);
+  const focus = words && (await readPolicy(turn)).mask(words);
+  // No job carries a comment's text, so it waits in the record.
+  if (focus)
+    await updateRecord(dependencies.store, changeSlot(job), (record) => ({
+      ...record,
+      focuses: [...(record.focuses ?? []), { deliveryId: job.deliveryId, focus }].slice(-MAX_FOCUSES),
+    }));
   await forward(turn, cause);
-  return { body: `Reviewing ${commit(change.head)}${cause === "review" ? "" : " afresh"}.` };
+  const reviewing = `Reviewing ${commit(change.head)}${cause === "review" ? "" : " afresh"}`;
+  return { body: focus ? `${reviewing}, with this focus: ${phrase(focus)}` : `${reviewing}.` };
 }
 
 /** Resolves to false if a later command has said the opposite, as when this one's webhook was lost. */

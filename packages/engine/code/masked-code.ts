@@ -86,11 +86,18 @@ export class MaskedCode {
     return place.side === "new" && edits(this.file(place.path)?.hunks ?? [], place);
   }
 
-  evidence({ path, side, line, endLine }: Place): string {
-    return this.lines(path, side)
+  evidence({ path, side, line, endLine }: Place, lines = this.lines(path, side)): string {
+    return lines
       .slice(line - 1, endLine)
       .join("\n")
       .slice(0, MAX_EVIDENCE);
+  }
+
+  /** The same of another commit's new side. */
+  async evidenceAt(commit: string, place: Place): Promise<string> {
+    if (place.side === "old" || commit === this.change.head) return this.evidence(place);
+    const raw = (await this.versionsAt(commit, [place.path])).get(place.path) ?? [];
+    return this.evidence(place, this.#mask(place.path, raw));
   }
 
   #mask(path: string, raw: readonly string[]): string[] {

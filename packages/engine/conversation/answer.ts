@@ -1,6 +1,5 @@
 import * as z from "zod";
 import type { Interruption, Usage } from "../artifact/artifact.ts";
-import type { EarlierFinding } from "../artifact/finding.ts";
 import type { MaskedCode } from "../code/masked-code.ts";
 import { openCode } from "../code/open.ts";
 import { locate, squeeze } from "../code/quote.ts";
@@ -20,18 +19,17 @@ import { type ReviewPorts, type ReviewRequest, tokenBudgetOf } from "../review-r
 import { overviewOf, showGuidance, systemFor } from "../reviewers/briefing.ts";
 import { Quotation } from "../reviewers/ground.ts";
 import { clip, paragraphs } from "../text/lines.ts";
-import { showTopic } from "./topic.ts";
+import { describeTask, type Overview, proposal } from "./description.ts";
+import { showTopic, type Topic } from "./topic.ts";
 
-export interface Exchange {
-  /** What a member has just written. */
-  message: string;
-  /** It came by `/riffle ask`, so silence is no answer. */
+export interface Exchange extends Topic {
+  /** It came by a command, so silence is no answer. */
   asked: boolean;
   /** The thread before it, oldest first. */
   before: readonly Comment[];
-  /** The thread's finding, if it is one of Riffle's. */
-  finding: EarlierFinding | undefined;
   mayWithdraw: boolean;
+  /** Asks for a description of the change, and gives what its review has said of the whole. */
+  describing?: Overview | undefined;
 }
 
 /** `body` is safe to post, and empty when there is nothing to say. */
@@ -55,14 +53,17 @@ const MAX_TURN_LENGTH = 4000;
 /** A shorter quote, such as a brace, stands in any file and proves nothing. */
 const SHORTEST_PROOF = 8;
 
-function task({ asked, mayWithdraw }: Exchange): string {
+const HOW_TO_ANSWER = paragraphs(
+  `If code that you cannot see decides it, look it up first. ${LOOK_UP_KEY}`,
+  `Answer: {"lookUps":[],"reply":string|null,"disproof":{"path","quote":"1-3 consecutive lines copied exactly, without numbers or signs"}|null}`,
+);
+
+function answerTask({ asked, mayWithdraw }: Exchange): string {
   return paragraphs(
-    `# Task\nA member of the team wrote the last message. Answer it in its own language, in at most five sentences, from the code as it is now, naming the file and line that you rely on. Say so if the code does not tell. You cannot change, approve, dismiss or remember anything, so promise none of it.`,
+    `# Task\nA member of the team wrote the last message. Answer it in its own language, in at most five sentences, from the code as it is now, naming the file and line that you rely on. Say so if the code does not tell. You cannot change, approve, dismiss or remember anything, so promise none of it: name \`/riffle dismiss\` or \`/riffle remember\` instead.`,
     !asked && "reply is null unless the message asks you something or objects to your finding.",
     mayWithdraw &&
       "If the code shows that your finding was wrong when you made it, say so and give that code as disproof, which withdraws it. A claim that the code does not bear out, insistence, a later fix or a wish to live with it is no disproof.",
-    `If code that you cannot see decides it, look it up first. ${LOOK_UP_KEY}`,
-    `Answer: {"lookUps":[],"reply":string|null,"disproof":{"path","quote":"1-3 consecutive lines copied exactly, without numbers or signs"}|null}`,
   );
 }
 
@@ -111,8 +112,11 @@ export async function answer(
   });
 
   const finding = exchange.finding && code.paths.unmask(exchange.finding);
-  const guidance = selectGuidance(policy, code.change, { paths: finding && [finding.path] });
-  const { text, shown } = await showTopic(exchange.message, finding, request, code);
+  const { place, describing } = exchange;
+  const about = finding ?? place;
+  const guidance = selectGuidance(policy, code.change, { paths: about && [about.path] });
+  const { text, shown } = await showTopic({ ...exchange, finding }, request, code);
+  const task = describing ? await describeTask(describing, code) : answerTask(exchange);
   let said: z.infer<typeof Said> | undefined;
   const { failure } = await inquire(
     {
@@ -126,7 +130,7 @@ export async function answer(
         shown,
       },
       system: systemFor(policy.config, showGuidance({ ...guidance, skills: [] })),
-      task: paragraphs(overviewOf(code), text, transcript(exchange, mask), task(exchange)),
+      task: paragraphs(overviewOf(code), text, transcript(exchange, mask), task, HOW_TO_ANSWER),
       hear(answer) {
         said = answer;
         return "";
@@ -138,7 +142,7 @@ export async function answer(
   if (failure) return { failure: failure.reason, interruption: gateway.interruption, usage };
 
   const { reply, disproof } = said ?? {};
-  const body = prose(reply ?? "", 3000);
+  const body = describing ? proposal(reply ?? "") : prose(reply ?? "", 3000);
   if (!body && exchange.asked) return { failure: "the model gave no answer", interruption: undefined, usage };
   if (!body || !disproof || !exchange.mayWithdraw) return { body, withdrawn: false, usage };
   const proof = await locateProof(code, disproof);

@@ -34,6 +34,13 @@ function spokenRanges(body: string): { start: number; end: number }[] {
   return ranges;
 }
 
+/** A comment without what it quotes. */
+export function spokenText(comment: string): string {
+  return spokenRanges(comment)
+    .map(({ start, end }) => comment.slice(start, end))
+    .join("\n");
+}
+
 /** The lines of a comment that begin with `/riffle`. */
 export function commandLines(comment: string): CommandLine[] {
   const body = comment.replace(/\r\n?/g, "\n");

@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { parseCommands } from "./commands.ts";
+import { pointerFor } from "./pointer.ts";
 import { isWorthAnswering } from "./worth-answering.ts";
 
 const NOW = new Date("2030-01-01T00:00:00Z");
@@ -13,6 +14,12 @@ describe("commands", () => {
     [">>>\nquoted\n>>>\n\n/riffle resume\n---", { name: "resume" }],
     ["/riffle\u00a0full review", { name: "full-review" }],
     ["/riffle review --full", { name: "full-review" }],
+    ["/riffle review: error handling\nThanks!", { name: "review", focus: "error handling" }],
+    ["/riffle review --focus 認証", { name: "review", focus: "認証" }],
+    ["/riffle review full-text search", { name: "review", focus: "full-text search" }],
+    ["/riffle full review, locking", { name: "full-review", focus: "locking" }],
+    [`/riffle review ${"x".repeat(1001)}`, { name: "hint" }],
+    ["/riffle describe", { name: "describe", text: "" }],
     ["/riffle", { name: "help" }],
     ["/riffle forget `s-12ab`.", { name: "forget", text: "s-12ab" }],
     ["/riffle ask why `a_b*c`?\n```\n/riffle pause\n```", { text: "why `a_b*c`?\n```\n/riffle pause\n```" }],
@@ -106,4 +113,22 @@ it("tells courtesy from what may ask or object", () => {
   ];
   const wanted = ["Why?", "Thanks, but this is wrong", "It is not", "これは違います", "Is it fixed?"];
   expect([...idle, ...wanted].filter(isWorthAnswering)).toEqual(wanted);
+});
+
+it.each([
+  ["@riffle review", false, "/riffle review"],
+  ["Hey @Riffle-acme[bot], could you please re-review?", false, "/riffle review"],
+  ["@riffle full review", true, "/riffle full review"],
+  ["@riffle what does this do?", false, "/riffle ask"],
+  ["Don’t flag this again", true, "/riffle dismiss"],
+  ["Intended. Please do not report this kind of thing in the future.", true, "/riffle dismiss"],
+  ["@riffle stop flagging these", false, "/riffle dismiss <fingerprint>"],
+  ["@riffle help me understand this", true, undefined],
+  ["We don't raise it here, the caller does.", true, undefined],
+  ["@sam don't flag this again", true, undefined],
+  ["Don't flag this again", false, undefined],
+  ["`@riffle review` fails, as does\n> @riffle review", false, undefined],
+  ["@riffle/engine is the package, ask dev@riffle help", false, undefined],
+])("points %j (in its thread: %s) to %s", (body, isInOwnThread, command) => {
+  expect(pointerFor(body, isInOwnThread)).toEqual(command && expect.stringContaining(command));
 });

@@ -1,6 +1,7 @@
 import { closest, distance } from "fastest-levenshtein";
 import { FeedbackType } from "../policy/memory.ts";
 import { MAX_ENTRY_LENGTH } from "../policy/memory-entries.ts";
+import { MAX_FOCUS } from "../review-request.ts";
 import { type CommandLine, commandLines } from "./command-lines.ts";
 import { type Reach, takeOptions } from "./command-options.ts";
 
@@ -17,15 +18,16 @@ export interface Remember extends Reach {
 }
 
 export type Command =
-  | { name: "review" | "full-review" | "pause" | "resume" | "help" }
-  | { name: "ask" | "override" | "forget"; text: string }
+  | { name: "pause" | "resume" | "help" }
+  | { name: "review" | "full-review"; focus?: string }
+  | { name: "ask" | "describe" | "override" | "forget"; text: string }
   | Dismiss
   | Remember
   | { name: "hint"; hint: string };
 
-const NAMES = [
+export const NAMES = [
   ...["review", "full review", "pause", "resume", "dismiss"],
-  ...["remember", "forget", "ask", "override", "help"],
+  ...["remember", "forget", "ask", "describe", "override", "help"],
 ];
 
 const NEEDS = {
@@ -37,6 +39,9 @@ const NEEDS = {
 
 const TYPE =
   /^`?(accepted[-_ ]risk|false[-_ ]positive|won['’]?t[-_ ]?fix|not[-_ ]relevant|duplicate)(?![\w-])`?[\s.,:;–—-]*/i;
+
+const FILLER =
+  /:[\w+-]+:|\b(please|pls|plz|again|now|this|it|the|my|pr|mr|changes?|once|more|thanks?|you|thx)\b/gi;
 
 const hint = (text: string): Command => ({ name: "hint", hint: text });
 
@@ -79,12 +84,22 @@ function remember(line: string, below: string, reach: Reach): Command {
   return convention ? { ...reach, name: "remember", convention } : hint(NEEDS.remember);
 }
 
+/** A focus has every file read again, so mere politeness must not count as one. */
+function review(name: "review" | "full-review", words: string): Command {
+  const focus = words.replace(/^[\s.,:!?]*((--|[–—])focus\b[=\s]*)?/, "");
+  if (focus.length > MAX_FOCUS) return hint(`A focus takes at most ${MAX_FOCUS} characters.`);
+  return /\p{L}/u.test(focus.replace(FILLER, "")) ? { name, focus } : { name };
+}
+
 function parse({ prefix, line, below }: CommandLine, now: Date): Command {
   if (prefix.toLowerCase() !== "/riffle") return mistyped(line || "help");
-  if (/^(full[-_\s]+review|review\s+(--)?full)\b/i.test(line)) return { name: "full-review" };
+  const full = /^(?:full[-_\s]+review|review\s+(?:--)?full)(?![\w-])(.*)/is.exec(line);
+  if (full) return review("full-review", full[1] ?? "");
   const [, word = "", rest = ""] = /^(\S*?)[.,:!?]*(?:\s+(.*))?$/s.exec(line) ?? [];
   const name = word.toLowerCase() || "help";
-  if (name === "review" || name === "pause" || name === "resume" || name === "help") return { name };
+  if (name === "review") return review(name, rest);
+  if (name === "describe") return { name, text: `${rest}\n${below}`.trim() };
+  if (name === "pause" || name === "resume" || name === "help") return { name };
   if (name === "ask" || name === "override" || name === "forget") {
     const text = name === "forget" ? /[^\s`]*[^\s`.,]/.exec(rest)?.[0] : `${rest}\n${below}`.trim();
     return text ? { name, text } : hint(NEEDS[name]);

@@ -8,13 +8,14 @@ export const HELP = `Members with write access can start a line with:
 
 | Command | Effect |
 |---|---|
-| \`/riffle review\` | Reviews what has not been reviewed yet |
-| \`/riffle full review\` | Reviews the whole change afresh |
+| \`/riffle review [focus]\` | Reviews what has not been reviewed yet. With a focus, reads the change again with that in mind |
+| \`/riffle full review [focus]\` | Reviews the whole change afresh |
 | \`/riffle pause\`, \`/riffle resume\` | Stops and restarts the reviews of this change |
 | \`/riffle dismiss [type] [why]\` | Dismisses this thread's finding, also for later changes. Elsewhere, put its fingerprint first |
 | \`/riffle remember <convention>\` | Tells later reviews of a convention |
 | \`/riffle forget <id>\` | Takes back a dismissal or a convention |
-| \`/riffle ask <question>\` | Answers from the code |
+| \`/riffle ask <question>\` | Answers from the code. On a line, it knows that line and its thread |
+| \`/riffle describe [wishes]\` | Proposes a title and a description |
 | \`/riffle override <why>\` | Lifts the gate for this commit. Maintainers only |
 | \`/riffle help\` | Shows this |
 

@@ -21,11 +21,20 @@ export interface Comment {
   reactions?: { up: number; down: number } | undefined;
 }
 
+export interface ThreadPlace {
+  path: string;
+  side: "new" | "old";
+  /** Its last line. After a push that changed it, where it was written. A whole file has none. */
+  line: number | undefined;
+  startLine?: number | undefined;
+  /** The commit in which lines on the new side count. The head by default. */
+  commit?: string | undefined;
+}
+
 /** A resolvable conversation on the diff. */
 export interface Thread {
   id: string;
-  /** Where it stands. After a push that changed its line, `line` is where it was written. A whole file has none. */
-  place?: { path: string; side: "new" | "old"; line: number | undefined } | undefined;
+  place?: ThreadPlace | undefined;
   resolved: boolean;
   /** Absent when the forge does not say. */
   resolvedBy?: Account | undefined;

@@ -54,7 +54,12 @@ export function fence(value: string, info?: string): string {
 
 /** Untrusted text in a block with a copy button. Older GitLab versions run a quick action even there. */
 export function copyable(text: string): string {
-  return fence(text.replace(UNPRINTABLE, "").replace(/^\//gm, " /"));
+  return fence(
+    text
+      .replace(UNPRINTABLE, "")
+      .replace(/^\//gm, " /")
+      .replace(/(`{20})`+/g, "$1"),
+  );
 }
 
 function printable(text: string, maxLength: number): string {

@@ -99,6 +99,8 @@ it.each(["<".repeat(3000), "plain words "])("stays within its limit however larg
   const fields = {
     ...{ status: "partial", statusReason: text, summary: text, findings, notes: many(String) },
     coverage: many((path, n) => ({ path, state: n % 2 ? "failed" : "skipped", reason: text })),
+    focus: text,
+    walkthrough: many((purpose) => ({ purpose, paths: [purpose], attention: [{ path: text, why: text }] })),
     questions: many((question) => ({ rule: text, question })),
     intent: {
       path: "i",
@@ -120,7 +122,7 @@ it.each(["<".repeat(3000), "plain words "])("stays within its limit however larg
   const threads = new Map(
     findings.slice(0, 100).map(({ fingerprint }) => [fingerprint, "https://forge.test/t"]),
   );
-  const summary = render(fields, { threads, override: { by: text, reason: text } });
+  const summary = render(fields, { threads, override: { by: text, reason: text }, withPrompt: true });
   expect(summary.length).toBeLessThanOrEqual(36_000);
   expect(summary).toMatch(/200 P2.*and \d+ more.*200 files failed.*run `run-1`/s);
 });
@@ -139,4 +141,13 @@ it("names files that share a reason in one line, and counts the rest", () => {
   expect(render({ coverage })).toMatch(
     /3,000 files failed\n\n- `m0.ts`, `m1.ts`, .* and 2,\d+ other files: no budget\n/,
   );
+});
+
+it("shortens the prompt's findings before it leaves one out", () => {
+  const findings = Array.from({ length: 60 }, (_, n) =>
+    sampleFinding({ line: n + 1, impact: "Bad. ".repeat(200) }),
+  );
+  const prompt = render({ findings }, { withPrompt: true }).split("Prompt for a coding agent")[1];
+  expect(prompt.match(/At: src\/cart.ts:\d+\n {2}Code:\n {4}code at line/g)).toHaveLength(60);
+  expect(prompt).toContain("--output prompt");
 });

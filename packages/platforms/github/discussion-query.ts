@@ -16,8 +16,9 @@ const DISCUSSION = `query ($owner: String!, $repo: String!, $number: Int!,
       reviewThreads(first: 100, after: $threads) @include(if: $withThreads) {
         ${PAGE}
         nodes {
-          id path diffSide line originalLine isResolved resolvedBy { __typename login databaseId }
-          comments(first: 20) { ${PAGE} nodes { state ${COMMENT} } }
+          id path diffSide line originalLine startLine originalStartLine
+          isResolved resolvedBy { __typename login databaseId }
+          comments(first: 20) { ${PAGE} nodes { state originalCommit { oid } ${COMMENT} } }
         }
       }
     }
@@ -47,6 +48,7 @@ const CommentNode = z.object({
   createdAt: z.string(),
   viewerDidAuthor: z.boolean(),
   state: z.string().optional(),
+  originalCommit: z.object({ oid: z.string() }).nullish(),
   author: Actor,
   reactionGroups: z
     .array(z.object({ content: z.string(), reactors: z.object({ totalCount: z.int() }) }))
@@ -61,6 +63,8 @@ const ThreadNode = z.object({
   diffSide: z.string(),
   line: z.int().nullish(),
   originalLine: z.int().nullish(),
+  startLine: z.int().nullish(),
+  originalStartLine: z.int().nullish(),
   isResolved: z.boolean(),
   resolvedBy: Actor,
   comments: Comments,

@@ -36,6 +36,8 @@ export function discussionReader(session: Session): Pick<ForgeReader, "readDiscu
         path: at.path,
         side: at.diffSide === "LEFT" ? "old" : "new",
         line: at.line ?? at.originalLine ?? undefined,
+        startLine: (at.line ? at.startLine : at.originalStartLine) ?? undefined,
+        commit: at.line ? undefined : comments.nodes[0]?.originalCommit?.oid,
       } as const,
       resolved: isResolved,
       resolvedBy: isResolved && resolvedBy ? toAccount(resolvedBy) : undefined,

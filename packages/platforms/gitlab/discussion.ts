@@ -6,6 +6,7 @@ import { NumericId, parseAnswer } from "../http/answer.ts";
 import { unless } from "../http/failure.ts";
 import { type Session, User } from "./session.ts";
 
+const Lines = z.object({ new_line: z.int().nullish(), old_line: z.int().nullish() });
 const Note = z.object({
   id: NumericId,
   type: z.string().nullish(),
@@ -14,9 +15,11 @@ const Note = z.object({
   system: z.boolean(),
   internal: z.boolean().nullish(),
   created_at: z.string(),
-  position: z
-    .object({ new_path: z.string().nullish(), new_line: z.int().nullish(), old_line: z.int().nullish() })
-    .nullish(),
+  position: Lines.extend({
+    new_path: z.string().nullish(),
+    head_sha: z.string().nullish(),
+    line_range: z.object({ start: Lines.nullish() }).nullish(),
+  }).nullish(),
   resolved: z.boolean().nullish(),
   resolved_at: z.string().nullish(),
   resolved_by: User.nullish(),
@@ -59,11 +62,14 @@ export function discussionReader(session: Session): Pick<ForgeReader, "readDiscu
       const resolved = written.every((note) => note.resolved);
       // GitLab saves a reply to a resolved thread as resolved by the reply's author, so only the first note tells.
       const resolvedBy = (resolved && first.resolved_by) || undefined;
-      const { new_path: path, new_line, old_line } = first.position ?? {};
+      const { new_path: path, new_line, old_line, head_sha, line_range } = first.position ?? {};
       const side = old_line && !new_line ? "old" : "new";
+      const startLine = line_range?.start?.[`${side}_line`] ?? undefined;
       discussion.threads.push({
         id,
-        place: path ? { path, side, line: new_line ?? old_line ?? undefined } : undefined,
+        place: path
+          ? { path, side, line: new_line ?? old_line ?? undefined, startLine, commit: head_sha ?? undefined }
+          : undefined,
         resolved,
         resolvedBy,
         resolvedByUs: isOwn(resolvedBy?.id),

@@ -41,6 +41,8 @@ const ChangeRecord = z.object({
   approvedHead: z.string().optional(),
   /** The last `full review`. Later reviews build on its results and not on older ones. */
   afresh: z.string().optional(),
+  /** The masked words of recent `review <focus>` commands. */
+  focuses: z.array(z.object({ deliveryId: z.string(), focus: z.string() })).optional(),
   /** Recent deliveries whose request was carried out, so that a redelivery does not repeat it. */
   handled: z.array(z.string()),
 });

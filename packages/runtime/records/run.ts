@@ -27,6 +27,7 @@ const AnyRun = z.object({
   inputs: ReviewInputs.optional(),
   /** A person asked for it. */
   requested: z.enum(["review", "full-review"]).optional(),
+  focus: z.string().optional(),
 });
 
 const OpenRun = AnyRun.extend({
