@@ -1,4 +1,5 @@
 import { RetryableError } from "@riffle/engine/errors";
+import { MINUTE } from "@riffle/runtime/clock";
 import { expect, it } from "vitest";
 import { activeMarkup } from "../../support/active-markup.ts";
 import { onBothForges } from "../../support/both-forges.ts";
@@ -83,6 +84,9 @@ onBothForges("requests", { base: CLEAN, defects: [LOOP] }, (world) => {
       );
     };
     expect(await comment(change, "/riffle review the tax")).toContain("with this focus: the tax");
+    world.clock.advance(5 * MINUTE);
+    await world.sweep();
+    await world.settle();
     expect(threadsOf(change).map(({ line }) => line)).toEqual([3, 27]);
     expect(summaryOf(change)).toContain("**Focus:** the tax");
 
