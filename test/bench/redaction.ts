@@ -19,6 +19,10 @@ const REPOSITORIES = [
   "libsdl-org/SDL",
   "firebase/firebase-tools",
   "netty/netty",
+  "sequelize/sequelize",
+  "huginn/huginn",
+  "dexidp/dex",
+  "celery/celery",
   "ansible-collections/community.general",
 ];
 

@@ -10,7 +10,8 @@ const MIN_RANDOM_LENGTH = 24;
 const CHECKSUM = /^[+-]?sha(?:1|256|384|512)-/;
 /** Go module sums, and images or fonts written as data URLs. */
 const PUBLIC_DATA = /(?:h1:|;base64,)$/;
-const CERTIFICATE_ABOVE = /BEGIN CERTIFICATE-----\r?\n$/;
+const PUBLIC_ARMOR_ABOVE =
+  /BEGIN (?:CERTIFICATE|PUBLIC KEY|PGP PUBLIC KEY BLOCK|PGP SIGNATURE)-----\r?\n(?:(?:\w+: .*\r?\n)*\r?\n)?$/;
 
 /** Commit ids and UUIDs, which make a link or a path look random as a whole. */
 const HEXADECIMAL_ID = /[0-9a-f]{32,}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}/g;
@@ -47,13 +48,15 @@ export function longTokens(text: string): Token[] {
 
 /** Long random tokens of no known format. Hexadecimal hashes hold 4 bits a character and stay below the bar. */
 export function* highEntropyTokens(text: string, tokens: Token[], threshold: number): Iterable<SecretMatch> {
-  let certificateEnd = -Infinity;
+  let publicEnd = -Infinity;
   for (const { token, start } of tokens) {
-    // A certificate is public, from its first line for as long as its lines follow each other.
-    const opensCertificate =
-      token.startsWith("MII") && CERTIFICATE_ABOVE.test(text.slice(Math.max(0, start - 24), start));
-    if (opensCertificate || (start - certificateEnd <= 2 && text[start - 1] === "\n")) {
-      certificateEnd = start + token.length;
+    // A certificate, public key or signature is no secret, from its first line for as long as its lines follow each other.
+    const opensPublic =
+      text[start - 1] === "\n" &&
+      /^(?:MII|mQ|iQ)/.test(token) &&
+      PUBLIC_ARMOR_ABOVE.test(text.slice(Math.max(0, start - 160), start));
+    if (opensPublic || (start - publicEnd <= 2 && text[start - 1] === "\n")) {
+      publicEnd = start + token.length;
       continue;
     }
     if (token.length < MIN_RANDOM_LENGTH || !hasEntropy(token, threshold) || CHECKSUM.test(token)) continue;

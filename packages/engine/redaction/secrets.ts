@@ -15,8 +15,8 @@ const PLACEHOLDER =
 const HASH = /^(?:\$\w{1,8}\$|\{S?SHA\d*\})/;
 const SAID_TO_BE_FAKE = /example|dummy|fake|mock|placeholder/i;
 const LOCAL_HOST = /^@(?:localhost|127\.|0\.0\.0\.0|\[::1\]|host\.docker|[\w-]+(?![\w.-]))/;
-/** Keys that their vendors mean to be shipped to browsers. */
-const PUBLISHABLE = /^(?:phc_|pk[_.]|pub|sb_publishable_)/;
+/** Keys that their vendors mean to be shipped to browsers, the Azure emulator's, and an unsigned JSON Web Token. */
+const PUBLISHABLE = /^(?:phc_|pk[_.]|pub|sb_publishable_|Eby8vdM02xNO|eyJhbGciOiJub25l)/;
 const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
 const MIN_KEY_LENGTH = 60;
 
@@ -34,18 +34,25 @@ function isCertain({ category, value, isBound }: SecretMatch, before: string, af
   if (category === "highEntropy" || SAID_TO_BE_FAKE.test(before)) return false;
   if (category === "privateKey") return value.length >= MIN_KEY_LENGTH && hasEntropy(value, 4);
   if (PLACEHOLDER.test(value) || isSequence(value) || !hasEntropy(value, 3)) return false;
+  if (PLACEHOLDER.test(Buffer.from(value, "base64").toString("latin1"))) return false;
+  if (category === "webhookUrl") return /\d/.test(value);
   if (category === "databaseUrl")
     return !LOCAL_HOST.test(after) && !/example|pass|secret/i.test(value + after);
   const knownOnlyByName =
     category === "envAssignment" || category === "bearerToken" || category === "oauthSecret";
   if (knownOnlyByName) {
-    if (/test|public/i.test(before) || PUBLISHABLE.test(value) || HASH.test(value) || !looksGenerated(value))
+    if (
+      /test|public|alt=media/i.test(before) ||
+      PUBLISHABLE.test(value) ||
+      HASH.test(value) ||
+      !looksGenerated(value)
+    )
       return false;
     if (UUID.test(value) && !/key|token|client.?secret/i.test(before)) return false;
     if (isBound === undefined) return value.length >= 20;
     return isBound && (value.length >= 20 || isGeneratedPassword(value));
   }
-  return category === "awsAccessKey" || category === "webhookUrl" || !readsAsWords(value);
+  return category === "awsAccessKey" || !readsAsWords(value);
 }
 
 /** The secrets in a text, in order of their one-based line. */

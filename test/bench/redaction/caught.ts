@@ -23,18 +23,13 @@ const TUNED_ON = [
 ];
 /** Nobody reads their misses, so `--details` leaves them out. */
 const HELD_OUT = [
-  "outline/outline",
-  "caddyserver/caddy",
-  "firebase/firebase-tools",
-  "PowerShell/PowerShell",
-  "netty/netty",
-  "mudler/LocalAI",
-  "microsoft/semantic-kernel",
-  "Infisical/cli",
-  "PalisadoesFoundation/talawa-api",
-  "heartcombo/devise",
-  "miniflux/v2",
-  "BookStackApp/BookStack",
+  "sequelize/sequelize",
+  "celery/celery",
+  "npgsql/npgsql",
+  "dexidp/dex",
+  "dani-garcia/vaultwarden",
+  "apache/shiro",
+  "huginn/huginn",
 ];
 
 /** Any report that touches the value counts for secretlint, while Riffle must mask all of it. */
