@@ -92,18 +92,23 @@ async function prepare(selection: Selection, options: Options) {
   const central = await localCentral(selection.root);
   if (central && !central.files)
     throw new PermanentError(`The central policy cannot be read: ${central.fault}`);
-  const { denyFiles } = (await folderPolicy(selection.root)).config.security.redact;
+  const { config } = await folderPolicy(selection.root);
   const setup: ReviewSetup = {
     tokenBudget: budgets.RIFFLE_REVIEW_TOKENS,
     withoutContext: false,
     central,
-    denyFiles,
+    denyFiles: config.security.redact.denyFiles,
   };
 
   function estimate(): Promise<Estimate> {
     const progress = startProgress(process.stderr);
     progress.onStage("estimating");
-    const settings = { ...setup, prices: pricesOf(environment), policies: otherPolicy ? 2 : 1 };
+    const settings = {
+      ...setup,
+      prices: pricesOf(environment),
+      policies: otherPolicy ? 2 : 1,
+      depth: config.review.depth,
+    };
     return estimateCosts(selection, options.estimate ? selection.changes : [], settings).finally(
       progress.stop,
     );

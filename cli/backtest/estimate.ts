@@ -1,12 +1,15 @@
+import type { Depth } from "@riffle/engine/policy/config";
 import type { Prices } from "@riffle/engine/ports/model";
 import { count } from "@riffle/engine/text/count";
 import type { TracedChange } from "@riffle/eval/history/culprits";
 import { type ChangeSize, measureChanges } from "@riffle/eval/history/sizes";
 import { caseOf } from "@riffle/eval/history-cases";
 import { openCase, type ReviewSetup, rehearse } from "@riffle/eval/open-case";
+import { costOf } from "@riffle/eval/spending";
 import { DAY } from "@riffle/runtime/clock";
 import { inScratch } from "../eval/cases.ts";
 import { dayOf, money, quantile, sum } from "../report/data/figures.ts";
+import { callsAt, judgeUsage, reviewUsage } from "./bill.ts";
 import { isDependencyUpdate, rowOf, type Selection } from "./selection.ts";
 
 /** `tokens` are as billed: output, and input with cache writes at 1.25 and reads at 0.1. */
@@ -26,16 +29,6 @@ export interface Estimate {
   run: Cost;
   /** `measured` pairs reviews that have run with what they cost. It corrects the estimate. */
   month(measured?: readonly [TracedChange, Cost][]): Forecast;
-}
-
-const REVIEW_ROUNDS = 2.2;
-
-/** What a change is billed in all, given the input of its review's first requests. */
-function billFor(firstInput: number) {
-  return {
-    review: { input: REVIEW_ROUNDS * firstInput, output: firstInput && 2000 + 0.1 * firstInput },
-    judging: { input: 2 * firstInput, output: firstInput && 1000 },
-  };
 }
 
 /** Only its shape matters: rehearsals scale it to the repository. */
@@ -88,7 +81,12 @@ function rehearseSome(selection: Selection, bySize: readonly TracedChange[], set
 export async function estimateCosts(
   selection: Selection,
   wanted: readonly TracedChange[],
-  { prices, policies, ...setup }: ReviewSetup & { prices: Prices | undefined; policies: number },
+  {
+    prices,
+    policies,
+    depth,
+    ...setup
+  }: ReviewSetup & { prices: Prices | undefined; policies: number; depth: Depth },
 ): Promise<Estimate> {
   const { sample } = selection;
   const recent = recentChanges(selection);
@@ -106,17 +104,16 @@ export async function estimateCosts(
   const scale =
     counted.size > 0 ? sum([...counted], ([head, tokens]) => tokens / guess(head)) / counted.size : 1;
 
-  function costOf(change: TracedChange, part: "review" | "judging"): Cost {
+  function billFor(change: TracedChange, usageFor: typeof reviewUsage): Cost {
     const firstInput = isDependencyUpdate(change)
       ? 0
       : (counted.get(change.head) ?? scale * guess(change.head));
-    const { input, output } = billFor(firstInput)[part];
-    const within = Math.min(1, setup.tokenBudget / (input + output));
-    const dollars = prices && (within * (input * prices.input + output * prices.output)) / 1e6;
-    return { tokens: Math.round(within * (input + output)), dollars };
+    const usage = usageFor(firstInput, depth);
+    const share = firstInput && Math.min(1, setup.tokenBudget / costOf(usage));
+    return { tokens: Math.round(share * costOf(usage)), dollars: prices && share * costOf(usage, prices) };
   }
-  const of = (change: TracedChange) => costOf(change, "review");
-  const judging = sample.filter(({ fixes }) => fixes.length > 0).map((change) => costOf(change, "judging"));
+  const of = (change: TracedChange) => billFor(change, reviewUsage);
+  const judging = sample.filter(({ fixes }) => fixes.length > 0).map((change) => billFor(change, judgeUsage));
 
   function month(measured: readonly [TracedChange, Cost][] = []): Forecast {
     const [expected, real] = [
@@ -138,7 +135,7 @@ export async function estimateCosts(
         `Each gets one review, and ${LATER_PUSHES.count} later pushes at ${LATER_PUSHES.share * 100}% of it.${bots > 0 ? ` Dependency bots' changes (${bots}) cost nothing.` : ""}`,
         isMeasured
           ? `A review's cost follows its size, scaled to what ${count(measured.length, "replayed review")} used.`
-          : `A review is billed ${REVIEW_ROUNDS} times its first requests, plus output. Those were counted for ${count(counted.size, "change")}, and scaled by size for the rest.`,
+          : `A ${depth} review makes ${callsAt(depth)} calls, and the provider caches what they repeat. The first requests were counted for ${count(counted.size, "change")}, and scaled by size for the rest.`,
         prices
           ? `A million tokens cost ${money(prices.input)} in and ${money(prices.output)} out. AWS is not included.`
           : "For dollars, set RIFFLE_PRICES to the model's input and output prices a million tokens, such as 2,10.",
