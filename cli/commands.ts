@@ -31,6 +31,10 @@ export const COMMANDS: Record<string, CommandEntry> = {
     summary: "list memory, or copy it between a deployment and the repository",
     load: () => import("./commands/memory.ts"),
   },
+  learn: {
+    summary: "propose rules from the team's review comments and dismissals",
+    load: () => import("./commands/learn.ts"),
+  },
   explain: {
     summary: "show why a stored review said what it said",
     load: () => import("./commands/explain.ts"),

@@ -1,10 +1,18 @@
 import { messageOf, PermanentError } from "@riffle/engine/errors";
 import { ForgeName, type RepositoryRef } from "@riffle/platforms/event";
+import { tryGit } from "@riffle/platforms/git/process";
 import { knownRepositories } from "@riffle/runtime/records/repositories";
 import { forgeSettings } from "@riffle/runtime/settings/forges";
 import type { Deployment } from "./deployment.ts";
 
 export const REPOSITORY_HELP = `owner/name or group/name, with ${ForgeName.options.join(": or ")}: in front if both have it`;
+
+export async function originOf(root: string): Promise<string> {
+  const url = await tryGit({ cwd: root, env: {} }, ["config", "remote.origin.url"]);
+  const path = /^(?:\w+:\/\/[^/]+\/|[^/]+:)([^/].*?)(?:\.git)?\/?$/.exec(url?.trim() ?? "")?.[1];
+  if (!path) throw new PermanentError(`Name the repository as ${REPOSITORY_HELP}.`);
+  return path;
+}
 
 /** Stored names come first: they still find a repository that was deleted, or that Riffle was removed from. */
 export async function findRepository(deployment: Deployment, text: string): Promise<RepositoryRef> {

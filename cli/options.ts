@@ -8,6 +8,11 @@ export function parsePort(text: string): number {
   return Number(text);
 }
 
+export function parseLimit(text: string): number {
+  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError("Expected a whole number from 1.");
+  return Number(text);
+}
+
 export const PATH = ["[path]", "a folder of the repository", "."] as const;
 
 export function textOrJson(): Option {

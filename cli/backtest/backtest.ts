@@ -20,7 +20,7 @@ import { policyAt } from "../eval/cases.ts";
 import { chooseModels, endRound, type ModelOptions, pricesOf, startRound } from "../eval/models.ts";
 import { EXIT } from "../exit-codes.ts";
 import { localData } from "../local/workspace.ts";
-import { printable, printableJson } from "../output/printable.ts";
+import { print, tell } from "../output/print.ts";
 import { startProgress } from "../output/terminal.ts";
 import { folderPolicy } from "../policy/folder-policy.ts";
 import { localCentral } from "../policy/local-central.ts";
@@ -43,14 +43,6 @@ interface Options extends SelectionOptions, ModelOptions {
   out?: string;
   afresh?: boolean;
   output: "text" | "json";
-}
-
-const tell = (line: string) => void process.stderr.write(`${printable(line)}\n`);
-
-function print({ output }: Options, text: () => string[], json: () => object): void {
-  const printed =
-    output === "json" ? printableJson(JSON.stringify(json(), null, 2)) : printable(text().join("\n"));
-  process.stdout.write(`${printed}\n`);
 }
 
 function whyEmpty(selection: Selection): string {

@@ -1,14 +1,9 @@
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Command, Option } from "commander";
 import { backtest } from "../backtest/backtest.ts";
 import { parseBudget } from "../backtest/replay.ts";
 import { addModelOptions } from "../eval/models.ts";
 import "../local/exit-on-signal.ts";
-import { PATH, SINCE_FORMS, textOrJson } from "../options.ts";
-
-function parseLimit(text: string): number {
-  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError("Expected a whole number from 1.");
-  return Number(text);
-}
+import { PATH, parseLimit, SINCE_FORMS, textOrJson } from "../options.ts";
 
 const OF_A_RUN = ["requests", "answers", "out", "afresh"];
 

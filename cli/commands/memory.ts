@@ -1,11 +1,10 @@
 import { PermanentError } from "@riffle/engine/errors";
 import { MEMORY_PATH, type MemoryEntry, mergeMemory } from "@riffle/engine/policy/memory";
-import { tryGit } from "@riffle/platforms/git/process";
 import { memorySlot, updateMemory } from "@riffle/runtime/records/memory";
 import { readRecord } from "@riffle/runtime/records/record";
 import type { Command } from "commander";
 import { openDeployment, stageOption } from "../deployment.ts";
-import { findRepository, REPOSITORY_HELP } from "../find-repository.ts";
+import { findRepository, originOf, REPOSITORY_HELP } from "../find-repository.ts";
 import { readMemoryFile, updateMemoryFile } from "../memory/memory-file.ts";
 import { type ListOptions, printEntries, say, withListOptions } from "../memory/print-entries.ts";
 import { policyRoot, reportProblems } from "../policy/folder-policy.ts";
@@ -28,13 +27,6 @@ export function define(command: Command): void {
   ).action(list);
   add("export", `copy the deployment's entries into ${MEMORY_PATH}`).action(exportEntries);
   add("import", `copy the entries of ${MEMORY_PATH} into the deployment`).action(importEntries);
-}
-
-async function originOf(root: string): Promise<string> {
-  const url = await tryGit({ cwd: root, env: {} }, ["config", "remote.origin.url"]);
-  const path = /^(?:\w+:\/\/[^/]+\/|[^/]+:)([^/].*?)(?:\.git)?\/?$/.exec(url?.trim() ?? "")?.[1];
-  if (!path) throw new PermanentError(`Name the repository as ${REPOSITORY_HELP}.`);
-  return path;
 }
 
 async function openStored(name: string | undefined, root: string, stage: string | undefined) {

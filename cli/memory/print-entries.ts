@@ -1,3 +1,4 @@
+import { asRejection } from "@riffle/engine/policy/feedback";
 import { asSuppression, isInForce, isRetired, type MemoryEntry } from "@riffle/engine/policy/memory";
 import type { Command } from "commander";
 import { textOrJson } from "../options.ts";
@@ -19,8 +20,11 @@ export function say(line: string): void {
 function facts(entry: MemoryEntry, now: Date): unknown[] {
   const { type, status = "active", expiresAt, metadata } = entry;
   const suppression = asSuppression(entry);
+  const feedback = suppression ? undefined : asRejection(entry);
   return [
     suppression ? `${suppression.fingerprint} ${suppression.feedbackType}, scope ${suppression.scope}` : type,
+    feedback && `${feedback.how}: ${feedback.title}`,
+    feedback?.url,
     (suppression?.files ?? metadata.relatedFiles)?.join(", "),
     metadata.author && `by ${metadata.author}`,
     expiresAt && `${Date.parse(expiresAt) > now.getTime() ? "until" : "expired"} ${expiresAt.slice(0, 10)}`,

@@ -7,9 +7,9 @@ export function isPresent(root: string, path: string): boolean {
 }
 
 /** Never overwrites. */
-export function createFile(root: string, path: string, text: string): void {
+export function createFile(root: string, path: string, text: string, say = console.log): void {
   refuseLinks(root, path);
   mkdirSync(dirname(join(root, path)), { recursive: true });
   writeFileSync(join(root, path), text, { flag: "wx" });
-  console.log(`Wrote ${path}`);
+  say(`Wrote ${path}`);
 }

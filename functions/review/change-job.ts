@@ -61,7 +61,7 @@ async function review(work: Work, forge: ForgeReader, change: ForgeChange): Prom
   const { dependencies, job, attempt, tracker } = work;
   const { store, budgets, clock } = dependencies;
   const { record, run, earlier } = tracker;
-  const counting = { store, forge, change, log: attempt.log };
+  const counting = { store, forge, change, clock, log: attempt.log };
   if (change.state === "closed") {
     if (job.type === "closed") await countFeedback(counting);
     if (isOpen(earlier)) return skip(work, CLOSED);

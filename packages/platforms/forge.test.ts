@@ -416,7 +416,11 @@ describe.each([
           },
         ],
       });
-      expect(await forge.readReactions(number, after.threads[0].comments[0])).toEqual({ up: 1, down: 0 });
+      expect(await forge.readReactions(number, after.threads[0].comments[0])).toEqual({
+        up: 1,
+        down: 0,
+        downBy: [],
+      });
 
       await forge.setResolved(number, thread, false);
       pull.resolve(pull.threads()[0]);

@@ -44,12 +44,15 @@ export interface ForgeReader extends SurroundingReads {
   /** Anyone can read the repository, without signing in. */
   isPublic(): Promise<boolean>;
   readDiscussion(number: number): Promise<Discussion>;
-  readReactions(number: number, comment: Comment): Promise<{ up: number; down: number }>;
+  /** Of a comment in a thread. */
+  readReactions(number: number, comment: Comment): Promise<{ up: number; down: number; downBy: Account[] }>;
   /** Asks the forge for the account's real permission, once a job. */
   roleOf: (account: Account) => Promise<Role>;
   /** Surer than `account.isBot`, which on GitLab goes by the name alone. */
   isBot(account: Account): Promise<boolean>;
   listOpenChanges(updatedAfter: Date): Promise<ForgeChange[]>;
+  /** Most recently updated first. */
+  listMergedChanges(mergedAfter: Date, limit: number): Promise<ForgeChange[]>;
   /** The open changes whose head is this commit, forks and drafts included. */
   listChangesAt(head: string): Promise<ForgeChange[]>;
   /** Who last added the label. Absent if it was removed since, or the forge has no record of who did. */

@@ -1,11 +1,15 @@
+import type { FindingIdentity } from "@riffle/engine/artifact/finding";
 import type { Dismiss, Remember } from "@riffle/engine/conversation/commands";
 import {
   dismissed,
   MASKED_DISMISSAL,
   remembered,
   UNPLACED_DISMISSAL,
+  withdrawn,
 } from "@riffle/engine/conversation/wording";
+import { blocks } from "@riffle/engine/gate/gate";
 import { ownThread } from "@riffle/engine/lifecycle/history";
+import { newFeedback, withFeedback } from "@riffle/engine/policy/feedback";
 import { type MemoryEntry, mergeMemory } from "@riffle/engine/policy/memory";
 import {
   archived,
@@ -14,6 +18,7 @@ import {
   type Statement,
   withEntry,
 } from "@riffle/engine/policy/memory-entries";
+import { policyReport } from "@riffle/engine/policy/report";
 import { hasMask } from "@riffle/engine/redaction/secrets";
 import { code } from "@riffle/engine/render/neutralize";
 import { clip } from "@riffle/engine/text/lines";
@@ -63,13 +68,23 @@ export async function dismiss(turn: Turn, command: Dismiss): Promise<Reply> {
       { ...decision, path, title, category, evidence },
     ),
   );
-  return settling(
-    turn,
-    finding,
-    "dismissed",
-    policy,
-    dismissed(command, finding, entry, policy.config.memory.suppressionEnabled),
-  );
+  const isGated =
+    blocks(policyReport(policy, [{ path, oldPath: path }]), finding) &&
+    (await turn.forge.roleOf(turn.comment.author)) !== "maintainer";
+  const body = dismissed(command, finding, entry, policy.config.memory.suppressionEnabled, isGated);
+  return settling(turn, finding, "dismissed", policy, body);
+}
+
+/** Keeps a member's objection, and gives what the reply must add. */
+export async function noteWithdrawal(
+  { dependencies: { store, clock }, job, comment }: Turn,
+  finding: FindingIdentity,
+  content: string,
+): Promise<string> {
+  const said = { content, author: comment.author.login, now: new Date(clock.now()), url: comment.url };
+  const added = newFeedback(finding, { signal: "withdrawn", sourcePR: job.number }, said);
+  await updateMemory(store, job.repository, (entries) => withFeedback(entries, added));
+  return withdrawn(finding);
 }
 
 export async function remember(turn: Turn, command: Remember): Promise<Reply> {

@@ -7,6 +7,7 @@ import { ownThread } from "@riffle/engine/lifecycle/history";
 import { hasMask } from "@riffle/engine/redaction/secrets";
 import { phrase } from "@riffle/engine/render/neutralize";
 import { count } from "@riffle/engine/text/count";
+import { paragraphs } from "@riffle/engine/text/lines";
 import { MINUTE } from "@riffle/runtime/clock";
 import { readArtifact } from "@riffle/runtime/records/artifacts";
 import { dailyAllowance } from "@riffle/runtime/records/budget";
@@ -15,6 +16,7 @@ import { readRecord } from "@riffle/runtime/records/record";
 import type { Reply } from "@riffle/runtime/records/replies";
 import { storeCache } from "@riffle/runtime/store/cache";
 import { readSurroundings } from "../surroundings.ts";
+import { noteWithdrawal } from "./memory.ts";
 import { readFindings, readPolicy, settling, type Turn } from "./turn.ts";
 
 /** Later commands, `pause` among them, wait behind a retry. */
@@ -41,7 +43,7 @@ export async function respond(
   const { dependencies, forge, change, comment, thread, key, attempt } = turn;
   const { store, budgets, clock } = dependencies;
   const diff = await forge.readDiff(change);
-  const [{ policy, commit }, earlier] = await Promise.all([
+  const [{ policy, commit, mask }, earlier] = await Promise.all([
     readPolicy(turn, touchedPaths(diff.files)),
     readFindings(turn),
   ]);
@@ -89,6 +91,8 @@ export async function respond(
     return { body: `Riffle could not answer: ${phrase(result.failure)}` };
   }
   if (!result.body) return undefined;
-  const body = `${result.body}\n\n<sub>${count(billedTokens(result.usage), "token")}</sub>`;
-  return result.withdrawn && finding ? settling(turn, finding, "withdrawn", policy, body) : { body };
+  const cost = `<sub>${count(billedTokens(result.usage), "token")}</sub>`;
+  if (!result.withdrawn || !finding) return { body: paragraphs(result.body, cost) };
+  const reach = await noteWithdrawal(turn, finding, mask(question ?? comment.body));
+  return settling(turn, finding, "withdrawn", policy, paragraphs(`${result.body} ${reach}`, cost));
 }

@@ -41,16 +41,26 @@ export const MASKED_DISMISSAL =
 export const UNPLACED_DISMISSAL =
   "Dismissed for this change only: the finding has no lines by which a later change could be known to repeat it.";
 
+export function withdrawn({ fingerprint, severity }: FindingIdentity): string {
+  const type = hides("false_positive", severity) ? "false_positive" : "accepted_risk";
+  return `That holds for this change only. To hide it in later ones: \`/riffle dismiss ${fingerprint} ${type} <why>\`.`;
+}
+
 export function dismissed(
   { feedbackType, scope = "file" }: Dismiss,
-  { fingerprint, severity, path }: FindingIdentity,
+  { fingerprint, severity, path, otherPlaces }: FindingIdentity,
   entry: MemoryEntry,
   suppressionEnabled: boolean,
+  isGated: boolean,
 ): string {
   const opening = `Dismissed as \`${feedbackType}\``;
   if (!suppressionEnabled)
     return `${opening} for this change. It is recorded as \`${entry.id}\`, and hides nothing later while \`memory.suppressionEnabled\` is false.`;
   if (!hides(feedbackType, severity))
     return `${opening} for this change only, and recorded as \`${entry.id}\`. A ${PRIORITY[severity]} (${severity}) finding is hidden in later changes only as \`accepted_risk\`: \`/riffle dismiss ${fingerprint} accepted_risk <why>\`.`;
-  return `${opening}. Later changes will not show it ${where(scope, [path])}${until(entry)}. ${undo(entry)}`;
+  const limits = [
+    isGated && " It fails the gate, so it still shows in your own changes.",
+    otherPlaces.length > 0 && " Its other places are dismissed for this change only.",
+  ];
+  return `${opening}. Later changes will not show it ${where(scope, [path])}${until(entry)}.${limits.filter(Boolean).join("")} ${undo(entry)}`;
 }

@@ -35,6 +35,8 @@ export interface ThreadPlace {
 export interface Thread {
   id: string;
   place?: ThreadPlace | undefined;
+  /** The earliest commit that the forge still ties it to, with its line there. GitLab keeps only the last. */
+  origin?: { commit: string; line: number | undefined } | undefined;
   resolved: boolean;
   /** Absent when the forge does not say. */
   resolvedBy?: Account | undefined;

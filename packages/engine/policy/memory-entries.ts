@@ -31,7 +31,7 @@ export interface Statement {
   url?: string | undefined;
 }
 
-function newEntry(type: string, statement: Statement, context: MemoryEntry["context"]): MemoryEntry {
+export function newEntry(type: string, statement: Statement, context: MemoryEntry["context"]): MemoryEntry {
   const { seed, content, author, now, files, expiresAt, url } = statement;
   return {
     id: `${type[0]}-${digest(seed).slice(0, 10)}`,

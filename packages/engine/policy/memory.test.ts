@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { policyFrom } from "../../../test/support/policy.ts";
-import { activeSuppressions, FeedbackType, hides, inScope, MemoryFile, recentDismissals } from "./memory.ts";
+import { activeSuppressions, FeedbackType, hides, inScope, MemoryFile } from "./memory.ts";
 import { rememberedFor } from "./remembered.ts";
 
 const NOW = new Date("2030-01-01");
@@ -75,18 +75,6 @@ test.each([
 ])("scope %s of %s", (scope, origin, covered) => {
   const paths = ["src/auth/a.ts", "src/auth/x/b.ts", "src/db/a.ts", "lib/x/a.ts"];
   expect(paths.filter((path) => inScope({ scope, files: [origin] }, path))).toEqual(covered);
-});
-
-test("recent dismissals are the newest three of a category", async () => {
-  const storedMemory = [
-    ...["a", "bb", "ccc", "dddd"].map((id) => suppression(id)),
-    suppression("other", {}, { category: "build" }),
-  ];
-  expect(ids(recentDismissals(await policyFrom({}, { storedMemory }), ["security"], NOW))).toEqual([
-    "dddd",
-    "ccc",
-    "bb",
-  ]);
 });
 
 test("decisions reach the files that they concern, and our suppressions do not", async () => {

@@ -39,7 +39,7 @@ function wordOrOther(words: string[]) {
 /** Loose throughout, so that entries and fields of other tools survive a rewrite of the file. */
 export const MemoryEntry = z.looseObject({
   id: z.string().min(1),
-  type: wordOrOther(["suppression", ...GUIDING_TYPES]),
+  type: wordOrOther(["suppression", "feedback", ...GUIDING_TYPES]),
   content: z.string().default(""),
   metadata: z
     .looseObject({
@@ -141,22 +141,4 @@ export const GUARD_REASON = "high-severity-requires-accepted-risk";
 /** The guard: only an accepted risk hides a major or critical finding. */
 export function hides(feedbackType: FeedbackType, severity: Severity): boolean {
   return feedbackType === "accepted_risk" || !isAtLeast(severity, "major");
-}
-
-const DISMISSALS_PER_CATEGORY = 3;
-
-/** The newest few in each category, to show a verifier what this team does not act on. */
-export function recentDismissals(
-  policy: Remembering,
-  categories: readonly string[],
-  now = new Date(),
-): Suppression[] {
-  const newestFirst = activeSuppressions(policy, now)
-    .filter(({ feedbackType }) => feedbackType !== "duplicate")
-    .sort((a, b) => b.createdAt.localeCompare(a.createdAt) || a.id.localeCompare(b.id));
-  return [...new Set(categories)]
-    .sort()
-    .flatMap((category) =>
-      newestFirst.filter((entry) => entry.category === category).slice(0, DISMISSALS_PER_CATEGORY),
-    );
 }

@@ -7,6 +7,7 @@ export const PURPOSES = [
   "recheck",
   "reply",
   "summarize",
+  "learn",
   "judge",
   "ping",
 ] as const;

@@ -13,6 +13,7 @@ import { count } from "../text/count.ts";
 import { type Candidate, recordOf } from "../tracking/candidate.ts";
 import type { Briefing } from "./briefing.ts";
 import { find, finderInquiry, type Search } from "./find.ts";
+import { weighPrecedents } from "./precedents.ts";
 import { verify } from "./verify.ts";
 
 export interface Team {
@@ -99,14 +100,9 @@ async function reviewChunk(
     const { verifier, calls } = briefing.reach;
     const rounds = Math.min(verifier.rounds, calls - 1 - Math.max(...searches.map(({ answers }) => answers)));
     const after = Math.max(...searches.map(({ depth }) => depth));
-    const { kept, records, failure, lookedUp } = await verify(candidates, {
-      briefing,
-      reach: { ...verifier, rounds },
-      after,
-      policy,
-      code,
-      gateway,
-    });
+    const verifying = { briefing, reach: { ...verifier, rounds }, after, policy, code, gateway };
+    const verified = await verify(candidates, verifying);
+    const { kept, records, failure, lookedUp } = await weighPrecedents(verified, verifying);
     if (failure?.failure === "too-large" && halves.length > 0 && kept.length === 0) {
       const again = await inHalves();
       // The halves are searched anew, and what they do not find again has not been refuted.

@@ -13,7 +13,6 @@ import { inquire, type Reach, withSnippets } from "../inquiry/inquire.ts";
 import { lookUp } from "../inquiry/look-ups.ts";
 import { Rulings } from "../inquiry/rulings.ts";
 import { settingsFor } from "../policy/file-settings.ts";
-import { recentDismissals } from "../policy/memory.ts";
 import type { Policy } from "../policy/policy.ts";
 import { digest } from "../text/digest.ts";
 import { clip, paragraphs } from "../text/lines.ts";
@@ -44,7 +43,7 @@ function readVerdict(entry: unknown): Verdict | undefined {
   return { ...said, verdict, sameAs: said.sameAs.trim().toUpperCase() };
 }
 
-interface Verifying {
+export interface Verifying {
   briefing: Briefing;
   reach: Reach;
   /** The calls in sequence that came before. */
@@ -52,11 +51,16 @@ interface Verifying {
   policy: Policy;
   code: MaskedCode;
   gateway: Gateway;
+  /** What the team made of similar findings. */
+  precedents?: string;
 }
 
 export interface Verified {
   kept: Candidate[];
   records: CandidateRecord[];
+  refuted: Map<Candidate, CandidateRecord>;
+  /** The calls in sequence so far. */
+  depth: number;
   /** Why some candidates have no verdict. */
   failure?: Failure | undefined;
   lookedUp: Snippet[];
@@ -85,14 +89,6 @@ function isAuthorsStyle(
     !isSerious(severityIn(said.severity) ?? severity) &&
     guidance.rules.some(({ name, forAuthors }) => forAuthors && name === rule)
   );
-}
-
-function dismissals(policy: Policy, candidates: readonly Candidate[]): string {
-  const rows = recentDismissals(
-    policy,
-    candidates.map(({ category }) => category),
-  ).map(({ title, feedbackType, rationale }) => clip(`${title ?? ""} (${feedbackType}): ${rationale}`, 300));
-  return fenced("Findings of these kinds that the team dismissed lately", rows.join("\n"));
 }
 
 /** The candidates and known findings that `sameAs` links to this one, directly or not. */
@@ -137,13 +133,13 @@ export async function verify(candidates: readonly Candidate[], verifying: Verify
   const task = paragraphs(
     exhibit.text,
     fenced("Candidates", [...byId].map(describe).join("\n")),
-    dismissals(policy, candidates),
+    verifying.precedents,
     VERIFY_TASK,
     candidates.some(({ path }) => settingsFor(policy, path).severity === "strict") && STRICT_VERIFYING,
     VERIFY_SHAPE,
     remarks.text,
   );
-  const { failure, answers, lookedUp } = await inquire(
+  const { failure, answers, depth, lookedUp } = await inquire(
     {
       ...{ purpose: "verify", model: "verifier", schema: Answer, shape: briefing.shape },
       ...{ system, start, task, reach, after, shown: withSnippets(briefing.shown, exhibit.snippets) },
@@ -166,6 +162,8 @@ export async function verify(candidates: readonly Candidate[], verifying: Verify
     return {
       kept: [...a.kept, ...b.kept],
       records: [...a.records, ...b.records],
+      refuted: new Map([...a.refuted, ...b.refuted]),
+      depth: Math.max(a.depth, b.depth),
       failure: a.failure ?? b.failure,
       lookedUp: [...a.lookedUp, ...b.lookedUp],
     };
@@ -177,14 +175,16 @@ export async function verify(candidates: readonly Candidate[], verifying: Verify
     if (said?.verdict === "keep" && said.sameAs !== "NONE" && isJudged(id, said)) links.set(id, said.sameAs);
   }
   const nameOf = (id: string) => digest(task, groupOf(id, links));
-  const verified: Verified = { kept: [], records: [], failure, lookedUp };
+  const verified: Verified = { kept: [], records: [], refuted: new Map(), depth, failure, lookedUp };
   for (const [id, candidate] of byId) {
     const said = rulings.get(id);
     if (!said) {
       verified.failure ??= { failure: "invalid", reason: "a candidate was given no verdict" };
       verified.records.push(recordOf(candidate, "unverified", verified.failure.reason));
     } else if (said.verdict !== "keep") {
-      verified.records.push(recordOf(candidate, "dropped", `${said.verdict}: ${said.reason}`));
+      const record = recordOf(candidate, "dropped", `${said.verdict}: ${said.reason}`);
+      verified.records.push(record);
+      verified.refuted.set(candidate, record);
     } else if (isAuthorsStyle(candidate, said, briefing)) {
       verified.records.push(
         recordOf(candidate, "dropped", `style: ${candidate.rule} is written for authors`),

@@ -27,6 +27,7 @@ const PullRequest = z.object({
   head: z.object({ sha: z.string(), ref: z.string(), repo: z.object({ id: NumericId }).nullable() }),
   base: z.object({ sha: z.string(), ref: z.string(), repo: Repository }),
   updated_at: z.string(),
+  merged_at: z.string().nullish(),
 });
 const BranchAnswer = z.object({
   name: z.string(),
@@ -80,6 +81,22 @@ export function changeReader({ name, client }: Session): ChangeReader {
     return permission === "write" ? "member" : "outsider";
   });
 
+  /** Of closed ones, only those merged in that time. The list cannot be filtered or sorted by the merge. */
+  async function listRecent(state: "open" | "closed", after: Date, limit = Infinity) {
+    const query = { ...name, state, sort: "updated", direction: "desc", per_page: 100 } as const;
+    const changes: ForgeChange[] = [];
+    for await (const { data } of client("read").paginate.iterator("GET /repos/{owner}/{repo}/pulls", query)) {
+      const page = parseAnswer(z.array(PullRequest), data);
+      const recent = page.filter(({ updated_at }) => new Date(updated_at) >= after);
+      const wanted = recent.filter(
+        ({ merged_at }) => state === "open" || (merged_at && new Date(merged_at) >= after),
+      );
+      changes.push(...wanted.map(toChange));
+      if (recent.length < page.length || changes.length >= limit) break;
+    }
+    return changes.slice(0, limit);
+  }
+
   return {
     async readChange(number) {
       const pull = await readPull(number);
@@ -102,20 +119,8 @@ export function changeReader({ name, client }: Session): ChangeReader {
       state === "open" ? (await readNamedBranch(targetBranch)).commit : (await readPull(number)).base.sha,
     roleOf: ({ login }) => readRole(login),
     isBot: async ({ isBot }) => isBot,
-    async listOpenChanges(updatedAfter) {
-      const query = { ...name, state: "open", sort: "updated", direction: "desc", per_page: 100 } as const;
-      const changes: ForgeChange[] = [];
-      for await (const { data } of client("read").paginate.iterator(
-        "GET /repos/{owner}/{repo}/pulls",
-        query,
-      )) {
-        const page = parseAnswer(z.array(PullRequest), data);
-        const recent = page.filter(({ updated_at }) => new Date(updated_at) >= updatedAfter);
-        changes.push(...recent.map(toChange));
-        if (recent.length < page.length) break;
-      }
-      return changes;
-    },
+    listOpenChanges: (updatedAfter) => listRecent("open", updatedAfter),
+    listMergedChanges: (after, limit) => listRecent("closed", after, limit),
     // `/commits/{sha}/pulls` would be shorter, but leaves out the open pull requests of a commit that the default
     // branch holds, and cannot be relied on for a fork's commit.
     async listChangesAt(head) {

@@ -1,7 +1,16 @@
 import type { Account, Comment, Discussion, Thread } from "@riffle/engine/lifecycle/discussion";
+import * as z from "zod";
 import type { ForgeReader } from "../forge.ts";
+import { parseAnswer } from "../http/answer.ts";
+import { unless } from "../http/failure.ts";
 import { type Actor, type CommentNode, queryDiscussion } from "./discussion-query.ts";
-import { GHOST, type Session } from "./session.ts";
+import { GHOST, type Session, User } from "./session.ts";
+
+const Reactions = z.array(z.object({ user: User }));
+
+function originOf(first: CommentNode | undefined, line: number | null | undefined): Thread["origin"] {
+  return first?.originalCommit ? { commit: first.originalCommit.oid, line: line ?? undefined } : undefined;
+}
 
 export function discussionReader(session: Session): Pick<ForgeReader, "readDiscussion" | "readReactions"> {
   function commentOf(node: CommentNode, ownId: string | undefined): Comment {
@@ -39,6 +48,7 @@ export function discussionReader(session: Session): Pick<ForgeReader, "readDiscu
         startLine: (at.line ? at.startLine : at.originalStartLine) ?? undefined,
         commit: at.line ? undefined : comments.nodes[0]?.originalCommit?.oid,
       } as const,
+      origin: originOf(comments.nodes[0], at.originalLine),
       resolved: isResolved,
       resolvedBy: isResolved && resolvedBy ? toAccount(resolvedBy) : undefined,
       resolvedByPush: false,
@@ -56,7 +66,16 @@ export function discussionReader(session: Session): Pick<ForgeReader, "readDiscu
 
   return {
     readDiscussion,
-    readReactions: async (_number, comment) => comment.reactions ?? { up: 0, down: 0 },
+    // Asking who reacted to every comment would multiply the cost of the discussion's query.
+    async readReactions(_number, { id, reactions = { up: 0, down: 0 } }) {
+      if (reactions.down === 0) return { ...reactions, downBy: [] };
+      const query = { ...session.name, comment_id: Number(id), content: "-1", per_page: 100 } as const;
+      const answer = await unless(
+        [404],
+        session.client("read").reactions.listForPullRequestReviewComment(query),
+      );
+      return { ...reactions, downBy: parseAnswer(Reactions, answer?.data ?? []).map(({ user }) => user) };
+    },
   };
 }
 

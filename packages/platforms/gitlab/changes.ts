@@ -35,6 +35,7 @@ export const MergeRequest = z.object({
   source_project_id: NumericId.nullable(),
   target_project_id: NumericId,
   updated_at: z.string(),
+  merged_at: z.string().nullish(),
   changes_count: z.string().nullish(),
   diff_refs: z.object({ base_sha: Sha, start_sha: Sha, head_sha: Sha }).nullish(),
   head_pipeline: Pipeline.nullish(),
@@ -168,6 +169,23 @@ export function changeReader({ project, reader: { options } }: Session): ChangeR
         perPage: 100,
       } as const;
       return parseAnswer(z.array(MergeRequest), await requests.all(query)).map(toChange);
+    },
+    // Older servers know no `merged_after`, and can leave `merged_at` empty.
+    async listMergedChanges(after, limit) {
+      const query = {
+        ...{
+          projectId: project.id,
+          updatedAfter: after.toISOString(),
+          perPage: 100,
+          maxPages: Math.ceil(limit / 100),
+        },
+        state: "merged",
+        orderBy: "updated_at",
+      } as const;
+      return parseAnswer(z.array(MergeRequest), await requests.all(query))
+        .filter(({ merged_at }) => !merged_at || new Date(merged_at) >= after)
+        .slice(0, limit)
+        .map(toChange);
     },
     async listChangesAt(head) {
       // GitLab lists every merge request that holds the commit, in any state and at any depth.

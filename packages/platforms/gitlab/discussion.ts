@@ -28,7 +28,7 @@ const Note = z.object({
 type Note = z.infer<typeof Note>;
 
 const Discussions = z.array(z.object({ id: z.string(), notes: z.array(Note) }));
-const Awards = z.array(z.object({ name: z.string() }));
+const Awards = z.array(z.object({ name: z.string(), user: User }));
 
 export function discussionReader(session: Session): Pick<ForgeReader, "readDiscussion" | "readReactions"> {
   const { project, reader, formerAccountIds } = session;
@@ -70,6 +70,7 @@ export function discussionReader(session: Session): Pick<ForgeReader, "readDiscu
         place: path
           ? { path, side, line: new_line ?? old_line ?? undefined, startLine, commit: head_sha ?? undefined }
           : undefined,
+        origin: head_sha ? { commit: head_sha, line: new_line ?? undefined } : undefined,
         resolved,
         resolvedBy,
         resolvedByUs: isOwn(resolvedBy?.id),
@@ -93,8 +94,10 @@ export function discussionReader(session: Session): Pick<ForgeReader, "readDiscu
         },
       );
       const awards = parseAnswer(Awards, (await unless([404], request)) ?? []);
-      const count = (emoji: string) => awards.filter(({ name }) => name.startsWith(emoji)).length;
-      return { up: count("thumbsup"), down: count("thumbsdown") };
+      const givers = (emoji: string) =>
+        awards.filter(({ name }) => name.startsWith(emoji)).map(({ user }) => user);
+      const downBy = givers("thumbsdown");
+      return { up: givers("thumbsup").length, down: downBy.length, downBy };
     },
   };
 }

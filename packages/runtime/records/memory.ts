@@ -19,8 +19,8 @@ export async function updateMemory(
   repository: RepositoryId,
   change: (entries: MemoryEntry[]) => MemoryEntry[],
 ): Promise<void> {
-  await updateRecord(store, memorySlot(repository), (record) => ({
-    ...record,
-    entries: change(record.entries),
-  }));
+  await updateRecord(store, memorySlot(repository), (record) => {
+    const entries = change(record.entries);
+    return JSON.stringify(entries) === JSON.stringify(record.entries) ? record : { ...record, entries };
+  });
 }

@@ -76,7 +76,6 @@ onBothForges("memory", { base: CLEAN, defects: [SLIGHT] }, (world) => {
     expect((await world.artifact(second)).candidates).toMatchObject([
       { outcome: "kept", reason: GUARD_REASON },
     ]);
-    expect(world.prompts.at(-1)).toContain(`${LOOP.title} (wont_fix): too rare`);
     expect(await reply(second, "/riffle dismiss accepted_risk")).toContain("will not show it");
     expect(await reported(await next(change))).toEqual([]);
   });

@@ -148,7 +148,13 @@ export function commentRoutes(world: World) {
       content: kind,
     });
     routes.get(`${path}/reactions`, reads, (c) =>
-      c.json(page(c, located(c).note.reactions, 30).map(reactionShape)),
+      c.json(
+        page(
+          c,
+          located(c).note.reactions.filter(({ kind }) => kind === (c.req.query("content") ?? kind)),
+          30,
+        ).map(reactionShape),
+      ),
     );
     routes.post(`${path}/reactions`, writes, async (c) =>
       c.json(reactionShape(react(world, located(c), (await c.req.json()).content, c.var.token.user)), 201),

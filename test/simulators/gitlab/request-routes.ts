@@ -29,15 +29,17 @@ export function requestRoutes(world: World) {
     labels: change.labels,
     sha: shown(change).head,
     web_url: requestUrl(world, change),
+    merged_at: change.state === "merged" ? new Date(change.updatedAt).toISOString() : null,
   });
   const filesOf = ({ var: { change, repository } }: Call) =>
     isPreparing(change) ? [] : diffOf(world, repository, shown(change).base, shown(change).head);
 
   routes.get("/merge_requests", (c) => {
-    const { state = "all", updated_after } = c.req.query();
+    const { state = "all", updated_after, order_by } = c.req.query();
     const changes = [...c.var.repository.changes.values()]
       .filter((change) => state === "all" || stateOf(change) === state)
       .filter((change) => !updated_after || change.updatedAt >= Date.parse(updated_after));
+    if (order_by === "updated_at") changes.sort((a, b) => a.updatedAt - b.updatedAt);
     return c.json(page(c, changes.reverse(), 20, true).map(shape));
   });
 

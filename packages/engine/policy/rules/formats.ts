@@ -73,7 +73,7 @@ function scoped<Head>(
 export const prose: Format = ({ text }) => ({ notes: [{ text }] });
 
 /** `globs` and `paths` are Cursor's and Claude Code's names for `applyTo`. */
-export const ownRule = scoped(
+const withOwnHead = scoped(
   z.object({ applyTo: Scope, globs: Scope, paths: Scope }),
   ({ applyTo, globs, paths }) => {
     const all = [...applyTo, ...globs, ...paths];
@@ -81,6 +81,22 @@ export const ownRule = scoped(
   },
   {},
 );
+
+/** A line `<!-- applyTo: [...] -->` is front matter for what follows, up to the next such line. */
+export const ownRule: Format = (file) => {
+  const [start = "", ...rest] = file.text.split(/^<!-- *(applyTo:.*?) *--> *\r?$/m);
+  const sections = rest.flatMap((head, at) => (at % 2 === 0 ? `---\n${head}\n---\n${rest[at + 1]}` : []));
+  const readings = [start, ...sections].map((text) => withOwnHead({ ...file, text }));
+  return {
+    notes: readings.flatMap(({ notes }) => notes),
+    // A section's lines are not the file's.
+    problems: readings.flatMap(({ problems = [] }, at) =>
+      problems.map((problem) =>
+        at === 0 ? problem : { level: problem.level, file: problem.file, message: problem.message },
+      ),
+    ),
+  };
+};
 
 export const codeRabbit = structured(
   z.object({
