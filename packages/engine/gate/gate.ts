@@ -19,9 +19,11 @@ export function isGated({ failOn, folderGates }: Gate): boolean {
 /** Whether the finding fails the gate at any of its places. A `comment_only` rule exempts a path. */
 export function blocks(gate: Gate, { severity, path, otherPlaces }: Weighed): boolean {
   return [{ path }, ...otherPlaces].some(({ path }) => {
-    const floor = Object.hasOwn(gate.folderGates, path) ? gate.folderGates[path] : gate.failOn;
+    // `--fail-on` can be stricter than a folder's gate.
+    const floors = [gate.failOn, Object.hasOwn(gate.folderGates, path) && gate.folderGates[path]];
     const risk = gate.risks.find((entry) => entry.path === path);
-    return floor && isAtLeast(severity, floor) && !(risk?.explicit && risk.action === "comment_only");
+    const isExempt = risk?.explicit && risk.action === "comment_only";
+    return !isExempt && floors.some((floor) => floor && isAtLeast(severity, floor));
   });
 }
 
