@@ -1,4 +1,5 @@
 import { isAbsolute } from "node:path";
+import { copyPrefix } from "@riffle/review/central-policy";
 import { modeSlot } from "@riffle/runtime/records/mode";
 import { readRecord, updateRecord } from "@riffle/runtime/records/record";
 import { AREAS, prefixOf } from "@riffle/runtime/store/keys";
@@ -30,14 +31,16 @@ async function run(name: string, { stage, dryRun }: { stage?: string; dryRun?: b
   console.log(
     `${dryRun ? "Stored about" : "Deleting"} ${repository.forge}:${repository.path} in ${deployment.name}`,
   );
+  const erase = async (prefix: string) => (dryRun ? (await store.list(prefix)).length : store.erase(prefix));
   for (const area of AREAS) {
-    const prefix = prefixOf(area, repository);
-    const count = dryRun ? (await store.list(prefix)).length : await store.erase(prefix);
+    const count = await erase(prefixOf(area, repository));
     // Without its mode, a repository that was off or in shadow would start to get comments.
     if (area === "state" && !dryRun && mode && mode !== "on") {
       await updateRecord(store, modeSlot(repository), (record) => ({ ...record, mode }));
     }
     console.log(`  ${area}: ${count}`);
   }
+  if (await erase(copyPrefix(isCheckout ? { folder: repository.path } : repository)))
+    console.log("  its last good copy as the central policy");
   if (mode && mode !== "on") console.log(`Its mode stays ${mode}.`);
 }

@@ -1,4 +1,4 @@
-import { centralErrors, centralParts } from "@riffle/engine/policy/central";
+import { centralParts, centralProblems } from "@riffle/engine/policy/central";
 import { describeProblem } from "@riffle/engine/policy/report";
 import { count } from "@riffle/engine/text/count";
 import { attempt, type Diagnosis, fail, ok, warn } from "@riffle/platforms/admin/diagnosis";
@@ -19,7 +19,11 @@ async function diagnoseSource(source: CentralSource, environment: Environment): 
   const { files, fault = "" } = await readCentral(source);
   if (!files) return [fail(subject, fault, FIX)];
   const meanwhile = "Mend it. Until then the last good copy serves, and without one no gate passes.";
-  const found = (await centralErrors(files)).map((error) => fail(subject, describeProblem(error), meanwhile));
+  const found = (await centralProblems(files)).map((problem) =>
+    problem.level === "error"
+      ? fail(subject, describeProblem(problem), meanwhile)
+      : warn(subject, describeProblem(problem), "Mend it. Until then that part has no effect."),
+  );
   if (files.length === 0) found.push(warn(subject, "holds no policy file", "Run riffle init in it."));
   if (found.length === 0) found.push(ok(subject, count(files.length, "valid file")));
   found.push(...(await diagnoseNames((await centralParts(files)).settings?.related ?? [], environment)));

@@ -345,6 +345,8 @@ test.each(["github", "gitlab"])("setup and doctor check the central policy on %s
   const policy = sim.createRepository({ path: "acme/policy", files: { ".riffle.yaml": "locked: [gate]" } });
   const checked = async () => (await riffle("doctor")).output.match(/^.*Central policy.*$/gm);
   expect(await checked()).toEqual([`ok    Central policy on ${forge}: 1 valid file`]);
+  policy.push({ ".riffle.yaml": "lock: [gate]" });
+  expect(await checked()).toEqual([expect.stringMatching(/^warn .*Did you mean locked/)]);
   policy.push({ ".riffle.yaml": "locked: [gate.failsOn]" });
   policy.protect(policy.defaultBranch, false);
   expect(await checked()).toEqual([

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
+import { errorsIn } from "@riffle/engine/artifact/rules";
 import { messageOf, PermanentError } from "@riffle/engine/errors";
-import { type CentralPolicy, centralErrors, readCentralFiles } from "@riffle/engine/policy/central";
+import { type CentralPolicy, centralProblems, readCentralFiles } from "@riffle/engine/policy/central";
 import type { FilesRequest } from "@riffle/engine/policy/files";
 import { describeProblem } from "@riffle/engine/policy/report";
 import { SourceFile } from "@riffle/engine/policy/source-file";
@@ -33,10 +34,13 @@ const GoodCopy = z.object({
 });
 type GoodCopy = z.infer<typeof GoodCopy>;
 
-function copySlot(source: CentralSource): RecordSlot<GoodCopy> {
+export function copyPrefix(source: { folder: string } | { forge: string; path: string }): string {
   const name = "folder" in source ? resolve(source.folder) : `${source.forge}:${source.path.toLowerCase()}`;
-  const key = `${prefixOf("state")}central-policy-${digest(name).slice(0, 16)}.json`;
-  return { key, schema: GoodCopy, initial: { version: 1 } };
+  return `${prefixOf("state")}central-policy-${digest(name).slice(0, 16)}/`;
+}
+
+function copySlot(source: CentralSource): RecordSlot<GoodCopy> {
+  return { key: `${copyPrefix(source)}copy.json`, schema: GoodCopy, initial: { version: 1 } };
 }
 
 /** One request while `known` still names the repository, which a new installation or a new project ends. */
@@ -76,7 +80,7 @@ export async function readCentral(
   if (!store) return { files };
 
   // One typing error there must not fail the gate of every repository.
-  const [error] = await centralErrors(files);
+  const [error] = errorsIn(await centralProblems(files));
   if (error) return copy?.files ? { files: copy.files, fault: describeProblem(error) } : { files };
   const { mask } = createRedactor();
   const masked = files.map((file) => ({ ...file, text: mask(file.text) }));

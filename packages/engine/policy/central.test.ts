@@ -1,7 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { type Files, MemoryRepository } from "../../../test/support/memory-repository.ts";
 import { policyFrom } from "../../../test/support/policy.ts";
-import { centralErrors, readCentralFiles } from "./central.ts";
+import { errorsIn } from "../artifact/rules.ts";
+import { centralProblems, readCentralFiles } from "./central.ts";
 import { hasGate, settingsFor } from "./file-settings.ts";
 import { describeProblem } from "./report.ts";
 import { riskOf } from "./risk.ts";
@@ -217,7 +218,7 @@ test.each([
   [{ ".riffle.yaml": "related: [api, web]" }, "such as acme/api"],
   [{ ".riffle/rules.md": "---\npublic: perhaps\n---\nA" }, "central:.riffle/rules.md:2: public"],
 ])("error %# in the central policy is named", async (central, message) =>
-  expect((await centralErrors(await filesOf(central))).map(describeProblem)[0]).toContain(message),
+  expect(errorsIn(await centralProblems(await filesOf(central))).map(describeProblem)[0]).toContain(message),
 );
 
 test("one that is unreadable or broken may hold a gate", async () => {

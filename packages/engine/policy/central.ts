@@ -1,5 +1,4 @@
 import type { PolicyProblem } from "../artifact/plan.ts";
-import { errorsIn } from "../artifact/rules.ts";
 import { PermanentError } from "../errors.ts";
 import { Audience, mayGuide, names, type Subject } from "./central-config.ts";
 import { documentOf, readDocument, readFrontMatter } from "./document.ts";
@@ -124,8 +123,8 @@ export async function centralParts(all: readonly SourceFile[], subject?: Subject
   };
 }
 
-/** Every error in a central policy, whichever repository it would concern. */
-export async function centralErrors(files: readonly SourceFile[]): Promise<PolicyProblem[]> {
+/** Every problem in a central policy, whichever repository it would concern. */
+export async function centralProblems(files: readonly SourceFile[]): Promise<PolicyProblem[]> {
   const { settings, problems } = await centralParts(files);
-  return errorsIn([...(settings?.layers.flatMap((layer) => layer.problems) ?? []), ...problems]);
+  return [...(settings?.layers.flatMap((layer) => layer.problems) ?? []), ...problems];
 }

@@ -32,6 +32,11 @@ export interface PolicyRequest extends FilesRequest, ConfigTiers {
 
 const THE_CENTRAL_POLICY = "the central policy";
 
+/** A change to the policy repository itself meets each central file twice. */
+function isCentral(file: SourceFile | undefined, { central }: PolicyRequest): boolean {
+  return central?.files?.some(({ path, text }) => path === file?.path && text === file.text) ?? false;
+}
+
 function readSettings(
   sources: readonly SourceFile[],
   folders: readonly string[],
@@ -42,13 +47,8 @@ function readSettings(
   const shadowed: PolicyProblem[] = [];
   const layers = ["", ...folders].flatMap((folder) => {
     const file = configFileOf(files, folder, shadowed);
-    if (!file) return [];
-    const layer = readLayer(readDocument(file.path, file.text));
-    // A change to the policy repository itself meets the central file twice.
-    const isCentral = request.central?.files?.some(
-      ({ path, text }) => path === file.path && text === file.text,
-    );
-    return isCentral ? [] : [{ ...layer, folder, file: file.path }];
+    if (!file || isCentral(file, request)) return [];
+    return [{ ...readLayer(readDocument(file.path, file.text)), folder, file: file.path }];
   });
   const locks = central?.settings?.locks ?? {};
   const root = resolveConfig(
@@ -148,7 +148,8 @@ export async function loadPolicy(request: PolicyRequest): Promise<Policy> {
   });
   await files.save();
 
-  const risk = readRiskMap(parts.riskMap, central?.riskMap, gateLocked);
+  const ownRiskMap = isCentral(parts.riskMap, request) ? undefined : parts.riskMap;
+  const risk = readRiskMap(ownRiskMap, central?.riskMap, gateLocked);
   const { problems: skillProblems, ...skills } = toSkills(parts.skills, central);
   const problems = [...(central?.problems ?? []), ...settings.problems, ...risk.problems, ...skillProblems];
   const centralErrors = errorsIn(problems).some(({ file }) => file.startsWith(CENTRAL));
