@@ -53,9 +53,11 @@ riffle:
         # A branch pipeline names its merge requests as group/project!1,group/project!2.
         urls=$(echo "$CI_OPEN_MERGE_REQUESTS" | tr , '\n' | sed "s|!|/-/merge_requests/|; s|^|$CI_SERVER_URL/|")
       fi
+      # A pipeline that a member starts by hand asks for the review, as /riffle review does on a server.
+      [ "${CI_PIPELINE_SOURCE:-}" = web ] && automatic= || automatic=--automatic
       status=0
       for url in $urls; do
-        node_modules/.bin/riffle review --post --automatic \
+        node_modules/.bin/riffle review --post $automatic \
           --save=codequality="$CI_PROJECT_DIR/riffle-code-quality.json" \
           ${INPUT_FAIL_ON:+"--fail-on=$INPUT_FAIL_ON"} \
           ${INPUT_REVIEWERS:+"--reviewers=$INPUT_REVIEWERS"} \

@@ -45,9 +45,13 @@ describe("the GitLab template", () => {
     expect(Object.values(pipelines(kind, "test"))).toContainEqual(["riffle"]);
   });
 
-  test("in a branch pipeline, reviews each open merge request and fails if any review does", () => {
+  test.each([
+    ["push", "--automatic "],
+    ["web", ""],
+  ])("in a %s pipeline, reviews each open merge request and fails if any review does", (source, option) => {
     const bin = scratchFolder();
-    const command = '#!/bin/sh\nfor url; do :; done; echo "$url"; case $url in */1) exit 2;; esac\n';
+    const command =
+      '#!/bin/sh\nfor url; do [ $url = --automatic ] && printf "%s " $url; done; echo "$url"; case $url in */1) exit 2;; esac\n';
     mkdirSync(join(bin, "installed"));
     writeFileSync(join(bin, "installed/riffle"), command, { mode: 0o755 });
     const npm = `#!/bin/sh\nmkdir node_modules && ln -s "${bin}/installed" node_modules/.bin\n`;
@@ -57,13 +61,14 @@ describe("the GitLab template", () => {
       env: {
         PATH: `${bin}:${process.env.PATH}`,
         TMPDIR: bin,
+        CI_PIPELINE_SOURCE: source,
         CI_SERVER_URL: "http://127.0.0.1:1/gitlab",
         CI_OPEN_MERGE_REQUESTS: "acme/platform/shop!1,acme/shop!22",
       },
     });
     expect(stdout.trim().split("\n")).toEqual([
-      "http://127.0.0.1:1/gitlab/acme/platform/shop/-/merge_requests/1",
-      "http://127.0.0.1:1/gitlab/acme/shop/-/merge_requests/22",
+      `${option}http://127.0.0.1:1/gitlab/acme/platform/shop/-/merge_requests/1`,
+      `${option}http://127.0.0.1:1/gitlab/acme/shop/-/merge_requests/22`,
     ]);
     expect(status).toBe(2);
   });

@@ -213,6 +213,13 @@ test("plan, exec and verify hold a review to its change and policy", async () =>
   await expect(riffle("review", "verify", plan, repo.root)).rejects.toThrow("The artifact");
 });
 
+test("a folder's gate does not loosen --fail-on", async () => {
+  useModel();
+  const repo = gitFolder({ "pay/fee.js": START["fee.js"], "pay/.riffle.yaml": "gate: {failOn: critical}" });
+  repo.write({ "pay/fee.js": BROKEN["fee.js"] });
+  expect((await riffle("review", repo.root, "--fail-on=major")).code).toBe(2);
+});
+
 test("no changes, and bad input, each get one line", async () => {
   const repo = gitFolder(START);
   expect(await riffle("review", repo.root)).toMatchObject({
@@ -290,9 +297,21 @@ describe.each(["github", "gitlab"])("a URL on %s", async (forge) => {
     setEnv({ RIFFLE_POLICY_REPOSITORY: sim.createRepository({ files }).ref.path });
     const [{ url, change }, calls] = [open(), model.calls.length];
     const waiting = await riffle("review", url, "--automatic", "--post");
-    expect(waiting).toMatchObject({ code: 3, stderr: expect.stringContaining("review.when") });
+    expect(waiting).toMatchObject({ code: 3, stderr: expect.stringMatching(/review.when.*by hand/) });
     expect([change.checks().at(-1).state, model.calls.length]).toEqual(["failure", calls]);
     expect(await json(url)).toMatchObject({ policy: { failOn: "major" }, verdict: "changes-needed" });
+  });
+
+  test("follows a central policy on the other forge, until purge takes its last good copy", async () => {
+    const other = await startSimulator(forge === "github" ? "gitlab" : "github", { auth: "token" });
+    const { ref } = other.createRepository({ files: { ".riffle.yaml": "gate: {failOn: critical}" } });
+    const [{ url, change }, name] = [open(), `${ref.forge}:${ref.path}`];
+    setEnv({ ...other.env, RIFFLE_POLICY_REPOSITORY: name });
+    expect((await json(url, "--dry-run")).policy).toMatchObject({ failOn: "critical", problems: [] });
+    await riffle("purge", name);
+    other.faults.add({ status: 404, times: 99 });
+    await expect(riffle("review", url, "--post").finally(other.close)).rejects.toThrow("no gate passes");
+    expect(change.checks().at(-1).state).toBe("failure");
   });
 
   test("on another host gets no request", async () => {

@@ -58,10 +58,15 @@ export async function reviewUrl(url: string, invocation: Invocation): Promise<Re
           cache: storeCache(store, ref),
           allowance: dailyAllowance(store, ref, budgets, systemClock),
         },
-        policy: { ...(await tiersFor({ ...operator, forges, store }, forge)), defaults, overrides },
+        policy: tiersFor({ ...operator, forges, store }, forge).then((tiers) => ({
+          ...tiers,
+          defaults,
+          overrides,
+        })),
         modelsFor: invocation.dryRun ? () => undefined : operator.modelsFor,
         others: { ...operator, forges, store },
         requested: !invocation.automatic,
+        howToAsk: "run the workflow, or a pipeline for the branch, by hand",
         approved,
         async begin(start) {
           ({ policy } = start);

@@ -74,7 +74,7 @@ async function review(work: Work, forge: ForgeReader, change: ForgeChange): Prom
   const cache = storeCache(store, job.repository);
   const watch = watchForStop(dependencies, forge, { ...job, head: change.head });
   const result = await reviewForgeChange(forge, change, {
-    policy: await tiersFor(dependencies, forge),
+    policy: tiersFor(dependencies, forge),
     modelsFor: dependencies.modelsFor,
     others: dependencies,
     requested: run.requested !== undefined,

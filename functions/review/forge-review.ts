@@ -28,7 +28,7 @@ export interface ReviewStart {
 interface ForgeReviewOptions {
   request: Omit<ReviewRequest, "changeId" | "url" | "diff" | "policy" | "earlier" | "lastReviewedHead">;
   ports: Omit<ReviewPorts, "repository" | "models">;
-  policy?: PolicyTiers;
+  policy?: Promise<PolicyTiers>;
   modelsFor: ReviewDependencies["modelsFor"];
   /** Where related repositories are found. */
   others: RelatedSource;
@@ -36,6 +36,8 @@ interface ForgeReviewOptions {
   requested?: boolean;
   /** A member vouches for this head: an outsider's or a dependency bot's change gets the whole review. */
   approved?: boolean;
+  /** What a member does to have a waiting head reviewed, where no comment command is heard. */
+  howToAsk?: string;
   /** Why reviews of this change are put off. */
   hold?: string | undefined;
   /** Called before any cost arises. False calls the review off. */
@@ -60,14 +62,15 @@ export async function reviewForgeChange(
   options: ForgeReviewOptions,
 ): Promise<Artifact | NoReview | undefined> {
   const { repository, ref } = forge;
-  const [diff, commit, author] = await Promise.all([
+  const [tiers, diff, commit, author] = await Promise.all([
+    options.policy,
     forge.readDiff(change),
     trustedCommit(forge, change.targetBranch),
     options.approved ? "member" : authorKind(forge, change),
   ]);
   const changedPaths = touchedPaths(diff.files);
   const policy = await loadPolicy({
-    ...options.policy,
+    ...tiers,
     repository,
     commit,
     changedPaths,
@@ -81,7 +84,7 @@ export async function reviewForgeChange(
     const skip = await skipOf(forge, change, policy, gate);
     if (skip) return { ...skip, gate };
     if (options.hold) return { state: "held", reason: options.hold, gate };
-    const wait = await waitOf(forge, change, policy, gate);
+    const wait = await waitOf(forge, change, policy, gate, options.howToAsk);
     if (wait) return { ...wait, gate };
   }
   if (author === "outsider" && config.review.outsiders === "wait")

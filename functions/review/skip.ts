@@ -38,6 +38,7 @@ export async function waitOf(
   change: ForgeChange,
   policy: Policy,
   gate: boolean,
+  howToAsk = "comment /riffle review",
 ): Promise<Skip | undefined> {
   const reasonIf = (reviewedAnotherCommit: boolean) =>
     waitReason(policy, { ...change, reviewedAnotherCommit });
@@ -45,7 +46,7 @@ export async function waitOf(
   const reviewed = findSummary(await forge.readDiscussion(change.number))?.marker.review?.head;
   const reason = reviewed !== change.head && reasonIf(reviewed !== undefined);
   if (!reason) return undefined;
-  const remedy = `A member can comment /riffle review${gate ? ", and until then the gate does not pass" : ""}.`;
+  const remedy = `A member can ${howToAsk}${gate ? ", and until then the gate does not pass" : ""}.`;
   return { state: gate ? "held" : "skipped", awaits: "request", reason: `${said(reason)} ${remedy}` };
 }
 

@@ -43,6 +43,34 @@ onBothForges("a central policy", { base: CLEAN, defects: [LOOP], env }, (world) 
     }
   }, 60_000);
 
+  it("costs a warm review at most two more reads", async () => {
+    central({ ...LOCKED, ".riffle/rules.md": "Count in whole cents." });
+    const warmReads = async (address) => {
+      world.restart({ RIFFLE_POLICY_REPOSITORY: address });
+      const change = await world.review(BAD_LOOP, own(GATE));
+      world.sim.requests.length = 0;
+      await world.push(change, { "src/more.js": "export const more = 1;\n" });
+      expect(prompts().includes("whole cents")).toBe(address !== "");
+      return world.sim.requests.filter(({ kind }) => kind === "read").length;
+    };
+    const without = await warmReads("");
+    expect(await warmReads("acme/policy")).toBeLessThanOrEqual(without + 2);
+  });
+
+  it("reviews a change to itself under the old text, and finds no fault with its own keys", async () => {
+    const policy = central({
+      ...CLEAN,
+      ...LOCKED,
+      ".riffle/rules.d/cards.md": "---\nrepositories: acme/pay-*\npublic: true\n---\nLog no card number.",
+      ".riffle/risk-map.yaml":
+        "rules: [{pattern: src, action: require_human_review, repositories: acme/pay-*}]",
+    });
+    const change = policy.open({ files: { ...BAD_LOOP, ".riffle.yaml": "" } });
+    await world.settle();
+    expect(checkOf(change)).toBe("failure");
+    expect((await world.artifact(change)).policy).toMatchObject({ problems: [], risks: [] });
+  });
+
   it.each([
     ["gate.failOn", { ".riffle.yaml": "gate: {failOn: off}" }],
     ["exclude.files", { ".riffle.yaml": "exclude: {files: [src]}" }],
@@ -241,6 +269,18 @@ onBothForges("a team's folder and triggers", { base: CLEAN, defects: [LOOP] }, (
     change.retarget(repository.defaultBranch);
     await world.settle();
     expect([checkOf(change), threadsOf(change).length]).toEqual(["failure", 1]);
+  });
+
+  it.each([
+    ["a folder's gate", STRICT],
+    ["a head that waits", under("review: {when: on-request}").base],
+    ["a head that waits under a folder's gate", { ...STRICT, ".riffle.yaml": "review: {labels: ai}" }],
+  ])("a maintainer can override %s", async (_, base) => {
+    const change = await world.review(BAD_LOOP, { base });
+    const before = checkOf(change);
+    change.comment("/riffle override The release cannot wait");
+    await world.settle();
+    expect([before, checkOf(change) === "failure"]).toEqual(["failure", false]);
   });
 
   it("without a gate, a head that waits fails nothing", async () => {
