@@ -50,6 +50,10 @@ export const PolicyReport = z.object({
     .array(z.object({ path: z.string(), action: RiskAction, reason: z.string(), explicit: z.boolean() }))
     .describe("Paths that a risk-map rule matches (`explicit`), or that its default makes stricter"),
   failOn: Severity.optional(),
+  gateUnknown: z
+    .boolean()
+    .optional()
+    .describe("The central policy is unreadable or has errors, and may set a gate"),
   folderGates: z
     .record(z.string(), Severity)
     .default({})

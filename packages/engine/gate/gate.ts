@@ -4,7 +4,7 @@ import type { PolicyReport } from "../artifact/plan.ts";
 import { errorsIn } from "../artifact/rules.ts";
 import { count } from "../text/count.ts";
 
-export type Gate = Pick<PolicyReport, "failOn" | "folderGates" | "risks">;
+export type Gate = Pick<PolicyReport, "failOn" | "gateUnknown" | "folderGates" | "risks">;
 
 interface Weighed {
   severity: Severity;
@@ -12,8 +12,8 @@ interface Weighed {
   otherPlaces: readonly { path: string }[];
 }
 
-export function isGated({ failOn, folderGates }: Gate): boolean {
-  return failOn !== undefined || Object.keys(folderGates).length > 0;
+export function isGated({ failOn, gateUnknown = false, folderGates }: Gate): boolean {
+  return failOn !== undefined || gateUnknown || Object.keys(folderGates).length > 0;
 }
 
 /** Whether the finding fails the gate at any of its places. A `comment_only` rule exempts a path. */

@@ -28,6 +28,7 @@ export function policyReport(
       .map((file) => ({ path: file.path, ...riskOf(policy, file) }))
       .filter(({ action, explicit }) => explicit || action !== "comment_only"),
     failOn,
+    gateUnknown: policy.gateUnknown || undefined,
     folderGates: Object.fromEntries(
       gates.flatMap(([path, own]) => (own && own !== failOn ? [[path, own]] : [])),
     ),
