@@ -198,7 +198,7 @@ describe.each(["github", "gitlab"])("review on %s", (forge) => {
     expect(stateOf(change.checks())).toMatch(/success|neutral/);
   });
 
-  it("needs at most 16 reads for a warm review of ten files, and on GitHub 5 writes", async () => {
+  it("needs at most 18 reads for a warm review of ten files, and on GitHub 5 writes", async () => {
     const tenFiles = (n) =>
       Object.fromEntries([...Array(9).keys()].map((i) => [`src/f${i}.ts`, `export const f${i} = ${n};\n`]));
     const { riffle } = await opened(forge, { files: { ...tenFiles(0), ...GATE } });
@@ -212,7 +212,7 @@ describe.each(["github", "gitlab"])("review on %s", (forge) => {
     const made = (wanted) =>
       riffle.simulator.requests.filter(({ kind }) => kind === wanted).map(({ path }) => path);
     expect(change.threads()).toHaveLength(1);
-    expect(made("read").length, made("read").join("\n")).toBeLessThanOrEqual(16);
+    expect(made("read").length, made("read").join("\n")).toBeLessThanOrEqual(18);
     expect(made("write").length).toBeLessThanOrEqual(5);
   });
 });

@@ -16,7 +16,7 @@ export function raisedNote({ raised }: Finding): string {
   return raised ? `**Already raised** by ${linked(raised)}.` : "";
 }
 
-/** A line for each linked issue, and under it what is not met. What is met is folded. */
+/** A tally for each linked issue, and under it what is not met. What is met is folded. */
 export function issueSections({ attachments, requirements, status }: Artifact, room: number): string {
   const issues = attachments.filter(({ kind, state }) => kind === "issue" && state !== "omitted");
   if (status === "checks-only") return "";
@@ -35,7 +35,8 @@ export function issueSections({ attachments, requirements, status }: Artifact, r
     );
     const met = rows("met");
     return paragraphs(
-      `**Issue ${linked(issue)}:** ${tally.join(" · ") || "whether the change meets it cannot be told"}${issue.state === "cut" ? " (only its start was read)" : ""}`,
+      `#### Issue ${linked(issue)}`,
+      `${tally.join(" · ") || "Whether the change meets it cannot be told"}${issue.state === "cut" ? " (only its start was read)" : ""}`,
       rows("missing", "unknown"),
       met && `<details><summary>What is met</summary>\n\n${met}\n\n</details>`,
     );

@@ -42,7 +42,7 @@ onBothForges("linked issues", { base: CLEAN, defects: [TAX] }, (world) => {
     expect(summaryOf(change)).toContain("1 missing · 1 cannot be told · 1 met");
     rule(() => [{ quote: "Tax is twenty percent", state: "met", path }]);
     await world.push(change, MENDED);
-    expect(summaryOf(change)).toMatch(/\*\* 1 met\n/);
+    expect(summaryOf(change)).toMatch(/^1 met$/m);
   });
 
   it("are paid for again only when their text changes", async () => {
