@@ -219,7 +219,7 @@ export async function review(request: ReviewRequest, ports: ReviewPorts): Promis
     change: { id: changeId, title: mask(diff.title), url: request.url, base: diff.base, head: diff.head },
     interruption: isUnfinished(account.status) ? gateway?.interruption : undefined,
     summary,
-    walkthrough: walkthroughOf(outline, code),
+    walkthrough: walkthroughOf(outline, reviewable, code),
     focus: gateway && focus,
     model: gateway && models?.main.name,
     plan: { ...guidance.report, ...describePlan(plan), tokenBudget },

@@ -40,7 +40,7 @@ it.each(["github", "gitlab"] as const)("a summary and a thread from %s fit a pho
   await show(summaryOf(change));
   const footer = (await page.locator("sub").boundingBox())!;
   expect(footer.y + footer.height).toBeLessThan(PHONE.height);
-  expect(await page.getByRole("link", { name: "thread" }).count()).toBe(2);
+  expect(await page.getByRole("link", { name: /^(Expired coupons|The loop reads)/ }).count()).toBe(2);
   expect(await page.locator("pre").isVisible()).toBe(false);
   for (const fold of await page.locator("summary").all()) await fold.click();
   expect(await page.locator("details > ol > li:visible").count()).toBe(4);

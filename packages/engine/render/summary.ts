@@ -35,6 +35,8 @@ export interface SummaryOptions {
 const FRAME_LENGTH = 1000;
 /** Kept for the prompt however many findings are shown in full. */
 const PROMPT_SHARE = 0.25;
+/** The characters of a path that fit one line of a phone. */
+const PHONE_PATH = 36;
 
 export const WHO_MAY_WAIVE =
   "Under the gate, only a maintainer or a member other than the author can waive a blocking finding: by resolving its thread, or with `/riffle dismiss`.";
@@ -97,8 +99,10 @@ export function renderSummary(
     const url = threads.get(finding.fingerprint);
     const others =
       finding.otherPlaces.length > 0 ? ` and ${count(finding.otherPlaces.length, "other place")}` : "";
-    const place = `${location(finding)}${others}${url ? ` · [thread](<${url}>)` : ""}`;
-    return `- **${PRIORITY[finding.severity]}** ${phrase(finding.title)} · ${place}`;
+    const title = url ? `[${phrase(finding.title)}](<${url}>)` : phrase(finding.title);
+    // The thread has the whole path.
+    const path = url && finding.path.length > PHONE_PATH ? finding.path.replace(/.*\//, "…/") : finding.path;
+    return `- **${PRIORITY[finding.severity]}** ${title} · ${location({ ...finding, path })}${others}`;
   };
   const hasThread = ({ fingerprint }: Finding) => threads.has(fingerprint);
   const threaded = (state: Finding["state"]) => take(inState(state).filter(hasThread), 0.2, line);

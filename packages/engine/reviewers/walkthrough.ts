@@ -99,9 +99,13 @@ export function outlineOf(
 }
 
 /** Every changed file stands in one step, so that a reader who follows it misses none. */
-export function walkthroughOf({ steps, attention }: Outline, code: MaskedCode): WalkthroughStep[] {
+export function walkthroughOf(
+  { steps, attention }: Outline,
+  reviewable: readonly ChangedFile[],
+  code: MaskedCode,
+): WalkthroughStep[] {
   const { files } = code.change;
-  if (steps.length === 0 || isTiny(files)) return [];
+  if (steps.length === 0 || isTiny(reviewable)) return [];
   const placed = new Set(steps.flatMap(({ paths }) => paths));
   const others = files.map(({ path }) => path).filter((path) => !placed.has(path));
   const places = attention
