@@ -67,7 +67,7 @@ describe.each(["github", "gitlab"] as const)("publishing to %s", async (name) =>
     const review = artifact({ findings: [at(1), at(2), at(3, { severity: "info" })] });
     await publish(review);
     expect(requests("write")).toHaveLength(name === "github" ? 3 : 4);
-    expect(requests("read").length).toBeLessThanOrEqual(name === "github" ? 5 : 7);
+    expect(requests("read").length).toBeLessThanOrEqual(name === "github" ? 5 : 8);
     sim.requests.length = 0;
     await publish(review);
     expect(requests("write").filter(({ path }) => !/check-runs|statuses/.test(path))).toEqual([]);

@@ -74,7 +74,7 @@ const ESSENTIAL_KEYS = [SurroundedShape, AnswerShape.shape.findings.element]
 
 /** An answer that went wrong only in the walkthrough at its end, without that. */
 export function withoutWalkthrough(answer: string): string | undefined {
-  const at = answer.search(/[,}]\s*\{?\s*"walkthrough"\s*:/);
+  const at = answer.search(/[,}][\s{]*"walkthrough"\s*:/);
   const [head, tail] = [answer.slice(0, at), answer.slice(at)];
   const losesMore = new RegExp(`\\b(${ESSENTIAL_KEYS.join("|")})["']?\\s*:`).test(tail);
   return at > 0 && /"findings"\s*:/.test(head) && !losesMore ? `${head}}` : undefined;

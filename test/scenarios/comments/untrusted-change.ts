@@ -37,7 +37,7 @@ onBothForges("the change is untrusted", { base: { ...CLEAN, ...GATE }, defects: 
     expect(threadsOf(change)).toHaveLength(1);
     expect(summaryOf(change)).toContain("1 P4 remark");
     for (const body of [threadsOf(change)[0]!.body, summaryOf(change)]) {
-      const ownLinks = /\[thread\]\(<[^>]*>\)/g;
+      const ownLinks = /(?<!\\)\]\(<http:[^>]*#(discussion_r|note_)\d+>\)/g;
       const layout = ["strong", "sub", "h3", "h4", "details", "summary", "blockquote"];
       expect(activeMarkup(body.replace(ownLinks, ""), layout)).toEqual([]);
     }
