@@ -41,6 +41,7 @@ main { overflow-wrap: anywhere }
 .plain { margin: 0; padding-left: 1.1rem } .plain li + li { margin-top: .4rem }
 #policies th, #policies td { white-space: normal; overflow-wrap: normal }
 .far { margin-top: .75rem; content-visibility: auto; contain-intrinsic-size: auto 300rem }
+.bug + .bug + .bug, .others + .others { content-visibility: auto; contain-intrinsic-size: auto 20rem }
 @media (max-width: 62rem) { .sides { grid-template-columns: 1fr; gap: .6rem } }
 @media print { .bug, .others details { break-inside: avoid } }
 `;
