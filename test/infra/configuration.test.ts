@@ -16,7 +16,10 @@ const privateCa = join(folder, "ca.pem");
 writeFileSync(privateCa, `${rootCertificates[0]}\nanything else, such as a key\n`);
 const secrets = {
   ...Object.fromEntries(
-    SECRET_NAMES.map((name) => [name, `${name.endsWith("_HEADERS") ? "x-a: " : ""}value-of-${name}`]),
+    SECRET_NAMES.map((name) => [
+      name,
+      `${name.endsWith("_HEADERS") && !forges.includes(name) ? "x-a: " : ""}value-of-${name}`,
+    ]),
   ),
   GITHUB_APP_ID: "1",
   GITLAB_ACCOUNT_ID: "2",
@@ -241,7 +244,7 @@ describe("by default", () => {
 
 describe("with every option", () => {
   it("links each secret only where it is used", () => {
-    const github = ["GITHUB_PRIVATE_KEY", "GITHUB_TOKEN"];
+    const forges = ["GITHUB_CUSTOM_HEADERS", "GITHUB_PRIVATE_KEY", "GITHUB_TOKEN", "GITLAB_CUSTOM_HEADERS"];
     const proxies = ["HTTPS_PROXY", "HTTP_PROXY"];
     const models = [
       "ANTHROPIC_API_KEY",
@@ -252,9 +255,9 @@ describe("with every option", () => {
     ];
     expect(FUNCTIONS.map((name) => linkedSecrets(full, name))).toEqual([
       SECRET_NAMES.filter((name) => name.includes("WEBHOOK")),
-      [...github, "GITLAB_READ_TOKEN", ...models, ...proxies].sort(),
-      [...github, "GITLAB_TOKEN", ...proxies],
-      [...github, "GITLAB_READ_TOKEN", ...proxies],
+      [...forges, "GITLAB_READ_TOKEN", ...models, ...proxies].sort(),
+      [...forges, "GITLAB_TOKEN", ...proxies],
+      [...forges, "GITLAB_READ_TOKEN", ...proxies],
     ]);
     expect(new Set(FUNCTIONS.flatMap((name) => linkedSecrets(full, name)))).toEqual(new Set(SECRET_NAMES));
   });
