@@ -14,7 +14,7 @@ async function demo(args: string[], env = {}): Promise<string> {
 
 it("reviews the sample with no model, and resolves the thread that the fix is for", async () => {
   const output = await demo([]);
-  expect(output.match(/still imported at `src\/invoice.js:2`/g)).toHaveLength(2);
+  expect(output.match(/│ `formatPrice` is still imported at `src\/invoice.js:2`/g)).toHaveLength(2);
   expect(output).toContain("Threads resolved: 1 on GitHub, 1 on GitLab. Comments repeated: 0.");
 });
 
