@@ -16,10 +16,7 @@ const privateCa = join(folder, "ca.pem");
 writeFileSync(privateCa, `${rootCertificates[0]}\nanything else, such as a key\n`);
 const secrets = {
   ...Object.fromEntries(
-    SECRET_NAMES.map((name) => [
-      name,
-      `${name.endsWith("_HEADERS") && !forges.includes(name) ? "x-a: " : ""}value-of-${name}`,
-    ]),
+    SECRET_NAMES.map((name) => [name, `${name.endsWith("_HEADERS") ? "x-a: " : ""}value-of-${name}`]),
   ),
   GITHUB_APP_ID: "1",
   GITLAB_ACCOUNT_ID: "2",
@@ -251,7 +248,7 @@ describe("with every option", () => {
       "AWS_BEARER_TOKEN_BEDROCK",
       "OPENAI_API_KEY",
       "RIFFLE_EMBEDDING_API_KEY",
-      ...SECRET_NAMES.filter((name) => name.endsWith("_HEADERS")),
+      ...SECRET_NAMES.filter((name) => name.endsWith("_HEADERS") && !forges.includes(name)),
     ];
     expect(FUNCTIONS.map((name) => linkedSecrets(full, name))).toEqual([
       SECRET_NAMES.filter((name) => name.includes("WEBHOOK")),
