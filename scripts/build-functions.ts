@@ -4,7 +4,7 @@ import { basename, resolve } from "node:path";
 import { assetPath } from "@riffle/engine/asset-path";
 import { FUNCTION_EXTERNALS, INGEST_EXTERNALS } from "@riffle/ingest/bundle";
 import { bundle } from "./bundle.ts";
-import "./copy-grammars.ts";
+import "./build-assets.ts";
 
 const [folder] = process.argv.slice(2);
 if (!folder) throw new Error("Name the folder for the bundles.");

@@ -2,7 +2,7 @@ import { cp, rm } from "node:fs/promises";
 import { fileURLToPath } from "node:url";
 import { assetPath } from "@riffle/engine/asset-path";
 import { bundle } from "./bundle.ts";
-import "./copy-grammars.ts";
+import "./build-assets.ts";
 
 const dist = fileURLToPath(new URL("../dist", import.meta.url));
 

@@ -1,8 +1,11 @@
-import { copyFile, mkdir } from "node:fs/promises";
+// Writes the parts of `assets/` that come from dependencies: the grammars and the tokenizer's vocabulary.
+import { copyFile, mkdir, writeFile } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { basename } from "node:path";
 import { assetPath } from "@riffle/engine/asset-path";
 import { languages } from "@riffle/engine/context/structure/languages";
+import { Vocabulary } from "@riffle/engine/text/vocabulary";
+import tokens from "gpt-tokenizer/bpeRanks/o200k_base";
 
 const { resolve } = createRequire(import.meta.url);
 const packageOf = (grammar: string) => (grammar === "c" ? "tree-sitter-c" : "@vscode/tree-sitter-wasm/wasm");
@@ -14,3 +17,4 @@ const files = [
 
 await mkdir(assetPath("grammars"), { recursive: true });
 await Promise.all(files.map((file) => copyFile(resolve(file), assetPath(`grammars/${basename(file)}`))));
+await writeFile(assetPath("vocabulary.bin"), Vocabulary.fileOf(tokens.map((token) => Buffer.from(token))));
