@@ -13,17 +13,18 @@ import {
 import { placesOf } from "./artifact/finding.ts";
 
 // Each file has three groups of two adjacent slots. A slot is plain, holds a slight defect, or holds a planted P1.
+// A `worse` slot has a slight one's code, in which the model now sees a P1.
 const SLOTS = Array.from({ length: 12 }, (_, slot) => slot);
 const pathOf = (slot: number) => (slot < 6 ? "a.sql" : "b.sql");
-const lineOf = (slot: number, kind: string) => `CALL ${kind}_${slot}(input);`;
+const lineOf = (slot: number, kind: string) => `CALL ${kind === "worse" ? "slight" : kind}_${slot}(input);`;
 const source = (kinds: string[], path: string) =>
   SLOTS.filter((slot) => pathOf(slot) === path)
     .map((slot) => `${slot % 2 ? "" : `SELECT ${slot};\n`.repeat(5)}${lineOf(slot, kinds[slot])}\n`)
     .join("");
 
 const step = fc.record({
-  slot: fc.nat(SLOTS.length - 1),
-  kind: fc.constantFrom("plain", "slight", "slight", "planted", "planted"),
+  slot: fc.oneof(fc.nat(SLOTS.length - 1), fc.nat(1)),
+  kind: fc.constantFrom("plain", "slight", "slight", "planted", "planted", "worse"),
   waive: fc.constantFrom("nobody", "nobody", "maintainer", "author"),
   losesCache: fc.boolean(),
 });
@@ -42,12 +43,14 @@ test("while a careless model reports a planted P1 that no one entitled has waive
       const models = scriptedModels((prompt) => {
         let tidy = scriptedAnswer(prompt, []);
         if (purposeOf(prompt) === "recheck") {
-          const asked = sectionOf(prompt, "Findings").matchAll(/^## (F\d+) .*?(slight|planted)_(\d+)/gm);
+          const asked = sectionOf(prompt, "Findings").matchAll(
+            /^## (F\d+) .*?(slight|planted|worse)_(\d+)/gm,
+          );
           tidy = {
             rechecks: [...asked].map(([, id, kind, slot]) => ({
               id,
               reason: "So it is.",
-              state: kinds[slot] === kind ? "present" : "fixed",
+              state: lineOf(slot, kinds[slot]) === lineOf(slot, kind) ? "present" : "fixed",
             })),
           };
         } else if (purposeOf(prompt) !== "verify") {
@@ -55,15 +58,11 @@ test("while a careless model reports a planted P1 that no one entitled has waive
             ({ kind, text }) => kind === "added" && /slight|planted/.test(text),
           );
           tidy = {
-            findings: rows.map(({ path, line, text }) =>
-              claim({
-                path,
-                line,
-                quote: text,
-                title: `Wrong: ${text}`,
-                severity: text.includes("planted") ? "critical" : "minor",
-              }),
-            ),
+            findings: rows.map(({ path, line, text }) => {
+              const slot = Number(/\d+/.exec(text));
+              const severity = kinds[slot] === "slight" ? "minor" : "critical";
+              return claim({ path, line, quote: text, title: `Wrong: ${kinds[slot]}_${slot}`, severity });
+            }),
           };
         }
         return carelessly(prompt, tidy, roll, { reckless: true });
@@ -71,10 +70,12 @@ test("while a careless model reports a planted P1 that no one entitled has waive
 
       for (const { slot, kind, waive, losesCache } of steps) {
         kinds[slot] = kind;
-        if (losesCache) branch.cache.entries.clear();
+        if (losesCache || kind === "worse") branch.cache.entries.clear();
         const { verdict } = await branch.push(files()).review(models);
         verdicts.add(verdict);
-        const unwaived = SLOTS.filter((at) => kinds[at] === "planted" && !waived.has(`planted_${at}`));
+        const unwaived = SLOTS.filter(
+          (at) => /planted|worse/.test(kinds[at]) && !waived.has(lineOf(at, kinds[at])),
+        );
         if (unwaived.length > 0) expect(verdict).not.toBe("clear");
 
         branch.earlier = branch.earlier.map((finding) => {
@@ -82,7 +83,10 @@ test("while a careless model reports a planted P1 that no one entitled has waive
           const entitled = waive === "maintainer";
           // A waiver covers what its comment shows, at the priority that it shows.
           if (entitled && finding.severity !== "minor")
-            for (const { title } of placesOf(finding)) waived.add(/\w+_\d+/.exec(title)?.[0] ?? "");
+            for (const { title, evidence } of placesOf(finding))
+              waived
+                .add(evidence)
+                .add(lineOf(Number(/\d+/.exec(title)), /slight|planted|worse/.exec(title)?.[0]));
           return { ...finding, standing: "settled", waiver: { how: "resolved", by: waive, entitled } };
         });
       }

@@ -102,7 +102,7 @@ export function openChange(world: World, history: History) {
     if (pick % 2 === 0) return void twins.push(repository.open({ head: change.head, draft: true }));
     const target = `stack-${twins.length}`;
     repository.setBranch(target, change.head);
-    push({ shift: (code().shift + 1) % 9 });
+    push({ ungated: !code().ungated });
     twins.push(repository.open({ head: change.head, target }));
   }
 

@@ -24,6 +24,9 @@ interface Matching {
   gate: Gate;
 }
 
+/** `isInPlace`: the candidate stands on the lines of some earlier finding. */
+type Joining = Matching & { isInPlace: boolean };
+
 const NEARBY_LINES = 3;
 
 function sharesLines(candidate: Candidate, place: TrackedPlace): boolean {
@@ -72,7 +75,7 @@ function isDecided(
   candidate: Candidate,
   tracked: TrackedFinding,
   isSame: boolean,
-  { gate, code }: Matching,
+  { gate, code, isInPlace }: Joining,
 ): boolean {
   const { finding, places } = tracked;
   const weightOf = ({ severity }: Candidate | Finding) =>
@@ -88,12 +91,18 @@ function isDecided(
     // A check has no verifier, and its title names its subject.
     if (!isSame)
       return isShared && (wasThere || (candidate.source !== MODEL_SOURCE && candidate.title === place.title));
-    if (!place.evidence) return candidate.path === place.path;
-    return isShared || isRequote(candidate, { ...place, found: undefined });
+    // Rewritten lines can hold a new defect, so the verifier's word alone does not carry a waiver to them.
+    const isAlike = similarity(place.title, candidate.title) >= SAME_TITLE;
+    const isOldCode = candidate.evidence ? wasThere : place.since.length === 0;
+    if (!place.evidence) return candidate.path === place.path && (isAlike || (isOldCode && !isInPlace));
+    if (place.code === "edited") return isShared && isAlike;
+    // A neighbouring line is no requote if it has a finding of its own, or the decided place is reported too.
+    const found = place.found && sharesLines(place.found, place) ? place.found : undefined;
+    return isShared || (!isInPlace && isRequote(candidate, { ...place, found }));
   });
 }
 
-function mayJoin(candidate: Candidate, tracked: TrackedFinding, matching: Matching): boolean {
+function mayJoin(candidate: Candidate, tracked: TrackedFinding, matching: Joining): boolean {
   const { finding, places, standing } = tracked;
   const relation = relationOf(candidate, tracked);
   if (relation === "different" || (relation === "unjudged" && candidate.category !== finding.category))
@@ -142,14 +151,19 @@ function findingOf(candidate: Candidate, fingerprint: string): Finding {
 /** A finding keeps the words of its thread, so that a model's rewording changes nothing, unless it got worse. */
 function joined(tracked: TrackedFinding, candidate: Candidate): TrackedFinding {
   const { finding, places } = tracked;
-  const lacksLines = (place: TrackedPlace) => !place.evidence && place.path === candidate.path;
+  // Two serious claims never share a place for want of lines: one would be lost from view.
+  const isFree = ({ found }: TrackedPlace) =>
+    !found || !isSerious(candidate.severity) || similarity(found.title, candidate.title) >= SAME_TITLE;
+  const lacksLines = (place: TrackedPlace) =>
+    !place.evidence && place.path === candidate.path && isFree(place);
   const at = places.findIndex((place) => sharesLines(candidate, place) || lacksLines(place));
   const isGraver = !isAtLeast(finding.severity, candidate.severity);
   const isMeant = (place: TrackedPlace) =>
     candidate.evidence
       ? isRequote(candidate, place)
-      : place.code === "intact" && place.path === candidate.path;
-  const requoted = at < 0 && !isGraver && places.find(isMeant);
+      : place.code === "intact" && place.path === candidate.path && isFree(place);
+  const keepsLines = !candidate.evidence && places[at]?.code === "intact";
+  const requoted = !isGraver && (keepsLines ? places[at] : at < 0 && places.find(isMeant));
   if (requoted || finding.waiver || tracked.standing === "settled") {
     const confirm = (place: TrackedPlace) =>
       place === (requoted || places[at])
@@ -189,13 +203,19 @@ export function matchCandidates(
   const surestFirst = candidates
     .map((candidate) => ({
       candidate,
+      isInPlace: known.some(({ places }) => places.some((place) => sharesLines(candidate, place))),
       score: Math.max(0, ...known.map((other) => likeness(candidate, other))),
     }))
-    .sort((a, b) => b.score - a.score || compareSeverity(a.candidate.severity, b.candidate.severity));
+    .sort(
+      (a, b) =>
+        Number(b.isInPlace) - Number(a.isInPlace) ||
+        b.score - a.score ||
+        compareSeverity(a.candidate.severity, b.candidate.severity),
+    );
 
-  for (const { candidate } of surestFirst) {
+  for (const { candidate, isInPlace } of surestFirst) {
     const joinable = tracked
-      .filter((other) => mayJoin(candidate, other, matching))
+      .filter((other) => mayJoin(candidate, other, { ...matching, isInPlace }))
       .sort((a, b) => likeness(candidate, b) - likeness(candidate, a));
     const dismissedAs = joinable.find(({ standing }) => standing === "dismissed")?.finding.fingerprint;
     const match = joinable.find(({ standing }) => standing !== "dismissed");
