@@ -2,6 +2,9 @@
 const inherited = /^(OPENAI|ANTHROPIC|AZURE|AWS|GITHUB|GH|GITLAB|CI|RIFFLE|RIVER_REVIEW|SST)_/;
 for (const name of Object.keys(process.env)) if (inherited.test(name)) delete process.env[name];
 
+// The command logs its progress in CI.
+delete process.env.CI;
+
 const nowhere = "http://127.0.0.1:1";
 Object.assign(process.env, {
   AWS_EC2_METADATA_DISABLED: "true",

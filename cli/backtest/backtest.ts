@@ -1,4 +1,4 @@
-import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
+import { rm } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { PermanentError } from "@riffle/engine/errors";
@@ -10,28 +10,30 @@ import { AnswerBook, billingAsLive } from "@riffle/eval/offline";
 import type { ReviewSetup } from "@riffle/eval/open-case";
 import type { Setup } from "@riffle/eval/run-case";
 import { type Budget, Spending } from "@riffle/eval/spending";
-import { ifMissing } from "@riffle/runtime/missing-file";
 import { localEnvironment } from "@riffle/runtime/settings/local-file";
 import { localFolders } from "@riffle/runtime/settings/local-folders";
+import { pricesOf } from "@riffle/runtime/settings/models";
 import { parseSettings } from "@riffle/runtime/settings/parse";
 import { BudgetSettings } from "@riffle/runtime/settings/table";
 import { prefixOf } from "@riffle/runtime/store/keys";
 import { policyAt } from "../eval/cases.ts";
-import { chooseModels, endRound, type ModelOptions, pricesOf, startRound } from "../eval/models.ts";
+import { chooseModels, endRound, type ModelOptions, startRound } from "../eval/models.ts";
 import { EXIT } from "../exit-codes.ts";
+import { refuseOverwrite, writePrivate } from "../local/files.ts";
 import { localData } from "../local/workspace.ts";
-import { print, tell } from "../output/print.ts";
-import { startProgress } from "../output/terminal.ts";
+import { tokenBudget } from "../options.ts";
+import { print, say, tell } from "../output/print.ts";
+import { withProgress } from "../output/progress.ts";
 import { folderPolicy } from "../policy/folder-policy.ts";
 import { localCentral } from "../policy/local-central.ts";
-import { dayOf } from "../report/data/figures.ts";
+import { dayOf, describeCost } from "../report/data/figures.ts";
 import { type Estimate, estimateCosts } from "./estimate.ts";
 import { listJson, resultJson } from "./json.ts";
 import { outcomesOf } from "./outcome.ts";
 import { renderBacktest } from "./page.ts";
-import { replaySample, tokenBudget } from "./replay.ts";
+import { replaySample } from "./replay.ts";
 import { rowOf, type Selection, type SelectionOptions, selectChanges } from "./selection.ts";
-import { type Backtest, describeCost, describeScope } from "./summary.ts";
+import { type Backtest, describeScope } from "./summary.ts";
 import { listText, resultText } from "./text.ts";
 
 interface Options extends SelectionOptions, ModelOptions {
@@ -57,24 +59,11 @@ function whyEmpty(selection: Selection): string {
   return `No commit message blames or reverts one of these changes. Try ${advice}.`;
 }
 
-/** The page and the cases quote code, so only their owner may read them. */
-async function writePrivate(file: string, text: string): Promise<void> {
-  await mkdir(dirname(file), { recursive: true, mode: 0o700 });
-  await writeFile(file, text, { mode: 0o600 });
-}
-
 async function saveCases(file: string, { root }: Selection, rows: readonly CaseRow[]): Promise<void> {
   await writePrivate(file, rows.map((row) => `${JSON.stringify(row)}\n`).join(""));
   tell(
     `Wrote ${count(rows.length, "case")}. Score them with: riffle eval --cases ${file} --repos ${dirname(root)}`,
   );
-}
-
-/** A wrong path must neither replace other work nor show only once the run is paid for. */
-async function checkTarget(option: string, file: string | undefined, ours: RegExp): Promise<void> {
-  const text = file && (await readFile(file, "utf8").catch(ifMissing));
-  if (text?.trim() && !ours.test(text))
-    throw new PermanentError(`${file} holds something else, and ${option} would replace it`);
 }
 
 async function prepare(selection: Selection, options: Options) {
@@ -93,16 +82,14 @@ async function prepare(selection: Selection, options: Options) {
   };
 
   function estimate(): Promise<Estimate> {
-    const progress = startProgress(process.stderr);
-    progress.onStage("estimating");
     const settings = {
       ...setup,
       prices: pricesOf(environment),
       policies: otherPolicy ? 2 : 1,
       depth: config.review.depth,
     };
-    return estimateCosts(selection, options.estimate ? selection.changes : [], settings).finally(
-      progress.stop,
+    return withProgress("Estimating", () =>
+      estimateCosts(selection, options.estimate ? selection.changes : [], settings),
     );
   }
   return { environment, budgets, otherPolicy, setup, estimate };
@@ -141,11 +128,7 @@ async function run(selection: Selection, options: Options): Promise<void> {
   if (waiting) {
     if (stop) tell(stop);
     if (!options.requests) process.exitCode = EXIT.incomplete;
-    return print(
-      options,
-      () => [waiting],
-      () => ({ ...listJson(selection, undefined), unanswered: batch?.unanswered }),
-    );
+    return print(options, [waiting], { ...listJson(selection, undefined), unanswered: batch?.unanswered });
   }
 
   const outcomes = await outcomesOf(selection, replays, "result");
@@ -163,13 +146,9 @@ async function run(selection: Selection, options: Options): Promise<void> {
     forecast: estimate.month(finished.map(({ change, cost }) => [change, cost])),
   };
   const page = resolve(options.out ?? join(folders.data, `backtest-${basename(selection.name)}.html`));
-  print(
-    options,
-    () => resultText(result),
-    () => resultJson(result, page),
-  );
+  print(options, resultText(result), resultJson(result, page));
   await writePrivate(page, await renderBacktest(result, Date.now()));
-  if (options.output === "text") process.stdout.write(`The page: ${pathToFileURL(page)}\n`);
+  if (options.output === "text") say(`The page: ${pathToFileURL(page)}`);
   if (options.saveCases) {
     const rows = replays.map(({ change, result }) => ({
       ...rowOf(selection, change),
@@ -186,8 +165,8 @@ async function run(selection: Selection, options: Options): Promise<void> {
 }
 
 export async function backtest(path: string, options: Options): Promise<void> {
-  await checkTarget("--save-cases", options.saveCases, /^\{"repo":/);
-  await checkTarget("--out", options.out, /^<title>Riffle backtest: /m);
+  await refuseOverwrite("--save-cases", options.saveCases, /^\{"repo":/);
+  await refuseOverwrite("--out", options.out, /^<title>Riffle backtest: /m);
   const selection = await selectChanges(path, options, Date.now());
   const { sample, isShallow } = selection;
   if (isShallow)
@@ -200,15 +179,7 @@ export async function backtest(path: string, options: Options): Promise<void> {
   if (sample.length === 0) tell(whyEmpty(selection));
   const estimate =
     options.estimate && sample.length > 0 ? await (await prepare(selection, options)).estimate() : undefined;
-  print(
-    options,
-    () => listText(selection, estimate),
-    () => listJson(selection, estimate),
-  );
-  if (options.saveCases)
-    await saveCases(
-      options.saveCases,
-      selection,
-      sample.map((change) => rowOf(selection, change)),
-    );
+  print(options, listText(selection, estimate), listJson(selection, estimate));
+  const rows = sample.map((change) => rowOf(selection, change));
+  if (options.saveCases) await saveCases(options.saveCases, selection, rows);
 }

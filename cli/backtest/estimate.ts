@@ -1,22 +1,17 @@
+import type { Cost } from "@riffle/engine/artifact/artifact";
+import { billFor } from "@riffle/engine/artifact/rules";
 import type { Depth } from "@riffle/engine/policy/config";
-import type { Prices } from "@riffle/engine/ports/model";
+import type { Prices, TokenUsage } from "@riffle/engine/ports/model";
+import { callsAt, reviewUsage } from "@riffle/engine/reviewers/bill";
 import { count } from "@riffle/engine/text/count";
 import type { TracedChange } from "@riffle/eval/history/culprits";
 import { type ChangeSize, measureChanges } from "@riffle/eval/history/sizes";
 import { caseOf } from "@riffle/eval/history-cases";
 import { openCase, type ReviewSetup, rehearse } from "@riffle/eval/open-case";
-import { costOf } from "@riffle/eval/spending";
 import { DAY } from "@riffle/runtime/clock";
 import { inScratch } from "../eval/cases.ts";
 import { dayOf, money, quantile, sum } from "../report/data/figures.ts";
-import { callsAt, judgeUsage, reviewUsage } from "./bill.ts";
 import { isDependencyUpdate, rowOf, type Selection } from "./selection.ts";
-
-/** `tokens` are as billed: output, and input with cache writes at 1.25 and reads at 0.1. */
-export interface Cost {
-  tokens: number;
-  dollars: number | undefined;
-}
 
 export interface Forecast extends Cost {
   changes: number;
@@ -34,6 +29,16 @@ export interface Estimate {
 /** Only its shape matters: rehearsals scale it to the repository. */
 function guessFirstInput({ files, lines }: ChangeSize): number {
   return files && 1500 + 700 * Math.min(files, 100) + 13 * Math.min(lines, 200) + 12 * lines;
+}
+
+/** The judge reads the change and its fixes twice: to name the bugs, and to match the findings. */
+function judgeUsage(firstInput: number): TokenUsage {
+  return {
+    inputTokens: 2 * firstInput,
+    cachedTokens: 0,
+    cacheWriteTokens: 0,
+    outputTokens: firstInput && 1000,
+  };
 }
 
 const REHEARSALS = 6;
@@ -104,16 +109,14 @@ export async function estimateCosts(
   const scale =
     counted.size > 0 ? sum([...counted], ([head, tokens]) => tokens / guess(head)) / counted.size : 1;
 
-  function billFor(change: TracedChange, usageFor: typeof reviewUsage): Cost {
+  function costFor(change: TracedChange, usageFor: typeof reviewUsage): Cost {
     const firstInput = isDependencyUpdate(change)
       ? 0
       : (counted.get(change.head) ?? scale * guess(change.head));
-    const usage = usageFor(firstInput, depth);
-    const share = firstInput && Math.min(1, setup.tokenBudget / costOf(usage));
-    return { tokens: Math.round(share * costOf(usage)), dollars: prices && share * costOf(usage, prices) };
+    return billFor(usageFor(firstInput, depth), prices, setup.tokenBudget);
   }
-  const of = (change: TracedChange) => billFor(change, reviewUsage);
-  const judging = sample.filter(({ fixes }) => fixes.length > 0).map((change) => billFor(change, judgeUsage));
+  const of = (change: TracedChange) => costFor(change, reviewUsage);
+  const judging = sample.filter(({ fixes }) => fixes.length > 0).map((change) => costFor(change, judgeUsage));
 
   function month(measured: readonly [TracedChange, Cost][] = []): Forecast {
     const [expected, real] = [

@@ -1,11 +1,11 @@
+import type { Cost } from "@riffle/engine/artifact/artifact";
 import type { Finding } from "@riffle/engine/artifact/finding";
+import { costOf } from "@riffle/engine/ports/model";
 import type { Fix, TracedChange } from "@riffle/eval/history/culprits";
 import { type CodeFate, codeFates } from "@riffle/eval/history/fate";
 import { type CaseResult, wasCutShort } from "@riffle/eval/run-case";
-import { costOf } from "@riffle/eval/spending";
 import { DAY } from "@riffle/runtime/clock";
 import pLimit from "p-limit";
-import type { Cost } from "./estimate.ts";
 import type { Replay } from "./replay.ts";
 import type { Selection } from "./selection.ts";
 

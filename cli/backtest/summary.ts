@@ -1,7 +1,7 @@
 import { count } from "@riffle/engine/text/count";
 import type { CodeFate } from "@riffle/eval/history/fate";
-import { compact, dayOf, money } from "../report/data/figures.ts";
-import { type Cost, type Forecast, totalOf } from "./estimate.ts";
+import { dayOf, describeCost } from "../report/data/figures.ts";
+import { type Forecast, totalOf } from "./estimate.ts";
 import type { Bug, Outcome } from "./outcome.ts";
 import type { Selection } from "./selection.ts";
 
@@ -61,10 +61,6 @@ export function headline({ branch, regressions }: Selection, summary: Summary): 
 export function describeScope({ changes, regressions, since, branch }: Selection): string {
   const start = since === undefined ? "" : ` since ${dayOf(since)}`;
   return `${count(changes.length, "change")} merged into ${branch}${start}${regressions ? " and later blamed or reverted" : ""}`;
-}
-
-export function describeCost({ tokens, dollars }: Cost): string {
-  return `${compact(tokens)} tokens${dollars === undefined ? "" : `, ${money(dollars)}`}`;
 }
 
 export function caveat({ model, judge }: Backtest): string {

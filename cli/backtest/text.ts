@@ -2,14 +2,13 @@ import { count } from "@riffle/engine/text/count";
 import { clip } from "@riffle/engine/text/lines";
 import type { TracedChange } from "@riffle/eval/history/culprits";
 import { printableLine } from "../output/printable.ts";
-import { compact, dayOf } from "../report/data/figures.ts";
+import { compact, dayOf, describeCost } from "../report/data/figures.ts";
 import { type Estimate, type Forecast, totalOf } from "./estimate.ts";
 import type { Selection } from "./selection.ts";
 import {
   type Backtest,
   caveat,
   comparison,
-  describeCost,
   describeScope,
   FATE_WORDS,
   headline,

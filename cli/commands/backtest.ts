@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
 import { backtest } from "../backtest/backtest.ts";
-import { parseBudget } from "../backtest/replay.ts";
 import { addModelOptions } from "../eval/models.ts";
+import { parseBudget } from "../options.ts";
 import "../local/exit-on-signal.ts";
 import { PATH, parseLimit, SINCE_FORMS, textOrJson } from "../options.ts";
 

@@ -6,49 +6,35 @@ import { flatten } from "@riffle/engine/policy/resolve-config";
 import { describeScope } from "@riffle/engine/policy/rules/select";
 import { settingKeys } from "@riffle/engine/policy/schema-keys";
 import type { Command } from "commander";
-import { textOrJson } from "../options.ts";
-import { printable, printableJson } from "../output/printable.ts";
+import { PATH, textOrJson } from "../options.ts";
+import { print } from "../output/print.ts";
 import { folderPolicy, reportProblems } from "../policy/folder-policy.ts";
 
 export function define(command: Command): void {
   command
-    .argument("[path]", "a folder of the repository", ".")
+    .argument(...PATH)
     .option("--repository <name>", "as this repository, such as acme/api, under the central policy")
     .option("--public", "as a public repository, under the central policy")
     .addOption(textOrJson())
     .action(
       async (path: string, { output, ...as }: { output: string; repository?: string; public?: boolean }) => {
         const policy = await folderPolicy(path, { ...as, everyFolder: true });
-        console.log(
-          output === "json" ? asJson(policy) : printable(`${settings(policy)}\n\n${inventory(policy)}`),
-        );
+        print({ output }, [settings(policy), "", inventory(policy)], asJson(policy));
         reportProblems(policy.problems);
       },
     );
 }
 
-function asJson(policy: Policy): string {
-  const {
-    config,
-    origins,
-    locks,
-    overridden,
-    folders,
-    related,
-    problems,
-    riskMap,
-    rules,
-    houseRules,
-    skills,
-  } = policy;
+function asJson(policy: Policy): object {
+  const { config, origins, locks, overridden, folders, related, problems, riskMap } = policy;
+  const { rules, houseRules, skills } = policy;
   const files = {
     rules: [...new Set(rules.map(({ path }) => path))],
     ruleScopes: rules.map(({ text: _, ...scope }) => scope),
     houseRules: { ...houseRules, files: houseRules.files.map(({ name }) => name) },
     skills: skills.map(({ id }) => id),
   };
-  const shown = { config, origins, locks, overridden, folders, related, problems, riskMap, ...files };
-  return printableJson(JSON.stringify(shown, null, 2));
+  return { config, origins, locks, overridden, folders, related, problems, riskMap, ...files };
 }
 
 function row(key: string, value: unknown, origin = "built in"): string {
@@ -81,16 +67,8 @@ function riskRules(riskMap: RiskMap | undefined, prefix = ""): string[] {
   );
 }
 
-function inventory({
-  rules,
-  houseRules,
-  riskMap,
-  skills,
-  memory,
-  folders,
-  overridden,
-  related,
-}: Policy): string {
+function inventory(policy: Policy): string {
+  const { rules, houseRules, riskMap, skills, memory, folders, overridden, related } = policy;
   const optional = {
     "Overridden by a lock": overridden.map(({ key, value, origin }) => row(key, value, origin)),
     "Folders' settings": folders.flatMap(({ folder, config, origins }) =>

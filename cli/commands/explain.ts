@@ -2,16 +2,14 @@ import { PermanentError } from "@riffle/engine/errors";
 import { type Command, Option } from "commander";
 import { openDeployment, stageOption } from "../deployment.ts";
 import { FORMATS, type Format, formatArtifact } from "../output/format.ts";
-import { colorsFor } from "../output/terminal.ts";
+import { colorsFor } from "../output/print.ts";
+import { checkoutNamed } from "../policy/folder-policy.ts";
 import { findReview } from "../report/data/find-review.ts";
 import { renderExplanation } from "../report/explain.ts";
 
 export function define(command: Command): void {
   command
-    .argument(
-      "[url|run]",
-      "a pull or merge request, for its latest review, or a run id (default: the latest run)",
-    )
+    .argument("[url|run|path]", "a pull or merge request, a run id, or a checkout (default: this checkout)")
     .addOption(
       new Option("--output <format>", "text explains; the others print the review")
         .choices(FORMATS)
@@ -26,11 +24,17 @@ async function run(
   { stage, output }: { stage?: string; output: Format },
 ): Promise<void> {
   const deployment = await openDeployment(stage);
-  const found = await findReview(deployment.store, name);
+  const checkout = stage === undefined ? await checkoutNamed(name ?? ".") : undefined;
+  const found = await findReview(deployment.store, checkout ? undefined : name, checkout);
   if (!found) {
-    const hint = stage === undefined ? "For a deployment's review, add --stage." : "It may have expired.";
+    const subject = checkout?.path ?? name;
+    const hint = checkout
+      ? "Run riffle review, or name a pull request's URL or a run id."
+      : stage === undefined
+        ? "For a deployment's review, add --stage."
+        : "It may have expired.";
     throw new PermanentError(
-      `No review${name ? ` of ${name}` : ""} is stored in ${deployment.name}. ${hint}`,
+      `No review${subject ? ` of ${subject}` : ""} is stored in ${deployment.name}. ${hint}`,
     );
   }
   const colors = colorsFor(process.stdout);

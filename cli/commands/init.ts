@@ -1,8 +1,10 @@
 import { CONFIG_FILES, POLICY_FOLDERS } from "@riffle/engine/policy/locations";
 import type { Command } from "commander";
+import { createFile, isPresent } from "../local/files.ts";
+import { PATH } from "../options.ts";
+import { remark, say } from "../output/print.ts";
 import { printableLine } from "../output/printable.ts";
-import { createFile, isPresent } from "../policy/create-file.ts";
-import { policyRoot } from "../policy/folder-policy.ts";
+import { isInGit, policyRoot } from "../policy/folder-policy.ts";
 import { findForeignSettings, importSettings } from "../policy/import-settings.ts";
 import { CONFIG_TEMPLATE, RULES_TEMPLATE } from "../policy/templates.ts";
 
@@ -10,7 +12,7 @@ const RULE_PATHS = POLICY_FOLDERS.flatMap((folder) => [`${folder}/rules.md`, `${
 
 export function define(command: Command): void {
   command
-    .argument("[path]", "a folder of the repository", ".")
+    .argument(...PATH)
     .option("--import", "copy other reviewers' ignore lists and triggers into the settings")
     .action(async (path: string, options: { import?: boolean }) => {
       const root = await policyRoot(path);
@@ -31,8 +33,11 @@ export function define(command: Command): void {
           `The ignore lists and triggers in ${names} apply once \`riffle init --import\` has copied them.`,
         );
       }
-      console.log(
-        "Next: `riffle config` checks them, and `riffle review --dry-run` tries them with no model.",
-      );
+      if (await isInGit(root))
+        say("Next: `riffle config` checks them, and `riffle review --dry-run` tries them with no model.");
+      else
+        remark(
+          `${root} is not in a git repository, so there is no change to review. Run \`git init\`, or move the files to the top of a repository`,
+        );
     });
 }

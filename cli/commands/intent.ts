@@ -8,44 +8,41 @@ import { parseIntent } from "@riffle/engine/intent/parse";
 import { createRedactor } from "@riffle/engine/redaction/redactor";
 import { decodeText } from "@riffle/engine/text/lines";
 import type { Command } from "commander";
-import { setIntentEnabled } from "../local/intent-switch.ts";
-import { readInput } from "../local/read-input.ts";
+import { readInput } from "../local/files.ts";
+import { setIntentEnabled } from "../local/intent.ts";
 import { openWorkspace } from "../local/workspace.ts";
-import { printable } from "../output/printable.ts";
-
-const FOLDER = "a folder in the repository";
+import { PATH } from "../options.ts";
+import { say } from "../output/print.ts";
 
 export function define(command: Command): void {
   command
     .command("enable")
     .description("let an interview write to .intent/ in this checkout")
-    .argument("[path]", FOLDER, ".")
+    .argument(...PATH)
     .action((path: string) => turn(path, true));
   command
     .command("disable")
     .description("take that back; documents stay")
-    .argument("[path]", FOLDER, ".")
+    .argument(...PATH)
     .action((path: string) => turn(path, false));
   command
     .command("show")
     .description("print an Intent Document")
-    .argument("[path]", `a document, or ${FOLDER} for its branch's`, ".")
+    .argument("[path]", `a document, or a folder of the repository for its branch's`, ".")
     .option("--base <ref>", "the branch to compare with, to tell whether the document is stale")
     .action(async (path: string, range: { base?: string }) => {
       const isFile = existsSync(path) && statSync(path).isFile();
       const text = isFile
         ? describeIntent(parse(await readInput(path), path))
         : await describeBranch(path, range);
-      process.stdout.write(`${printable(createRedactor().mask(text))}\n`);
+      say(createRedactor().mask(text));
     });
 }
 
 async function turn(path: string, enabled: boolean): Promise<void> {
   const workspace = await openWorkspace(path);
   await setIntentEnabled(workspace, enabled);
-  process.stdout.write(
-    printable(`Intent Documents are ${enabled ? "on" : "off"} for ${workspace.checkout.root}\n`),
-  );
+  say(`Intent Documents are ${enabled ? "on" : "off"} for ${workspace.checkout.root}`);
 }
 
 async function describeBranch(path: string, range: { base?: string }): Promise<string> {

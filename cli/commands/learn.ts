@@ -1,8 +1,8 @@
 import type { Command } from "commander";
-import { parseBudget } from "../backtest/replay.ts";
 import { stageOption } from "../deployment.ts";
 import { REPOSITORY_HELP } from "../find-repository.ts";
 import { learn } from "../learn/learn.ts";
+import { parseBudget } from "../options.ts";
 import "../local/exit-on-signal.ts";
 import { parseLimit, SINCE_FORMS, textOrJson } from "../options.ts";
 

@@ -1,4 +1,3 @@
-import { isAbsolute } from "node:path";
 import { copyPrefix } from "@riffle/review/central-policy";
 import { modeSlot } from "@riffle/runtime/records/mode";
 import { readRecord, updateRecord } from "@riffle/runtime/records/record";
@@ -6,8 +5,7 @@ import { AREAS, prefixOf } from "@riffle/runtime/store/keys";
 import type { Command } from "commander";
 import { openDeployment, stageOption } from "../deployment.ts";
 import { findRepository, REPOSITORY_HELP } from "../find-repository.ts";
-import { localData } from "../local/workspace.ts";
-import { policyRoot } from "../policy/folder-policy.ts";
+import { checkoutNamed } from "../policy/folder-policy.ts";
 
 export function define(command: Command): void {
   command
@@ -17,16 +15,11 @@ export function define(command: Command): void {
     .action(run);
 }
 
-async function checkoutAt(path: string) {
-  const root = await policyRoot(path);
-  return { ...localData(root).repo, path: root };
-}
-
 async function run(name: string, { stage, dryRun }: { stage?: string; dryRun?: boolean }): Promise<void> {
   const deployment = await openDeployment(stage);
   const { store } = deployment;
-  const isCheckout = stage === undefined && (/^\.(\/|$)/.test(name) || isAbsolute(name));
-  const repository = isCheckout ? await checkoutAt(name) : await findRepository(deployment, name);
+  const checkout = stage === undefined ? await checkoutNamed(name) : undefined;
+  const repository = checkout ?? (await findRepository(deployment, name));
   const { mode } = await readRecord(store, modeSlot(repository));
   console.log(
     `${dryRun ? "Stored about" : "Deleting"} ${repository.forge}:${repository.path} in ${deployment.name}`,
@@ -40,7 +33,7 @@ async function run(name: string, { stage, dryRun }: { stage?: string; dryRun?: b
     }
     console.log(`  ${area}: ${count}`);
   }
-  if (await erase(copyPrefix(isCheckout ? { folder: repository.path } : repository)))
+  if (await erase(copyPrefix(checkout ? { folder: repository.path } : repository)))
     console.log("  its last good copy as the central policy");
   if (mode && mode !== "on") console.log(`Its mode stays ${mode}.`);
 }

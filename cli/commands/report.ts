@@ -1,5 +1,4 @@
-import { mkdir, writeFile } from "node:fs/promises";
-import { dirname, extname, join } from "node:path";
+import { extname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { PermanentError } from "@riffle/engine/errors";
 import { count } from "@riffle/engine/text/count";
@@ -7,8 +6,9 @@ import { localFolders } from "@riffle/runtime/settings/local-folders";
 import { type Command, Option } from "commander";
 import { openDeployment, stageOption } from "../deployment.ts";
 import { findRepository, REPOSITORY_HELP } from "../find-repository.ts";
+import { writePrivate } from "../local/files.ts";
 import { parseSince, SINCE_FORMS } from "../options.ts";
-import { printableLine } from "../output/printable.ts";
+import { remark, say } from "../output/print.ts";
 import { buildReport } from "../report/build.ts";
 import { readReport } from "../report/data/read-report.ts";
 import { exportCsv, exportJson, TABLES, type Table } from "../report/data/tables.ts";
@@ -62,14 +62,13 @@ async function run(options: Options) {
   const warnings = problems.slice(0, MAX_WARNINGS);
   if (problems.length > MAX_WARNINGS)
     warnings.push(`${problems.length - MAX_WARNINGS} more, which the page and the JSON list`);
-  for (const warning of warnings) process.stderr.write(`riffle: left out: ${printableLine(warning)}\n`);
+  for (const warning of warnings) remark(`left out: ${warning}`);
   if (options.out === "-" || (options.out === undefined && format !== "html"))
     return void process.stdout.write(page);
 
   // The page quotes code from every repository. In a work tree it could be committed, or sent for review.
   const file =
     options.out ?? join(localFolders(process.env).data, stage ? `report-${stage}.html` : "report.html");
-  await mkdir(dirname(file), { recursive: true, mode: 0o700 });
-  await writeFile(file, page, { mode: 0o600 });
-  process.stdout.write(`Wrote ${count(reviews.length, "review")} to ${pathToFileURL(file)}\n`);
+  await writePrivate(file, page);
+  say(`Wrote ${count(reviews.length, "review")} to ${pathToFileURL(file)}`);
 }

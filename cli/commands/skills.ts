@@ -4,9 +4,10 @@ import { PermanentError } from "@riffle/engine/errors";
 import { PHASES, type Policy } from "@riffle/engine/policy/policy";
 import { SKILL_CATEGORIES, SkillId } from "@riffle/engine/policy/skill-file";
 import { type Command, Option } from "commander";
+import { createFile, isPresent } from "../local/files.ts";
 import { PATH, textOrJson } from "../options.ts";
-import { printableJson, printableLine } from "../output/printable.ts";
-import { createFile, isPresent } from "../policy/create-file.ts";
+import { sayJson } from "../output/print.ts";
+import { printableLine } from "../output/printable.ts";
 import { folderPolicy, policyRoot, reportProblems } from "../policy/folder-policy.ts";
 import { skillTemplate } from "../policy/templates.ts";
 
@@ -43,8 +44,7 @@ async function list(path: string, options: { phase?: string; output: string }) {
     phases.some((phase) => phase === (options.phase ?? phase)),
   );
   reportProblems(aboutSkills(policy));
-  if (options.output === "json")
-    return console.log(printableJson(JSON.stringify({ skills, sets: policy.skillSets }, null, 2)));
+  if (options.output === "json") return sayJson({ skills, sets: policy.skillSets });
   for (const { id, phases, builtIn, path: file, description } of skills) {
     const phase = phases.length === PHASES.length ? "core" : phases.join(", ");
     console.log(`${id.padEnd(28)} ${phase.padEnd(11)} ${builtIn ? "built in" : printableLine(file)}`);

@@ -7,11 +7,12 @@ import { loadPolicy } from "@riffle/engine/policy/load";
 import { CONFIG_FILES, POLICY_FOLDERS } from "@riffle/engine/policy/locations";
 import type { Cache } from "@riffle/engine/ports/cache";
 import type { ReviewSetup } from "@riffle/eval/open-case";
+import type { CaseResult } from "@riffle/eval/run-case";
 import { plainFolder } from "@riffle/platforms/plain-folder";
 import { storeCache } from "@riffle/runtime/store/cache";
 import { diskStore } from "@riffle/runtime/store/disk";
-import pLimit from "p-limit";
 import { openWorkspace } from "../local/workspace.ts";
+import { mapWithProgress, type Progress } from "../output/progress.ts";
 import { checkPolicy } from "../review/local-change.ts";
 
 const PARALLEL_CASES = 3;
@@ -38,13 +39,19 @@ export async function inScratch<Result>(
 
 /** Each case starts from a cold cache of its own, so that nothing from another run or a later commit reaches it. */
 export function eachAlone<Item, Result>(
+  title: string,
   cases: readonly Item[],
-  work: (item: Item, scratch: string, cache: Cache) => Promise<Result>,
+  work: (item: Item, scratch: string, cache: Cache, progress: Progress) => Promise<Result>,
 ): Promise<Result[]> {
-  const limit = pLimit(PARALLEL_CASES);
-  return limit
-    .map(cases, (item) => inScratch((scratch, cache) => work(item, scratch, cache)))
-    .finally(limit.clearQueue);
+  return mapWithProgress(title, cases, PARALLEL_CASES, (item, progress) =>
+    inScratch((scratch, cache) => work(item, scratch, cache, progress)),
+  );
+}
+
+/** A wrong key or an outage, which says nothing about the reviewer. */
+export function outageIn(results: readonly CaseResult[]): string | undefined {
+  const events = results.map(({ interruption }) => interruption);
+  return events.find((event) => event?.cause === "rejected" || event?.cause === "throttled")?.message;
 }
 
 async function policySource(path: string): Promise<NonNullable<ReviewSetup["policy"]>> {

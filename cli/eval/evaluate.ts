@@ -1,6 +1,7 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { PermanentError } from "@riffle/engine/errors";
+import { count } from "@riffle/engine/text/count";
 import { digest } from "@riffle/engine/text/digest";
 import { describeDifference, describeFaults, describeScore } from "@riffle/eval/describe";
 import { appendToLedger } from "@riffle/eval/ledger";
@@ -12,8 +13,8 @@ import { localEnvironment } from "@riffle/runtime/settings/local-file";
 import { parseSettings } from "@riffle/runtime/settings/parse";
 import { BudgetSettings } from "@riffle/runtime/settings/table";
 import { EXIT } from "../exit-codes.ts";
-import { printable } from "../output/printable.ts";
-import { eachAlone, policyAt } from "./cases.ts";
+import { say } from "../output/print.ts";
+import { eachAlone, outageIn, policyAt } from "./cases.ts";
 import { chooseModels, endRound, evalFolder, type ModelOptions, startRound } from "./models.ts";
 
 interface Options extends ModelOptions {
@@ -36,8 +37,6 @@ interface Scored {
   results: CaseResult[];
 }
 
-const print = (...lines: string[]) => process.stdout.write(`${printable(lines.join("\n"))}\n`);
-
 /** Another run's comments stay out of the ledger, which follows the engine at hand. */
 async function report({ name, setup, results }: Scored, ledger: string): Promise<Score> {
   const score = scoreOf(results);
@@ -49,9 +48,9 @@ async function report({ name, setup, results }: Scored, ledger: string): Promise
   const source = name
     ? `the comments of ${name}`
     : `${context ? "with" : "without"} repository context. Model: ${model}`;
-  print(
+  say(
     ...results.flatMap(describeFaults),
-    `\n${score.cases} cases, ${source}. Judge: ${judge}. Intervals are 95%.`,
+    `\n${count(score.cases, "case")}, ${source}. Judge: ${judge}. Intervals are 95%.`,
     ...describeScore(score),
     ...(before ? [`Drift since ${before.at.slice(0, 10)}: ${describeDifference(score, before.score)}`] : []),
   );
@@ -62,7 +61,7 @@ export async function evaluate(options: Options): Promise<void> {
   const environment = await localEnvironment(process.env);
   const cases = await readCases(options.cases, options.repos);
   const others = await Promise.all((options.comments ?? []).map((file) => readOtherRuns(file, cases)));
-  const book = await startRound(options, environment, print);
+  const book = await startRound(options, environment, say);
   const common = {
     tokenBudget: parseSettings(BudgetSettings, environment).RIFFLE_REVIEW_TOKENS,
     policy: options.policy ? await policyAt(options.policy) : undefined,
@@ -76,28 +75,18 @@ export async function evaluate(options: Options): Promise<void> {
   const runs: Scored[] = [];
   for (const { name, ...variant } of variants) {
     const setup = { ...common, ...chooseModels(options, environment, book), ...variant };
-    const results = await eachAlone(cases, (testCase, scratch, cache) =>
-      runCase(testCase, setup, scratch, cache),
+    const results = await eachAlone("Scoring", cases, (testCase, scratch, cache, { followPart }) =>
+      runCase(testCase, { ...setup, onProgress: followPart }, scratch, cache),
     );
-    // A wrong key or an outage says nothing about quality, so it must not enter the ledger.
-    const outage = results
-      .map(({ interruption }) => interruption)
-      .find((event) => event?.cause === "rejected" || event?.cause === "throttled");
-    if (outage) throw new PermanentError(`Nothing was scored: ${outage.message}`);
+    const outage = outageIn(results);
+    if (outage) throw new PermanentError(`Nothing was scored: ${outage}`);
     runs.push({ ...(name && { name }), setup, results });
   }
-  if (options.details)
-    await writeFile(
-      options.details,
-      JSON.stringify(
-        runs.flatMap(({ results }) => results),
-        null,
-        2,
-      ),
-    );
+  const details = runs.flatMap(({ results }) => results);
+  if (options.details) await writeFile(options.details, JSON.stringify(details, null, 2));
   const waiting = await endRound(options, book);
   if (waiting) {
-    print(waiting);
+    say(waiting);
     if (options.gate || !options.requests) process.exitCode = EXIT.incomplete;
     return;
   }
@@ -108,10 +97,10 @@ export async function evaluate(options: Options): Promise<void> {
   const [score, ...rest] = scores;
   for (const [index, other] of rest.entries()) {
     const label = options.lift ? "Lift from context" : `${runs[0]?.name} against ${runs[index + 1]?.name}`;
-    if (score) print(`\n${label}: ${describeDifference(score, other)}`);
+    if (score) say(`\n${label}: ${describeDifference(score, other)}`);
   }
   const failures = score && options.gate ? gateFailures(score) : [];
   if (options.gate)
-    print(failures.length > 0 ? `\nThe gate fails: ${failures.join("; ")}.` : "\nThe gate passes.");
+    say(failures.length > 0 ? `\nThe gate fails: ${failures.join("; ")}.` : "\nThe gate passes.");
   process.exitCode = failures.length > 0 ? EXIT.findings : score?.unfinished ? EXIT.incomplete : EXIT.done;
 }

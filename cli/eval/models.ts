@@ -1,15 +1,13 @@
-import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { PermanentError } from "@riffle/engine/errors";
-import type { Prices } from "@riffle/engine/ports/model";
 import { AnswerBook } from "@riffle/eval/offline";
 import type { Setup } from "@riffle/eval/run-case";
 import { createModels } from "@riffle/models/create";
-import { ifMissing } from "@riffle/runtime/missing-file";
 import { localFolders } from "@riffle/runtime/settings/local-folders";
-import { modelSettings } from "@riffle/runtime/settings/models";
+import { modelSettings, pricesOf } from "@riffle/runtime/settings/models";
 import type { Environment } from "@riffle/runtime/settings/parse";
 import type { Command } from "commander";
+import { refuseOverwrite } from "../local/files.ts";
 
 export interface ModelOptions {
   model?: string;
@@ -27,11 +25,6 @@ export function addModelOptions(command: Command): Command {
 }
 
 export const evalFolder = () => join(localFolders(process.env).data, "eval");
-
-/** Estimates and Batch files need the prices, but no key. */
-export function pricesOf({ RIFFLE_PRICES }: Environment): Prices | undefined {
-  return modelSettings({ RIFFLE_PRICES, RIFFLE_MODEL: "unused", OPENAI_API_KEY: "unused" })?.prices;
-}
 
 /** With a `book`, they answer from Batch results. */
 export function chooseModels(
@@ -56,13 +49,6 @@ export function chooseModels(
   };
 }
 
-/** Batch results are paid for, and the two options are easily mixed up. */
-async function refuseOverwrite(file: string): Promise<void> {
-  const text = (await readFile(file, "utf8").catch(ifMissing)) ?? "";
-  if (text.trim() && !/^\{"custom_id":"\w+","method":"POST"/.test(text))
-    throw new PermanentError(`${file} holds something other than requests, and --requests would replace it`);
-}
-
 /** The answers of all rounds so far, if the run goes through Batch files. */
 export async function startRound(
   { model, requests, answers }: ModelOptions,
@@ -70,7 +56,8 @@ export async function startRound(
   tell: (line: string) => void,
 ): Promise<AnswerBook | undefined> {
   if (!requests && !answers) return undefined;
-  if (requests) await refuseOverwrite(requests);
+  // Batch results are paid for, and the two options are easily mixed up.
+  await refuseOverwrite("--requests", requests, /^\{"custom_id":"\w+","method":"POST"/);
   const book = new AnswerBook(join(evalFolder(), "answers"));
   if (answers) tell(`Read ${await book.readResults(answers)} answers.`);
   if (!(model ?? environment.RIFFLE_MODEL))

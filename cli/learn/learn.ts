@@ -1,8 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { relative } from "node:path";
-import { billedTokens, errorsIn } from "@riffle/engine/artifact/rules";
+import type { Cost } from "@riffle/engine/artifact/artifact";
+import { billedTokens, billFor, errorsIn } from "@riffle/engine/artifact/rules";
 import { PermanentError } from "@riffle/engine/errors";
 import { Gateway } from "@riffle/engine/gateway/gateway";
+import { Meter } from "@riffle/engine/gateway/meter";
 import type { Lesson } from "@riffle/engine/learning/lessons";
 import {
   LEAST_THREADS,
@@ -17,31 +19,26 @@ import type { Prices } from "@riffle/engine/ports/model";
 import { createRedactor } from "@riffle/engine/redaction/redactor";
 import { count } from "@riffle/engine/text/count";
 import { countTokens } from "@riffle/engine/text/tokens";
-import { type Budget, costOf, Spending } from "@riffle/eval/spending";
+import { type Budget, Spending } from "@riffle/eval/spending";
 import { createForges } from "@riffle/platforms/forges";
 import { fromSettings } from "@riffle/review/from-settings";
 import { tiersFor } from "@riffle/review/policy-tiers";
 import { systemClock } from "@riffle/runtime/clock";
 import { forgeSettings } from "@riffle/runtime/settings/forges";
 import { localFolders } from "@riffle/runtime/settings/local-folders";
+import { pricesOf } from "@riffle/runtime/settings/models";
 import { storeCache } from "@riffle/runtime/store/cache";
 import { diskStore } from "@riffle/runtime/store/disk";
-import pLimit from "p-limit";
-import type { Cost } from "../backtest/estimate.ts";
-import { tokenBudget } from "../backtest/replay.ts";
-import { describeCost } from "../backtest/summary.ts";
 import { type Deployment, openDeployment } from "../deployment.ts";
-import { pricesOf } from "../eval/models.ts";
 import { EXIT } from "../exit-codes.ts";
 import { findRepository, originOf } from "../find-repository.ts";
-import { refuseLinks } from "../local/refuse-links.ts";
-import { parseSince } from "../options.ts";
+import { createFile, isPresent, refuseLinks } from "../local/files.ts";
+import { parseSince, tokenBudget } from "../options.ts";
 import { print, tell } from "../output/print.ts";
 import { printableLine } from "../output/printable.ts";
-import { startProgress } from "../output/terminal.ts";
-import { createFile, isPresent } from "../policy/create-file.ts";
+import { mapWithProgress, withProgress } from "../output/progress.ts";
 import { policyRoot } from "../policy/folder-policy.ts";
-import { dayOf, sum } from "../report/data/figures.ts";
+import { dayOf, describeCost, sum } from "../report/data/figures.ts";
 import { withRetries } from "../review/retries.ts";
 import { lessonsOf, remembered } from "./collect.ts";
 
@@ -82,23 +79,11 @@ async function readHistory(deployment: Deployment, name: string, since: Date, li
 
   const redactor = createRedactor(redactionSettings(policy));
   const memory = remembered(policy, redactor, since);
-  const progress = startProgress(process.stderr);
-  const parallel = pLimit(PARALLEL_CHANGES);
-  let done = 0;
   tell(`Reading ${count(changes.length, "change")} merged in ${ref.path} since ${dayOf(since.getTime())}.`);
-  const collected = await parallel
-    .map(
-      changes.toSorted((a, b) => a.number - b.number),
-      async (change) => {
-        const found = await withRetries(() => lessonsOf(forge, change, redactor, memory.keys));
-        progress.onStage(`${++done} of ${changes.length} changes read`);
-        return found;
-      },
-    )
-    .finally(() => {
-      parallel.clearQueue();
-      progress.stop();
-    });
+  const oldestFirst = changes.toSorted((a, b) => a.number - b.number);
+  const collected = await mapWithProgress("Reading the threads", oldestFirst, PARALLEL_CHANGES, (change) =>
+    withRetries(() => lessonsOf(forge, change, redactor, memory.keys)),
+  );
   const lessons = [...collected.flatMap(({ lessons }) => lessons), ...memory.lessons];
   const changedPaths = [...new Set(lessons.map(({ path }) => path).filter(Boolean))];
   return {
@@ -114,7 +99,7 @@ function estimateOf(lessons: readonly Lesson[], prices: Prices | undefined): Cos
   const said = lessons.length * PREFERENCE_TOKENS + (lessons.length && PROPOSAL_TOKENS);
   const inputTokens = sum(asked, ({ text }) => countTokens(text)) + said;
   const usage = { inputTokens, outputTokens: said, cachedTokens: 0, cacheWriteTokens: 0 };
-  return { tokens: costOf(usage), dollars: prices && costOf(usage, prices) };
+  return billFor(usage, prices);
 }
 
 function ruleLines({ text, applyTo, threads }: Proposal): string[] {
@@ -148,37 +133,26 @@ export async function learn(name: string | undefined, options: Options): Promise
     `Estimate: ${describeCost(estimate)}. Budget: ${budget.words}.`,
   ];
   const main = modelsFor(policy.config.model)?.main;
-  if (options.estimate || !main)
-    return print(
-      options,
-      () => found,
-      () => facts,
-    );
+  if (options.estimate || !main) return print(options, found, facts);
   tell(found.join("\n"));
 
   const model = new Spending(budget).limit(main);
-  const gateway = new Gateway({
-    models: { main: model, verifier: model },
-    mask: redactor.mask,
-    tokenBudget: Number.MAX_SAFE_INTEGER,
-    progress: {
-      cache: storeCache(diskStore(localFolders(process.env)), ref),
-      scope: "learn",
-      runId: randomUUID(),
-    },
-  });
-  const { usage } = gateway.meter;
-  const cost = (): Cost => ({ tokens: billedTokens(usage), dollars: usage.dollars });
-  let read = 0;
-  const result = await proposeRules(
-    lessons.length < LEAST_THREADS ? [] : lessons,
-    policy,
-    gateway,
-    (threads) => {
+  const meter = new Meter();
+  const cost = (): Cost => ({ tokens: billedTokens(meter.usage), dollars: meter.usage.dollars });
+  const result = await withProgress("Proposing rules", (progress) => {
+    const cache = storeCache(diskStore(localFolders(process.env)), ref);
+    const gateway = new Gateway({
+      ...{ meter, models: { main: model, verifier: model }, mask: redactor.mask },
+      tokenBudget: Number.MAX_SAFE_INTEGER,
+      progress: { cache, scope: "learn", runId: randomUUID() },
+      onProgress: progress.followPart,
+    });
+    let read = 0;
+    return proposeRules(lessons.length < LEAST_THREADS ? [] : lessons, policy, gateway, (threads) => {
       read += threads;
-      tell(`[${read}/${lessons.length}] threads read: ${describeCost(cost())}`);
-    },
-  );
+      progress.count(read, lessons.length, "threads");
+    });
+  });
   if ("failure" in result) {
     const advice = "Run again to go on, with a larger --budget if that ran out; no answer is paid for twice.";
     tell(`Stopped after ${describeCost(cost())}: ${result.reason}. ${advice}`);
@@ -194,18 +168,18 @@ export async function learn(name: string | undefined, options: Options): Promise
       : `No new convention shows in ${LEAST_THREADS} threads or more, so nothing was written.`;
   print(
     options,
-    () => [
+    [
       ...rules.flatMap(ruleLines),
       ...(unfounded > 0 ? [`Left out: ${count(unfounded, "rule")} with too few threads.`] : []),
       outcome,
       `Cost: ${describeCost(cost())}.`,
     ],
-    () => ({
+    {
       ...{ ...facts, cost: cost(), file: rules.length > 0 ? file : null },
       rules: rules.map(({ threads, ...rule }) => ({
         ...rule,
         threads: threads.map(({ text, ...cited }) => cited),
       })),
-    }),
+    },
   );
 }

@@ -9,7 +9,7 @@ import { redactionSettings } from "@riffle/engine/policy/redaction";
 import { createRedactor } from "@riffle/engine/redaction/redactor";
 import { newRunId } from "@riffle/runtime/records/artifacts";
 import * as z from "zod";
-import { isIntentEnabled } from "../local/intent-switch.ts";
+import { isIntentEnabled } from "../local/intent.ts";
 import type { LocalChange } from "../review/local-change.ts";
 import type { Selection } from "../review/options.ts";
 import { Page, pageOf } from "./pages.ts";

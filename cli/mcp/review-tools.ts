@@ -31,8 +31,8 @@ export const review = tool({
     dryRun: z.boolean().optional().describe("Call no model and remember nothing"),
   }),
   readOnly: false,
-  async run(input, { path, signal, onStage }) {
-    const { artifact, afterwards } = await reviewLocally(path, { ...input, signal, onStage });
+  async run(input, { path, signal, onProgress }) {
+    const { artifact, afterwards } = await reviewLocally(path, { ...input, signal, onProgress });
     void afterwards();
     const { runId, status, statusReason, verdict, suggestedLoopSignal, summary, questions, usage } = artifact;
     return {
@@ -45,6 +45,7 @@ export const review = tool({
       notReviewed: artifact.coverage.filter(({ state }) => state === "skipped" || state === "failed"),
       risks: artifact.policy.risks,
       usage: { ...usage, stages: undefined },
+      estimate: artifact.estimate,
     };
   },
 });

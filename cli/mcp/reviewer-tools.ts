@@ -7,8 +7,7 @@ import { HOUSE_RULES_FOLDER } from "@riffle/engine/policy/locations";
 import type { HouseRules } from "@riffle/engine/policy/policy";
 import { createRedactor } from "@riffle/engine/redaction/redactor";
 import * as z from "zod";
-import { writeIntent } from "../local/intent-file.ts";
-import { isIntentEnabled } from "../local/intent-switch.ts";
+import { isIntentEnabled, writeIntent } from "../local/intent.ts";
 import { loadLocalChange, openRun, RunId, reopenChange, updateRun } from "./runs.ts";
 import { tool } from "./tool.ts";
 

@@ -6,7 +6,7 @@ import { InMemoryTransport } from "@modelcontextprotocol/sdk/inMemory.js";
 import { afterAll, expect, test } from "vitest";
 import { gitFolder, removeScratchFolders, scratchFolder } from "../../test/support/git-folder.ts";
 import { riffle } from "../../test/support/riffle-command.ts";
-import { writeIntent } from "../local/intent-file.ts";
+import { writeIntent } from "../local/intent.ts";
 import { serveRole } from "./server.ts";
 
 process.env.RIFFLE_DATA_DIR = scratchFolder();

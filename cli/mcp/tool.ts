@@ -1,10 +1,12 @@
 import type { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import { messageOf, PermanentError } from "@riffle/engine/errors";
+import type { OnProgress } from "@riffle/engine/ports/progress";
 import { createRedactor } from "@riffle/engine/redaction/redactor";
 import { clip } from "@riffle/engine/text/lines";
 import * as z from "zod";
 import { printable } from "../output/printable.ts";
+import { describeEvent } from "../output/progress.ts";
 
 const MAX_RESPONSE_CHARS = 48_000;
 const MAX_ERROR_CHARS = 4000;
@@ -15,7 +17,7 @@ interface Call {
   /** The folder that the server was started for. No tool takes another. */
   path: string;
   signal: AbortSignal;
-  onStage(stage: string): void;
+  onProgress: OnProgress;
 }
 
 type Tool = (server: McpServer, path: string) => void;
@@ -40,13 +42,14 @@ export function tool<Input>({ name, description, input, readOnly, run }: Definit
         const clean = (text: string) => mask(printable(text));
         const progressToken = _meta?.progressToken;
         let progress = 0;
-        const onStage = (message: string) => {
-          if (progressToken === undefined) return;
-          const params = { progressToken, progress: ++progress, message };
+        const onProgress: OnProgress = (event) => {
+          const doing = describeEvent(event);
+          if (progressToken === undefined || !doing) return;
+          const params = { progressToken, progress: ++progress, message: clip(clean(doing), 200) };
           sendNotification({ method: "notifications/progress", params }).catch(() => {});
         };
         try {
-          const answer = await run(given, { path, signal, onStage });
+          const answer = await run(given, { path, signal, onProgress });
           return { content: [{ type: "text", text: bounded(answer, clean) }] };
         } catch (error) {
           return {

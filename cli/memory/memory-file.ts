@@ -11,7 +11,7 @@ import { decodeText } from "@riffle/engine/text/lines";
 import { ifMissing } from "@riffle/runtime/missing-file";
 import { lock } from "proper-lockfile";
 import writeFileAtomic from "write-file-atomic";
-import { refuseLinks } from "../local/refuse-links.ts";
+import { refuseLinks } from "../local/files.ts";
 
 const RIVER_PATH = ".river/memory/index.json";
 const WAIT_FOR_LOCK = { retries: 300, minTimeout: 10, maxTimeout: 100, randomize: true };

@@ -2,7 +2,8 @@ import { asRejection } from "@riffle/engine/policy/feedback";
 import { asSuppression, isInForce, isRetired, type MemoryEntry } from "@riffle/engine/policy/memory";
 import type { Command } from "commander";
 import { textOrJson } from "../options.ts";
-import { printableJson, printableLine } from "../output/printable.ts";
+import { sayJson } from "../output/print.ts";
+import { printableLine } from "../output/printable.ts";
 
 export interface ListOptions {
   all?: boolean;
@@ -35,10 +36,7 @@ function facts(entry: MemoryEntry, now: Date): unknown[] {
 export function printEntries(entries: readonly MemoryEntry[], { all, output }: ListOptions): void {
   const now = new Date();
   const shown = entries.filter((entry) => all || isInForce(entry, now));
-  if (output === "json") {
-    process.stdout.write(`${printableJson(JSON.stringify({ version: "1", entries: shown }, null, 2))}\n`);
-    return;
-  }
+  if (output === "json") return sayJson({ version: "1", entries: shown });
   for (const entry of shown) {
     say([entry.id, ...facts(entry, now)].filter(Boolean).join(" · "));
     if (entry.content) process.stdout.write(`  ${printableLine(entry.content)}\n`);

@@ -1,6 +1,6 @@
 import type { Artifact } from "@riffle/engine/artifact/artifact";
+import type { Colors } from "./print.ts";
 import { printableJson } from "./printable.ts";
-import type { Colors } from "./terminal.ts";
 
 export const FORMATS = ["text", "markdown", "json", "sarif", "codequality", "prompt"] as const;
 export type Format = (typeof FORMATS)[number];

@@ -1,8 +1,15 @@
 import type { Artifact } from "@riffle/engine/artifact/artifact";
+import { OUTSIDE_PART } from "@riffle/engine/artifact/rules";
 import { describeProblem } from "@riffle/engine/policy/report";
 import { REQUIREMENT_STATES } from "@riffle/engine/render/attachments";
+import { count } from "@riffle/engine/text/count";
 
 const MAX_LINES = 20;
+
+export function describePart({ only = [], coverage }: Artifact): string {
+  const { length } = coverage.filter(({ reason }) => reason !== OUTSIDE_PART);
+  return `Only ${only.join(" ")}: ${length} of ${count(coverage.length, "changed file")}. The result and the exit code are for that part.`;
+}
 
 /** All that is not a finding, as titles and lines. Empty sections are left out. */
 export function textSections(artifact: Artifact): [string, string[]][] {
@@ -27,7 +34,9 @@ export function textSections(artifact: Artifact): [string, string[]][] {
   const passedOver = coverage.filter(
     ({ state, reason }) =>
       state === "failed" ||
-      (state === "skipped" && !(status === "checks-only" && reason.endsWith(statusReason))),
+      (state === "skipped" &&
+        reason !== OUTSIDE_PART &&
+        !(status === "checks-only" && reason.endsWith(statusReason))),
   );
   const sections: [string, string[]][] = [
     ["Fixed", earlierWith("fixed")],

@@ -1,13 +1,14 @@
 import { codeFrameColumns } from "@babel/code-frame";
-import type { Artifact } from "@riffle/engine/artifact/artifact";
+import type { Artifact, Cost } from "@riffle/engine/artifact/artifact";
 import type { Finding } from "@riffle/engine/artifact/finding";
 import { billedTokens } from "@riffle/engine/artifact/rules";
 import { headline } from "@riffle/engine/render/headline";
 import { count } from "@riffle/engine/text/count";
 import { clip, paragraphs } from "@riffle/engine/text/lines";
+import { describeCost } from "../report/data/figures.ts";
+import type { Colors } from "./print.ts";
 import { printable, printableLine } from "./printable.ts";
-import type { Colors } from "./terminal.ts";
-import { textSections } from "./text-sections.ts";
+import { describePart, textSections } from "./text-sections.ts";
 
 const COLOR = { critical: "red", major: "yellow", minor: "cyan", info: "gray" } as const;
 const FRAME_LINES = 12;
@@ -77,8 +78,14 @@ function frame({ evidence, line }: Finding): string {
   return codeFrameColumns(source, span, { linesAbove: 0, linesBelow: 0 });
 }
 
+function describeEstimate(cost: Cost): string {
+  if (cost.tokens === 0) return "The review would cost nothing: a model has no file left to read.";
+  const hint = cost.dollars === undefined ? " For dollars, set RIFFLE_PRICES." : "";
+  return `The review would cost about ${describeCost(cost)}.${hint}`;
+}
+
 function resultText(artifact: Artifact, colors: Colors): string {
-  const { status, statusReason, verdict, findings, earlier, coverage, usage, runId } = artifact;
+  const { status, statusReason, verdict, findings, earlier, coverage, usage, runId, estimate } = artifact;
   if (status === "skipped") return `Nothing was reviewed: ${printableLine(statusReason ?? status)}.`;
   const fresh = findings.filter(({ state }) => state !== "open").length;
   const fixed = earlier.filter(({ standing, outcome }) => standing === "open" && outcome === "fixed").length;
@@ -86,14 +93,15 @@ function resultText(artifact: Artifact, colors: Colors): string {
     verdict === "clear" ? colors.green : verdict === "changes-needed" ? colors.red : colors.yellow;
   const cost = [
     count(coverage.length, "changed file"),
-    count(usage.modelCalls, "model call"),
-    count(billedTokens(usage), "token"),
+    ...(estimate ? [] : [count(usage.modelCalls, "model call"), count(billedTokens(usage), "token")]),
     ...(usage.dollars === undefined ? [] : [`$${usage.dollars.toFixed(4)}`]),
     `run ${runId}`,
   ];
   return [
     `${colors.bold(paint(headline(artifact)))} (${fresh} new, ${findings.length - fresh} open, ${fixed} fixed)`,
     `Status: ${status}${statusReason ? ` (${printableLine(statusReason)})` : ""}. Verdict: ${verdict}.`,
+    ...(artifact.only ? [colors.yellow(printableLine(describePart(artifact)))] : []),
+    ...(estimate ? [describeEstimate(estimate)] : []),
     colors.dim(printableLine(cost.join(" · "))),
   ].join("\n");
 }

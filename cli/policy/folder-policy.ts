@@ -1,4 +1,4 @@
-import { resolve } from "node:path";
+import { isAbsolute, resolve } from "node:path";
 import type { PolicyProblem } from "@riffle/engine/artifact/plan";
 import { errorsIn } from "@riffle/engine/artifact/rules";
 import type { FilesRequest } from "@riffle/engine/policy/files";
@@ -8,7 +8,7 @@ import type { Policy } from "@riffle/engine/policy/policy";
 import { describeProblem } from "@riffle/engine/policy/report";
 import { locate, NotARepository } from "@riffle/platforms/git/location";
 import { plainFolder } from "@riffle/platforms/plain-folder";
-import { openWorkspace } from "../local/workspace.ts";
+import { localData, openWorkspace } from "../local/workspace.ts";
 import { printableLine } from "../output/printable.ts";
 import { readUserConfig } from "../user-config.ts";
 import { localCentral } from "./local-central.ts";
@@ -17,9 +17,18 @@ function outsideGit(error: unknown): undefined {
   if (!(error instanceof NotARepository)) throw error;
 }
 
+export const isInGit = async (path: string) => Boolean(await locate(path).catch(outsideGit));
+
 /** Where policy files belong: the top of the work tree, or the folder itself outside git. */
 export async function policyRoot(path: string): Promise<string> {
   return (await locate(path).catch(outsideGit))?.root ?? resolve(path);
+}
+
+/** The checkout that a name such as `.` or a full path stands for, as the local store knows it. */
+export async function checkoutNamed(name: string) {
+  if (!/^\.(\/|$)/.test(name) && !isAbsolute(name)) return undefined;
+  const root = await policyRoot(name);
+  return { ...localData(root).repo, path: root };
 }
 
 export async function openFolder(path: string): Promise<FilesRequest & { root: string }> {

@@ -13,7 +13,7 @@ import { decodeText } from "@riffle/engine/text/lines";
 import { applyEdits, modify } from "jsonc-parser";
 import writeFileAtomic from "write-file-atomic";
 import { isCollection, isMap, isSeq, parseDocument } from "yaml";
-import { refuseLinks } from "../local/refuse-links.ts";
+import { refuseLinks } from "../local/files.ts";
 import { printableLine } from "../output/printable.ts";
 import { openFolder, reportProblems } from "./folder-policy.ts";
 import { SETTINGS_FILES, type SettingsFile } from "./foreign-settings.ts";

@@ -1,6 +1,6 @@
 import { paragraphs } from "@riffle/engine/text/lines";
+import type { Colors } from "../output/print.ts";
 import { printableLine } from "../output/printable.ts";
-import type { Colors } from "../output/terminal.ts";
 import { renderText } from "../output/text.ts";
 import { overviewOf, type Section, sectionsOf } from "./data/detail.ts";
 import { fateName } from "./data/fates.ts";

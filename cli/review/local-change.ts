@@ -12,7 +12,7 @@ import { emptyCheckout } from "@riffle/platforms/git/checkout";
 import { NotARepository } from "@riffle/platforms/git/location";
 import { memorySlot } from "@riffle/runtime/records/memory";
 import { readRecord } from "@riffle/runtime/records/record";
-import { readInput } from "../local/read-input.ts";
+import { readInput } from "../local/files.ts";
 import { type LocalData, localData, openWorkspace } from "../local/workspace.ts";
 import { localCentral } from "../policy/local-central.ts";
 import type { Selection } from "./options.ts";

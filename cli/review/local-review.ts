@@ -50,12 +50,12 @@ export async function reviewLocally(path: string, invocation: Invocation): Promi
     { ...session.ports, repository, cache, models, allowance },
   );
   await saveArtifact(store, { repository: repo, number }, artifact);
-  if (!invocation.dryRun && !oneOff) await updateRecord(store, slot, (last) => remember(artifact, last));
+  const isRemembered = !invocation.dryRun && !oneOff && !invocation.only;
+  if (isRemembered) await updateRecord(store, slot, (last) => remember(artifact, last));
 
-  const summarizes = models?.embedder && !oneOff && artifact.status === "complete";
+  const summarizes = models?.embedder && isRemembered && artifact.status === "complete";
   return {
     artifact,
-    policy,
     stagedApart: change.stagedApart,
     async afterwards() {
       await tidy(store, session.environment);

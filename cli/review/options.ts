@@ -4,6 +4,7 @@ import { PermanentError } from "@riffle/engine/errors";
 import { ReviewerRole } from "@riffle/engine/policy/config";
 import { PHASES } from "@riffle/engine/policy/policy";
 import { MAX_FOCUS } from "@riffle/engine/review-request";
+import { globFault } from "@riffle/engine/text/glob";
 import { commaList } from "@riffle/platforms/settings";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import * as z from "zod";
@@ -15,6 +16,7 @@ export const Selection = z.object({
   head: z.string().optional().describe("A commit to review in place of the work tree"),
   staged: z.boolean().optional().describe("Review the index in place of the work tree"),
   diff: z.string().optional(),
+  only: z.array(z.string()).optional(),
   also: z.array(z.string()).optional(),
   reviewers: z.union([z.literal("auto"), z.array(ReviewerRole)]).optional(),
   focus: z.string().optional().describe("What the reviewers should look hardest at"),
@@ -37,6 +39,7 @@ export const ReviewOptions = Selection.extend({
 });
 export type ReviewOptions = z.infer<typeof ReviewOptions>;
 
+const RANGE = ["base", "head", "staged"];
 const collect = (text: string, earlier: string[] = []) => [...earlier, ...commaList(text)];
 
 function reviewers(text: string): Selection["reviewers"] {
@@ -60,6 +63,12 @@ function focus(text: string): string {
   return text.trim();
 }
 
+function glob(text: string, earlier: string[] = []): string[] {
+  const fault = text.trim() ? globFault(text) : "it is empty";
+  if (fault) throw new InvalidArgumentError(`That is no glob: ${fault}.`);
+  return [...earlier, text];
+}
+
 function saved(text: string, earlier: ReviewOptions["save"] = []): ReviewOptions["save"] {
   const format = FORMATS.find((name) => text.startsWith(`${name}=`) && text !== `${name}=`);
   if (!format) throw new InvalidArgumentError(`Write FORMAT=FILE, with one of ${FORMATS.join(", ")}.`);
@@ -76,13 +85,8 @@ export function addRangeOptions(command: Command): Command {
 
 export function addSelectionOptions(command: Command): Command {
   return addRangeOptions(command)
-    .addOption(
-      new Option("--diff <file>", "review a patch; - is standard input").conflicts([
-        "base",
-        "head",
-        "staged",
-      ]),
-    )
+    .addOption(new Option("--diff <file>", "review a patch; - is standard input").conflicts(RANGE))
+    .option("--only <glob>", "review only these files of the change; may be repeated", glob)
     .option(
       "--also <path>",
       "another checkout that uses this one's code; may be repeated",
@@ -93,7 +97,7 @@ export function addSelectionOptions(command: Command): Command {
     .option("--skill-set <name>", "use the skills of this set")
     .option("--context <names>", "the inputs that skills may rely on", collect)
     .option("--dependency <names>", "the dependencies that skills may rely on", collect)
-    .option("--debug", "show the configuration, rules, skills, context and redacted prompts");
+    .option("--debug", "show the configuration, masked prompts and answers as they happen");
 }
 
 export function addFailOn(command: Command): Command {
@@ -108,7 +112,7 @@ export function addResultOptions(command: Command): Command {
   return addFailOn(command)
     .addOption(new Option("--output <format>", "what to print; text by default").choices(FORMATS))
     .option("--save <format=file>", "also write a format to a file; may be repeated", saved)
-    .option("--dry-run", "call no model, post nothing, and keep the remembered findings")
+    .option("--dry-run", "call no model and post nothing: run the checks and estimate the cost")
     .option("--post", "with a URL: post the review to the pull or merge request")
     .option("--automatic", "with a URL: nobody asked for this review, so skip what the policy skips")
     .option("--afresh", "reuse no result of an earlier review");
@@ -125,6 +129,8 @@ export function checkTarget(target: string, options: ReviewOptions): void {
   if (isUrl(target) && local) throw new PermanentError(`--${local} cannot be used with a URL`);
   if (options.staged && options.diff !== undefined)
     throw new PermanentError("--staged cannot be used with a patch");
+  if (options.only && options.post)
+    throw new PermanentError("--only cannot be used with --post: what is posted speaks for the whole change");
   const remote = (["post", "automatic"] as const).find((name) => options[name]);
   if (!isUrl(target) && remote)
     throw new PermanentError(`--${remote} needs the URL of a pull or merge request`);
@@ -132,6 +138,8 @@ export function checkTarget(target: string, options: ReviewOptions): void {
   const entry = statSync(target, { throwIfNoEntry: false });
   if (!entry)
     throw new PermanentError(`${target} does not exist. Name a branch or commit with --base or --head`);
+  if (entry.isFile() && options.only)
+    throw new PermanentError(`Quote the glob of --only: the shell has made ${target} an argument of its own`);
   if (entry.isFile() && /\.(patch|diff)$/.test(target))
     throw new PermanentError(`To review a patch, use --diff ${target}`);
 }

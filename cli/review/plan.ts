@@ -4,8 +4,8 @@ import { PermanentError } from "@riffle/engine/errors";
 import { decodeText } from "@riffle/engine/text/lines";
 import { parseVersioned } from "@riffle/runtime/versioned";
 import * as z from "zod";
-import { readInput } from "../local/read-input.ts";
-import { printableJson } from "../output/printable.ts";
+import { readInput } from "../local/files.ts";
+import { sayJson } from "../output/print.ts";
 import { checkPolicy } from "./local-change.ts";
 import { isUrl, type ReviewOptions, Selection } from "./options.ts";
 import { reviewTarget, runReview } from "./run.ts";
@@ -33,7 +33,7 @@ export async function printPlan(target: string, options: ReviewOptions): Promise
     selection: { ...options, diff: options.diff === "-" ? "-" : options.diff && resolve(options.diff) },
     policyDigest: artifact.policy.digest,
   });
-  process.stdout.write(printableJson(`${JSON.stringify(file, null, 2)}\n`));
+  sayJson(file);
 }
 
 /** The same inputs give the same plan, so executing one is a review that first checks its inputs. */

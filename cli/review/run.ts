@@ -5,13 +5,13 @@ import type { Severity } from "@riffle/engine/artifact/finding";
 import { isUnfinished } from "@riffle/engine/artifact/rules";
 import { blocks } from "@riffle/engine/gate/gate";
 import { concludeReview } from "@riffle/engine/lifecycle/conclusion";
-import type { ModelRequest } from "@riffle/engine/ports/model";
 import { clip } from "@riffle/engine/text/lines";
 import { createColors } from "picocolors";
 import { EXIT } from "../exit-codes.ts";
 import { formatArtifact } from "../output/format.ts";
-import { printableLine } from "../output/printable.ts";
-import { colorsFor, startProgress } from "../output/terminal.ts";
+import { colorsFor, remark } from "../output/print.ts";
+import { withProgress } from "../output/progress.ts";
+import { describePart } from "../output/text-sections.ts";
 import { checkPolicy } from "./local-change.ts";
 import { reviewLocally } from "./local-review.ts";
 import { checkTarget, isUrl, type ReviewOptions } from "./options.ts";
@@ -24,22 +24,30 @@ export async function reviewTarget(
   approve?: Invocation["approve"],
 ): Promise<Reviewed> {
   checkTarget(target, options);
-  const prompts: ModelRequest[] = [];
-  const { onStage, stop } = startProgress(process.stderr);
-  const onPrompt = options.debug ? (prompt: ModelRequest) => void prompts.push(prompt) : undefined;
-  const invocation = { ...options, onStage, onPrompt, approve };
-  const reviewing = isUrl(target)
-    ? import("./url-review.ts").then(({ reviewUrl }) => reviewUrl(target, invocation))
-    : reviewLocally(target, invocation);
-  const reviewed = await reviewing.finally(stop);
-  if (options.debug) process.stderr.write((await import("./debug.ts")).renderDebug(reviewed, prompts));
-  return reviewed;
+  return withProgress("Reading the change", async (progress) => {
+    const debug = options.debug ? (await import("./debug.ts")).startDebug(progress.print) : undefined;
+    const review = isUrl(target) ? (await import("./url-review.ts")).reviewUrl : reviewLocally;
+    const reviewed = await review(target, {
+      ...options,
+      onPrompt: debug?.onPrompt,
+      onProgress(event) {
+        progress.follow(event);
+        debug?.onProgress(event);
+      },
+      approve(subject) {
+        approve?.(subject);
+        debug?.onStart(subject);
+      },
+    });
+    debug?.onEnd(reviewed.artifact);
+    return reviewed;
+  });
 }
 
 export async function runReview(target: string, options: ReviewOptions, approve?: Invocation["approve"]) {
   const reviewed = await reviewTarget(target, options, approve).catch((error: unknown) => {
     if (!(error instanceof NoReview)) throw error;
-    tell(error.message);
+    remark(error.message);
     if (error instanceof Unreviewed) process.exitCode = EXIT.incomplete;
   });
   if (!reviewed) return;
@@ -50,19 +58,16 @@ export async function runReview(target: string, options: ReviewOptions, approve?
     await mkdir(dirname(file), { recursive: true });
     await writeFile(file, await formatArtifact(artifact, format, createColors(false)));
   }
-  const remark = await afterwards();
-  if (remark) tell(remark);
+  const outcome = await afterwards();
+  if (outcome) remark(outcome);
   if (stagedApart.length > 0) {
     const files = clip(stagedApart.join(", "), 200);
-    tell(`what is staged of ${files} differs from the work tree that was reviewed. --staged reviews it`);
+    remark(`what is staged of ${files} differs from the work tree that was reviewed. --staged reviews it`);
   }
   checkPolicy(artifact.policy);
   process.exitCode = exitCodeOf(artifact, options.failOn);
-  if (process.exitCode === EXIT.done) for (const caveat of caveatsOf(artifact, options)) tell(caveat);
-}
-
-function tell(line: string): void {
-  process.stderr.write(`riffle: ${printableLine(line)}\n`);
+  if (options.only && options.output !== "text") remark(describePart(artifact));
+  if (process.exitCode === EXIT.done) for (const caveat of caveatsOf(artifact, options)) remark(caveat);
 }
 
 /** Exit code 0 is easily taken for a pass. */

@@ -4,14 +4,14 @@ import type { Policy } from "@riffle/engine/policy/policy";
 import type { ReviewPorts, ReviewRequest } from "@riffle/engine/review-request";
 import { newRunId } from "@riffle/runtime/records/artifacts";
 import { localEnvironment } from "@riffle/runtime/settings/local-file";
-import { modelSettings } from "@riffle/runtime/settings/models";
+import { modelSettings, pricesOf } from "@riffle/runtime/settings/models";
 import { parseSettings } from "@riffle/runtime/settings/parse";
 import { BudgetSettings } from "@riffle/runtime/settings/table";
 import { DRY_RUN } from "../report/data/facts.ts";
 import { readUserConfig } from "../user-config.ts";
 import type { Selection } from "./options.ts";
 
-export interface Invocation extends Selection, Pick<ReviewPorts, "onStage" | "onPrompt" | "signal"> {
+export interface Invocation extends Selection, Pick<ReviewPorts, "onProgress" | "onPrompt" | "signal"> {
   dryRun?: boolean | undefined;
   afresh?: boolean | undefined;
   post?: boolean | undefined;
@@ -23,7 +23,6 @@ export interface Invocation extends Selection, Pick<ReviewPorts, "onStage" | "on
 
 export interface Reviewed {
   artifact: Artifact;
-  policy: Policy;
   /** Files whose staged content the review did not see. */
   stagedApart?: string[] | undefined;
   /** Work that the result need not wait for. Resolves to a line for the user, if there is anything to say. */
@@ -36,22 +35,28 @@ export function policyTiers({ reviewers }: Selection) {
 
 /** What a review of local work and a review of a URL take from the settings and the options. */
 export async function startSession(invocation: Invocation) {
-  const { dryRun, afresh, phase, skillSet, context, dependency, onStage, onPrompt, signal } = invocation;
+  const { dryRun, afresh, phase, skillSet, context, dependency, only, onProgress, onPrompt, signal } =
+    invocation;
   const environment = await localEnvironment(process.env);
   const budgets = parseSettings(BudgetSettings, environment);
-  const settings = dryRun ? undefined : modelSettings(environment);
+  // A dry run needs no key, but it needs the model's name to tell what an earlier review has paid for.
+  const keys = dryRun && { OPENAI_API_KEY: "unused", ANTHROPIC_API_KEY: "unused" };
+  const hasKey = environment.OPENAI_API_KEY || environment.ANTHROPIC_API_KEY || environment.OPENAI_BASE_URL;
+  const settings = modelSettings({ ...environment, ...(!hasKey && keys) });
   const runId = newRunId(Date.now());
   const request = {
     runId,
     tokenBudget: budgets.RIFFLE_REVIEW_TOKENS,
     checksOnly: dryRun ? DRY_RUN : settings ? undefined : "no model is configured: set RIFFLE_MODEL",
     rehearse: dryRun,
+    prices: dryRun ? pricesOf(environment) : undefined,
+    only,
     focus: invocation.focus,
     afresh: afresh ? runId : undefined,
     skills: { phase, skillSet, context, dependencies: dependency },
   } satisfies Partial<ReviewRequest>;
 
-  return { environment, budgets, settings, request, ports: { onStage, onPrompt, signal } };
+  return { environment, budgets, settings, request, ports: { onProgress, onPrompt, signal } };
 }
 
 /** The team's policy wants no review of this change. No fault, and no artifact. */

@@ -1,6 +1,5 @@
 import type { Artifact } from "@riffle/engine/artifact/artifact";
 import { PermanentError } from "@riffle/engine/errors";
-import type { Policy } from "@riffle/engine/policy/policy";
 import { ForbiddenError, type Forge } from "@riffle/platforms/forge";
 import { createForges } from "@riffle/platforms/forges";
 import { parseChangeUrl } from "@riffle/platforms/urls";
@@ -46,7 +45,6 @@ export async function reviewUrl(url: string, invocation: Invocation): Promise<Re
   const operator = fromSettings(environment);
   const { defaults = operator.policy.defaults, overrides } = policyTiers(invocation);
 
-  let policy: Policy | undefined;
   const attempt = (approved: boolean, checksOnly: string | undefined) =>
     withRetries(async () => {
       const forge = forges.open(ref, "read");
@@ -63,14 +61,13 @@ export async function reviewUrl(url: string, invocation: Invocation): Promise<Re
           defaults,
           overrides,
         })),
-        modelsFor: invocation.dryRun ? () => undefined : operator.modelsFor,
+        modelsFor: operator.modelsFor,
         others: { ...operator, forges, store },
         requested: !invocation.automatic,
         howToAsk: "run the workflow, or a pipeline for the branch, by hand",
         approved,
         async begin(start) {
-          ({ policy } = start);
-          invocation.approve?.({ ...start.inputs, policy });
+          invocation.approve?.({ ...start.inputs, policy: start.policy });
           return true;
         },
       });
@@ -88,13 +85,12 @@ export async function reviewUrl(url: string, invocation: Invocation): Promise<Re
     if (posts) await withRetries(() => publishNotice(target, notice)).catch(explainRefusal);
     throw new (result.awaits && (result.gate || invocation.failOn) ? Unreviewed : NoReview)(result.reason);
   }
-  if (!result || !policy) throw new PermanentError("the review was called off");
+  if (!result) throw new PermanentError("the review was called off");
 
   const artifact = result;
   await saveArtifact(store, { repository: ref, number }, artifact);
   return {
     artifact,
-    policy,
     async afterwards() {
       const remark = posts ? await post(() => forges.open(ref, "write"), number, artifact) : undefined;
       await tidy(store, environment);

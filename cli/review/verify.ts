@@ -6,7 +6,8 @@ import { concludeReview } from "@riffle/engine/lifecycle/conclusion";
 import { decodeText } from "@riffle/engine/text/lines";
 import { parseVersioned } from "@riffle/runtime/versioned";
 import { EXIT } from "../exit-codes.ts";
-import { readInput } from "../local/read-input.ts";
+import { readInput } from "../local/files.ts";
+import { say } from "../output/print.ts";
 import { printableLine } from "../output/printable.ts";
 import { openLocalChange } from "./local-change.ts";
 import type { ReviewOptions } from "./options.ts";
@@ -14,6 +15,8 @@ import type { ReviewOptions } from "./options.ts";
 /** The gate of a forge's check, applied to a stored artifact and the checkout at `path`. */
 export async function verifyArtifact(file: string, path: string, options: ReviewOptions): Promise<void> {
   const artifact = parseVersioned(Artifact, decodeText(await readInput(file)), `The artifact ${file}`);
+  if (artifact.only || options.only)
+    throw new PermanentError("verify needs a review of the whole change: review again without --only");
   const { repository, diff, policy } = await openLocalChange(path, options);
   const { base, head } = artifact.change;
   // Committing reviewed work gives it a new id and leaves its files as they were.
@@ -34,5 +37,5 @@ export async function verifyArtifact(file: string, path: string, options: Review
   process.exitCode =
     cause === "findings" || cause === "policy" ? EXIT.findings : isIncomplete ? EXIT.incomplete : EXIT.done;
   const { title } = concludeReview(gated);
-  process.stdout.write(`${process.exitCode === EXIT.done ? "Passed" : "Failed"}: ${printableLine(title)}\n`);
+  say(`${process.exitCode === EXIT.done ? "Passed" : "Failed"}: ${printableLine(title)}`);
 }

@@ -4,7 +4,8 @@ import type { Policy } from "./policy/policy.ts";
 import type { SkillOptions } from "./policy/select-skills.ts";
 import type { Allowance } from "./ports/allowance.ts";
 import type { Cache } from "./ports/cache.ts";
-import type { ModelRequest, Models } from "./ports/model.ts";
+import type { ModelRequest, Models, Prices } from "./ports/model.ts";
+import type { OnProgress } from "./ports/progress.ts";
 import type { Repository } from "./ports/repository.ts";
 import type { Surroundings } from "./ports/surroundings.ts";
 
@@ -29,8 +30,12 @@ export interface ReviewRequest {
   checksOnly?: string | undefined;
   /** With `checksOnly`: the policy chose them for this change, so they decide its gate. */
   checksSuffice?: boolean | undefined;
-  /** With `checksOnly`: retrieve the context and build the prompts all the same, as a dry run does. */
+  /** With `checksOnly`: retrieve the context, build the prompts and estimate the cost, as a dry run does. */
   rehearse?: boolean | undefined;
+  /** For a rehearsal's estimate, where there is no model to tell them. */
+  prices?: Prices | undefined;
+  /** Globs of the files to review. Such a review reuses what whole ones concluded, and leaves nothing for them. */
+  only?: readonly string[] | undefined;
   /** Reuses nothing from reviews that carried another value, or none. A resumed run passes the same one. */
   afresh?: string | undefined;
   /** What the finders should look hardest at. Files that were not read with it are read again. */
@@ -53,7 +58,7 @@ export interface ReviewPorts {
   signal?: AbortSignal | undefined;
   /** Asked before each model call. A reason, such as a newer commit, ends the calls. */
   stopReason?: (() => Promise<string | undefined>) | undefined;
-  onStage?: ((stage: string) => void) | undefined;
+  onProgress?: OnProgress | undefined;
   /** Receives each redacted prompt, also in a rehearsal. */
   onPrompt?: ((request: ModelRequest) => void) | undefined;
 }

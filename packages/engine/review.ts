@@ -13,10 +13,12 @@ import { triage } from "./plan/triage.ts";
 import { selectGuidance } from "./policy/guidance.ts";
 import { activeSuppressions, isInForce } from "./policy/memory.ts";
 import { policyReport } from "./policy/report.ts";
+import type { Stage } from "./ports/progress.ts";
 import { reusableResults } from "./reuse/file-results.ts";
 import { readMemo, writeMemo } from "./reuse/memo.ts";
 import { verdictsOf } from "./reuse/verdicts.ts";
 import { MAX_FOCUS, type ReviewPorts, type ReviewRequest, tokenBudgetOf } from "./review-request.ts";
+import { estimateReview } from "./reviewers/bill.ts";
 import { briefer } from "./reviewers/briefing.ts";
 import { runChecks } from "./reviewers/checks/run-checks.ts";
 import { accountFor, resultsOf } from "./reviewers/coverage.ts";
@@ -29,6 +31,7 @@ import { digest } from "./text/digest.ts";
 import { clip } from "./text/lines.ts";
 import { matchCandidates } from "./tracking/match.ts";
 import { decideOutcomes } from "./tracking/outcomes.ts";
+import { partOf } from "./tracking/part.ts";
 import { recheck } from "./tracking/recheck.ts";
 import { trackDismissed } from "./tracking/suppress.ts";
 import { trackFindings } from "./tracking/tracked.ts";
@@ -44,10 +47,12 @@ const RESUMABLE = ["throttled", "stopped", "unanswered"];
 export async function review(request: ReviewRequest, ports: ReviewPorts): Promise<Artifact> {
   const { changeId, runId, diff, policy, skills, withoutContext = false, afresh, plainAuthor } = request;
   const { cache, models } = ports;
+  const { only, rehearse } = request;
+  const part = partOf(diff, only);
   const startedAt = new Date();
   const meter = new Meter();
-  const stage = <T>(name: string, work: () => Promise<T>) => {
-    ports.onStage?.(name);
+  const stage = <T>(name: Stage, work: () => Promise<T>) => {
+    ports.onProgress?.({ kind: "stage", stage: name });
     return meter.time(name, work);
   };
 
@@ -55,7 +60,7 @@ export async function review(request: ReviewRequest, ports: ReviewPorts): Promis
   // The checks have no use for another repository's index.
   const surroundings = {
     ...request.surroundings,
-    ...(checksOnly && !request.rehearse && { repositories: [] }),
+    ...(checksOnly && !rehearse && { repositories: [] }),
   };
   const code = await stage("index", () => openCode(diff, policy, ports, surroundings));
   const { mask } = code;
@@ -65,16 +70,18 @@ export async function review(request: ReviewRequest, ports: ReviewPorts): Promis
     models && !checksOnly ? new Gateway({ ...ports, models, mask, tokenBudget, progress, meter }) : undefined;
 
   // What is known before any model is asked: earlier findings, the team's dismissals, and the checks' findings.
-  const memo = gateway && (await readMemo(cache, changeId));
+  const saved = gateway || (rehearse && models) ? await readMemo(cache, changeId) : undefined;
+  const memo = gateway && saved;
   const suppressions = activeSuppressions(policy, startedAt);
   const stored = request.earlier.map((finding) => code.paths.unmask(finding));
   const gate = policyReport(policy, diff.files, stored.flatMap(placesOf));
   const earlier = [...(await trackFindings(stored, memo, gate, code)), ...trackDismissed(suppressions, code)];
   const checks = await stage("checks", () => runChecks(code, policy));
   const known = matchCandidates(withRaised(code.attachments, checks.candidates), earlier, { code, gate });
+  known.tracked = part.narrow(known.tracked);
 
   // Which files a model must read now. The title and description are no part of the set-up: an edit voids nothing.
-  const { reviewable, passedOver } = await triage(code, policy, request.trustedCommit);
+  const { reviewable, passedOver } = await triage(code, policy, request.trustedCommit, part.has);
   const intent = readIntent(code.change, mask);
   const decisions = policy.memory.filter(
     (entry) => entry.type !== "suppression" && isInForce(entry, startedAt),
@@ -84,14 +91,18 @@ export async function review(request: ReviewRequest, ports: ReviewPorts): Promis
     [models?.main.id, models?.verifier.id, instructions],
     [intent?.report.assumptions, intent?.report.unverified],
   );
-  const isAfresh = afresh !== undefined && afresh !== memo?.afresh;
+  const isAfresh = afresh !== undefined && afresh !== saved?.afresh;
   const focus = request.focus && clip(mask(request.focus), MAX_FOCUS);
   const focusKey = focus && digest(focus);
-  const reused = await reusableResults(reviewable, isAfresh ? undefined : memo, setup, code);
-  for (const [path, result] of reused) if (focus && result.focus !== focusKey) reused.delete(path);
+  const reusable = await reusableResults(reviewable, isAfresh ? undefined : saved, setup, code);
+  for (const [path, result] of reusable) if (focus && result.focus !== focusKey) reusable.delete(path);
+  // A rehearsal builds every prompt, and only its estimate counts on reuse.
+  const reused: typeof reusable = gateway ? reusable : new Map();
   const pending = reviewable.filter(({ path }) => !reused.has(path));
-  const files = gateway || request.rehearse ? pending : [];
+  const files = gateway || rehearse ? pending : [];
   const plan = await stage("plan", () => planReview({ files, code, policy, tokenBudget, withoutContext }));
+  const planned = { ...describePlan(plan), tokenBudget };
+  ports.onProgress?.({ kind: "plan", plan: planned });
   const sources = {
     pending,
     reviewable,
@@ -119,11 +130,10 @@ export async function review(request: ReviewRequest, ports: ReviewPorts): Promis
     tracked: known.tracked,
   };
   const team = { plan, policy, code, brief: briefer(plan.chunks, material) };
-  if (!gateway && ports.onPrompt)
-    plan.chunks
-      .flatMap((chunk) => openingsOf(chunk, team))
-      .map(requestMaker(mask))
-      .forEach(ports.onPrompt);
+  const unsent = gateway ? [] : plan.chunks.flatMap((chunk) => openingsOf(chunk, team));
+  const openings = unsent.map(requestMaker(mask));
+  for (const opening of openings) ports.onPrompt?.(opening);
+  const prices = models ? models.main.prices : request.prices;
   const [searched, rechecked] = await stage("reviewers", () =>
     Promise.all([
       gateway ? runTeam(team, gateway) : { results: [], untouched: [] },
@@ -156,15 +166,16 @@ export async function review(request: ReviewRequest, ports: ReviewPorts): Promis
     rechecked.tracked,
     { code, gate },
   );
+  matched.tracked = part.narrow(matched.tracked);
   const report = policyReport(
     policy,
-    diff.files,
+    part.files,
     matched.tracked.flatMap(({ places }) => places),
   );
   const lastReviewed = new Map(memo?.files);
   const lastReviewedAt = (path: string) =>
     isAfresh || focus ? undefined : memo ? lastReviewed.get(path)?.head : request.lastReviewedHead;
-  const wholeChange = !checksOnly && !isUnfinished(account.status);
+  const wholeChange = !checksOnly && !only && !isUnfinished(account.status);
   const outcomes = await stage("findings", () =>
     decideOutcomes(
       matched.tracked,
@@ -179,7 +190,7 @@ export async function review(request: ReviewRequest, ports: ReviewPorts): Promis
   const outline = outlineOf(chunks, memo?.outline, (path) => reused.has(path), code);
   const said = chunks.flatMap(({ searches }) => searches).find((search) => search.summary)?.summary;
   const summary = (reused.size > pending.length ? memo?.summary || said : said || memo?.summary) ?? "";
-  if (gateway && !RESUMABLE.includes(gateway.interruption?.cause ?? "")) {
+  if (gateway && !only && !RESUMABLE.includes(gateway.interruption?.cause ?? "")) {
     const verdicts = verdictsOf(
       { ...outcomes, findings: outcomes.standing },
       rechecked.failures,
@@ -221,8 +232,9 @@ export async function review(request: ReviewRequest, ports: ReviewPorts): Promis
     summary,
     walkthrough: walkthroughOf(outline, reviewable, code),
     focus: gateway && focus,
+    only,
     model: gateway && models?.main.name,
-    plan: { ...guidance.report, ...describePlan(plan), tokenBudget },
+    plan: { ...guidance.report, ...planned },
     candidates: [
       ...known.records,
       ...matched.records,
@@ -250,10 +262,12 @@ export async function review(request: ReviewRequest, ports: ReviewPorts): Promis
     notes: [
       ...code.snapshot.notes,
       ...checks.notes,
+      ...part.notes(),
       ...related.notes,
       ...new Set(code.attachments.notes),
     ].map(mask),
     usage: meter.usage,
+    estimate: rehearse ? estimateReview(openings, team, { reusable, prices, tokenBudget }) : undefined,
   } satisfies Record<keyof Omit<Artifact, "statusReason">, unknown>);
   return Artifact.parse(code.paths.maskAll(artifact));
 }

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { readdir, readFile } from "node:fs/promises";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
+import { PermanentError } from "@riffle/engine/errors";
 import { createRedactor } from "@riffle/engine/redaction/redactor";
 import { decodeText } from "@riffle/engine/text/lines";
 import { runGit } from "@riffle/platforms/git/process";
@@ -10,7 +11,7 @@ import * as z from "zod";
 import { type Case, Defect } from "./case.ts";
 import { parseAt } from "./parse-at.ts";
 
-const CaseFile = z.object({
+const CaseFile = z.strictObject({
   title: z.string(),
   kind: z.enum(["bug", "clean", "style"]),
   /** A folder of files that both sides hold, which several cases can share. */
@@ -53,6 +54,15 @@ async function readFixture(file: string, root: string): Promise<Case> {
   const folder = dirname(file);
   const text = decodeText(await readFile(file));
   const { project, issues, related, ...fixture } = parseAt(file, () => CaseFile.parse(parse(text)));
+  const absent = [project ?? [], Object.values(related)]
+    .flat()
+    .find((name) => !existsSync(resolve(folder, name)));
+  const fault =
+    (absent && `the folder ${absent} does not exist`) ||
+    (!["before", "after"].some((name) => existsSync(join(folder, name))) &&
+      "it has no change: put the files in before/ and after/ beside it") ||
+    (fixture.kind === "bug" && fixture.defects.length === 0 && "a bug case must list its defects");
+  if (fault) throw new PermanentError(`${file}: ${fault}`);
   const side = (name: string) => [...(project ? [resolve(folder, project)] : []), join(folder, name)];
   return {
     ...fixture,

@@ -83,6 +83,7 @@ export async function openJudge(opened: OpenCase, fixCommits: readonly string[],
   const gateway = new Gateway({
     models: { main: model, verifier: model },
     mask: code.redactor.mask,
+    onProgress: opened.ports.onProgress,
     tokenBudget: request.tokenBudget,
   });
 

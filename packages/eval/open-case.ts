@@ -12,6 +12,7 @@ import type { Case } from "./case.ts";
 export interface ReviewSetup {
   tokenBudget: number;
   withoutContext: boolean;
+  onProgress?: ReviewPorts["onProgress"];
   withoutSurroundings?: boolean | undefined;
   /** A policy to score in place of the one at each case's base commit. */
   policy?: Pick<PolicyRequest, "repository" | "commit"> | undefined;
@@ -26,7 +27,7 @@ export interface OpenCase {
   request: ReviewRequest;
   /** For the judge, who sees them even where the review does not. */
   surroundings: ReviewRequest["surroundings"];
-  ports: Pick<ReviewPorts, "repository" | "cache">;
+  ports: Pick<ReviewPorts, "repository" | "cache" | "onProgress">;
 }
 
 export async function openCase(
@@ -63,7 +64,7 @@ export async function openCase(
       surroundings: withoutContext || withoutSurroundings ? undefined : surroundings,
     },
     surroundings,
-    ports: { repository, cache },
+    ports: { repository, cache, onProgress: setup.onProgress },
   };
 }
 

@@ -1,17 +1,5 @@
 import { PermanentError } from "@riffle/engine/errors";
-import {
-  inputCost,
-  type Model,
-  type ModelRequest,
-  type Prices,
-  type TokenUsage,
-} from "@riffle/engine/ports/model";
-
-/** In dollars with prices. Without them, in billed tokens. */
-export function costOf(usage: TokenUsage, prices?: Prices): number {
-  if (!prices) return inputCost(usage) + usage.outputTokens;
-  return (inputCost(usage, prices) + usage.outputTokens * prices.output) / 1e6;
-}
+import { costOf, type Model, type ModelRequest, type TokenUsage } from "@riffle/engine/ports/model";
 
 export interface Budget {
   amount: number;

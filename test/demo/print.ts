@@ -1,5 +1,5 @@
+import { colorsFor } from "../../cli/output/print.ts";
 import { printable } from "../../cli/output/printable.ts";
-import { colorsFor } from "../../cli/output/terminal.ts";
 import type { SimulatedChange } from "../simulators/simulator.ts";
 import { summaryOf, threadsOf } from "../support/posted.ts";
 

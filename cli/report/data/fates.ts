@@ -56,7 +56,8 @@ const FATE_OF = {
 function follow(reviews: readonly StoredReview[]): Map<string, TrackedFinding> {
   const tracked = new Map<string, TrackedFinding>();
   for (const { runId, artifact } of reviews.toSorted((a, b) => a.runId.localeCompare(b.runId))) {
-    if (isDryRun(artifact)) continue;
+    // No later review follows up on what a review of a part found.
+    if (isDryRun(artifact) || artifact.only) continue;
     for (const { fingerprint, outcome } of artifact.earlier) {
       const known = tracked.get(fingerprint);
       if (known) known.fate = FATE_OF[outcome];

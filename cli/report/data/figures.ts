@@ -1,4 +1,4 @@
-import type { Usage } from "@riffle/engine/artifact/artifact";
+import type { Cost, Usage } from "@riffle/engine/artifact/artifact";
 import { PURPOSES } from "@riffle/engine/ports/model";
 
 const formatter = (options: Intl.NumberFormatOptions) => new Intl.NumberFormat("en-US", options).format;
@@ -11,6 +11,10 @@ const fractionOfCent = formatter({ style: "currency", currency: "USD", maximumSi
 const tenths = formatter({ maximumFractionDigits: 1 });
 
 export const money = (dollars: number) => (dollars > 0 && dollars < 0.01 ? fractionOfCent : cents)(dollars);
+
+export function describeCost({ tokens, dollars }: Cost): string {
+  return `${compact(tokens)} tokens${dollars === undefined ? "" : `, ${money(dollars)}`}`;
+}
 
 export const duration = (ms: number) => (ms < 1000 ? `${whole(ms)} ms` : `${tenths(ms / 1000)} s`);
 

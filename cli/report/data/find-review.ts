@@ -12,10 +12,11 @@ function latestOfEach(newestFirst: readonly ArtifactRef[]): ArtifactRef[] {
 
 const placeOf = (url: string | undefined) => JSON.stringify(describeChangeUrl(url))?.toLowerCase();
 
-/** The review with this run id, a change's latest or the latest of all, with the change's other runs. It asks no forge. */
+/** The review with this run id, a change's latest or a repository's, with the change's other runs. It asks no forge. */
 export async function findReview(
   store: Store,
   name: string | undefined,
+  repository?: ArtifactRef["repository"],
 ): Promise<{ review: FatedReview; otherRuns: string[] } | undefined> {
   const address = describeChangeUrl(name);
   if (name !== undefined && !address && !/^[\w-]+$/.test(name)) {
@@ -23,7 +24,7 @@ export async function findReview(
       "Name a run id, or a URL that ends in /pull/<number> or /-/merge_requests/<number>.",
     );
   }
-  const refs = await listArtifacts(store);
+  const refs = await listArtifacts(store, { repository });
   // Keys hold a repository's id and not its name, so the stored URL tells changes of one number apart.
   const possible = address
     ? latestOfEach(

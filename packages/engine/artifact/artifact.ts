@@ -54,6 +54,12 @@ export const Usage = z.object({
 });
 export type Usage = z.infer<typeof Usage>;
 
+export const Cost = z.object({
+  tokens: z.int().describe("As billed: output, and input with cache writes at 1.25 and reads at 0.1"),
+  dollars: z.number().optional(),
+});
+export type Cost = z.infer<typeof Cost>;
+
 export const Interruption = z.object({
   cause: z
     .enum(["throttled", "stopped", "rejected", "budget", "unanswered"])
@@ -116,6 +122,12 @@ export const Artifact = z.object({
     .default([])
     .describe("Every changed file, in reading order. Empty for a tiny change, or if the model gave none"),
   focus: z.string().optional().describe("What the reviewers were asked to look hardest at"),
+  only: z
+    .array(z.string())
+    .optional()
+    .describe(
+      "Globs of the part that was reviewed. The status, verdict and findings are for that part alone",
+    ),
   model: z.string().optional(),
   plan: Plan,
   policy: PolicyReport,
@@ -135,5 +147,6 @@ export const Artifact = z.object({
   redaction: z.object({ hits: z.record(z.string(), z.int()), deniedPaths: z.array(z.string()) }),
   notes: z.array(z.string()),
   usage: Usage,
+  estimate: Cost.optional().describe("After a dry run: what the review would cost"),
 });
 export type Artifact = z.infer<typeof Artifact>;

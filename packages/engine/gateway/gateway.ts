@@ -4,6 +4,7 @@ import { billedTokens } from "../artifact/rules.ts";
 import { messageOf, PermanentError, RetryableError } from "../errors.ts";
 import type { Allowance } from "../ports/allowance.ts";
 import type { Model, ModelAnswer, ModelRequest, Models, TokenUsage, Turn } from "../ports/model.ts";
+import type { OnProgress } from "../ports/progress.ts";
 import { clip } from "../text/lines.ts";
 import { countTokens } from "../text/tokens.ts";
 import { parseModelAnswer } from "./answer.ts";
@@ -22,6 +23,7 @@ export interface GatewayOptions {
   signal?: AbortSignal | undefined;
   stopReason?: (() => Promise<string | undefined>) | undefined;
   onPrompt?: ((request: ModelRequest) => void) | undefined;
+  onProgress?: OnProgress | undefined;
 }
 
 const PARALLEL_CALLS = 6;
@@ -38,6 +40,7 @@ export class Gateway {
   /** The first event that ended calls early. */
   interruption: Interruption | undefined;
   readonly requestFor: ReturnType<typeof requestMaker>;
+  readonly onProgress: OnProgress | undefined;
   readonly #options: GatewayOptions;
   readonly #budget: Budget;
   readonly #limit = pLimit(PARALLEL_CALLS);
@@ -45,6 +48,7 @@ export class Gateway {
 
   constructor(options: GatewayOptions) {
     this.#options = options;
+    this.onProgress = options.onProgress;
     this.requestFor = requestMaker(options.mask);
     this.meter = options.meter ?? new Meter();
     this.#budget = new Budget(options.tokenBudget, options.allowance);
@@ -82,6 +86,10 @@ export class Gateway {
       if ("failure" in answer) return answer;
       calls.push(answer.usage);
       this.meter.count(request.purpose, answer.usage, after + calls.length, model.prices);
+      this.onProgress?.({
+        ...{ kind: "call", purpose: request.purpose, usage: answer.usage, prices: model.prices },
+        answer: { request, text: mask(answer.text) },
+      });
       const failure = BAD_ENDINGS[answer.ending];
       return (failure?.failure === "too-large" && this.#salvaged(question, answer)) || failure || answer;
     });
@@ -147,6 +155,7 @@ export class Gateway {
     );
     if ("failure" in result) return;
     this.meter.count("embed", result.usage, 0);
+    this.onProgress?.({ kind: "call", purpose: "embed", usage: result.usage });
     return result.vectors;
   }
 

@@ -1,5 +1,5 @@
 import type { Usage } from "../artifact/artifact.ts";
-import { inputCost, type Model, type TokenUsage } from "../ports/model.ts";
+import { costOf, type Model, type TokenUsage } from "../ports/model.ts";
 
 /** Adds up calls, tokens, dollars and time, in all and by stage. */
 export class Meter {
@@ -50,7 +50,6 @@ export class Meter {
       delete this.usage.dollars;
     }
     if (!prices || this.#isUnpriced) return;
-    const perMillion = inputCost(tokens, prices) + tokens.outputTokens * prices.output;
-    this.usage.dollars = (this.usage.dollars ?? 0) + perMillion / 1e6;
+    this.usage.dollars = (this.usage.dollars ?? 0) + costOf(tokens, prices);
   }
 }

@@ -7,7 +7,7 @@ import type { Failure, Question } from "../gateway/question.ts";
 import type { Turn } from "../ports/model.ts";
 import { count } from "../text/count.ts";
 import { paragraphs } from "../text/lines.ts";
-import { lookUp } from "./look-ups.ts";
+import { describeLookUps, lookUp } from "./look-ups.ts";
 
 /** How far a model may follow its leads: the rounds of look-ups, and the tokens of code for all of them. */
 export interface Reach {
@@ -90,6 +90,7 @@ export async function inquire<T extends { lookUps: unknown[] }>(
     const remark = await inquiry.hear(reply.value, wanted.length > 0);
     if (!remark && wanted.length === 0) return { answers: answers + 1, depth, lookedUp };
 
+    gateway.onProgress?.({ kind: "look-up", subjects: describeLookUps(wanted) });
     const past = [...question.turns, ...reply.turns];
     const isAffordable =
       gateway.tokensLeft >

@@ -14,6 +14,16 @@ import { LineNumber, Words, wordAmong } from "./fields.ts";
 
 const KINDS = ["read", "definition", "usages", "search", "before", "log", "diff"] as const;
 
+const KIND_WORDS: Record<LookUp["kind"], string> = {
+  read: "",
+  definition: "the definition of ",
+  usages: "usages of ",
+  search: "matches of ",
+  before: "the old ",
+  log: "the history of ",
+  diff: "the diff of ",
+};
+
 export const LookUpShape = z.object({
   kind: z.enum(KINDS),
   path: z.string().nullable(),
@@ -40,6 +50,16 @@ function readLookUp(entry: unknown): LookUp | undefined {
   const asked = Asked.safeParse(entry).data;
   const kind = wordAmong(KINDS, asked?.kind);
   return asked && kind && { ...asked, kind, path: asked.path || null, query: asked.query || null };
+}
+
+/** Such as "usages of computeFee" or "src/cart.ts:10-40". */
+export function describeLookUps(entries: readonly unknown[]): string[] {
+  return entries.slice(0, MAX_LOOK_UPS).flatMap((entry) => {
+    const { kind, path, query, startLine, endLine } = readLookUp(entry) ?? {};
+    const place = path && path + (startLine ? `:${startLine}-${endLine ?? ""}` : "");
+    const subject = [query, place].filter(Boolean).join(" in ");
+    return kind ? clip(`${KIND_WORDS[kind]}${subject}`, 200) : [];
+  });
 }
 
 /** Only the merge base and its ancestors are asked: a later commit could hold the answer. */

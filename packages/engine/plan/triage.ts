@@ -1,4 +1,5 @@
 import type { Coverage } from "../artifact/artifact.ts";
+import { OUTSIDE_PART } from "../artifact/rules.ts";
 import type { ChangedFile } from "../change/change.ts";
 import { fileType, isGenerated } from "../change/file-type.ts";
 import { CHANGE_LIMITS } from "../change/load.ts";
@@ -88,6 +89,7 @@ export async function triage(
   code: MaskedCode,
   policy: Policy,
   trustedCommit = code.change.base,
+  isWanted = (_path: string) => true,
 ): Promise<{ reviewable: ChangedFile[]; passedOver: Coverage[] }> {
   const notHandWritten = await evidenceAt(code, trustedCommit, policy);
   const reviewable: ChangedFile[] = [];
@@ -96,6 +98,7 @@ export async function triage(
     const { path, kind } = file;
     const { excluded, included } = settingsFor(policy, path);
     const reason =
+      (!isWanted(path) && OUTSIDE_PART) ||
       (excluded && "excluded by exclude.files") ||
       (code.isDenied(path) && "on the deny list: only the secret check reads it") ||
       (!included && notHandWritten(file)) ||

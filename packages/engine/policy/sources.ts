@@ -52,6 +52,11 @@ function isFolderLink({ path, kind }: Entry): boolean {
   return (kind === "symlink" || kind === "submodule") && names.test(path);
 }
 
+function isMisnamedSkill(path: string): boolean {
+  const proper = path.replace(/\/skill\.md$/i, "/SKILL.md");
+  return proper !== path && isPolicyFile(proper) && !isPolicyFile(path);
+}
+
 /**
  * Listing a directory is a request of its own on GitLab, where guessing a file's name is not. So other tools'
  * directories are looked for only where packages lie.
@@ -112,6 +117,7 @@ export async function findSources(files: PolicyFiles, folders: readonly string[]
     ...found,
     ...(await files.read(teamRules.slice(0, MAX_FILES))),
     ...houseRules.skipped,
+    ...paths.filter(isMisnamedSkill).map((path) => unreadable(path, "rename it to SKILL.md, in capitals")),
     ...entries
       .filter(isFolderLink)
       .map(({ path }) => unreadable(path, "a link or submodule is not followed as a folder")),

@@ -67,6 +67,12 @@ export function inputCost(
   return uncached * input + cachedTokens * cachedInput + cacheWriteTokens * cacheWrite;
 }
 
+/** In dollars with prices. Without them, in billed tokens. */
+export function costOf(usage: TokenUsage, prices?: Prices): number {
+  if (!prices) return inputCost(usage) + usage.outputTokens;
+  return (inputCost(usage, prices) + usage.outputTokens * prices.output) / 1e6;
+}
+
 export interface ModelAnswer {
   text: string;
   reasoning?: Reasoning | undefined;

@@ -31,7 +31,7 @@ export function renderCodeQuality(artifact: Artifact): string {
     .filter(({ state }) => state === "failed")
     .map(({ path, reason }) => gap(path, `Not reviewed: ${reason}`));
   const [first] = coverage;
-  if (first && gaps.length === 0 && status !== "complete" && status !== "skipped") {
+  if (first && gaps.length === 0 && (status !== "complete" || artifact.only) && status !== "skipped") {
     gaps.push(
       gap(first.path, [headline({ ...artifact, findings: [] }), statusReason].filter(Boolean).join(": ")),
     );

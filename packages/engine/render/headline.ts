@@ -25,7 +25,7 @@ const MEANING = {
 };
 
 /** The result in one line of plain text. */
-export function headline({ status, findings, waived }: Artifact): string {
+export function headline({ status, findings, waived, only }: Artifact): string {
   const counts = Object.values(PRIORITY).flatMap((priority) => {
     const amount = findings.filter((finding) => finding.priority === priority).length;
     return amount > 0 || priority <= "P2" ? [`${amount} ${priority}`] : [];
@@ -36,7 +36,7 @@ export function headline({ status, findings, waived }: Artifact): string {
     length > 0 && `${length} waived`,
     status !== "complete" && SHORTFALL[status],
   ];
-  return parts.filter(Boolean).join(" · ") || "No findings";
+  return (parts.filter(Boolean).join(" · ") || "No findings") + (only ? " · Part of the change only" : "");
 }
 
 /** What the risk map says about the change. It opens a summary. */
@@ -52,11 +52,12 @@ export function riskWarnings({ policy }: Artifact): string[] {
 }
 
 /** Why the result may not be taken at its word. */
-export function caveats({ status, statusReason, policy }: Artifact, override?: Override): string[] {
+export function caveats({ status, statusReason, policy, only }: Artifact, override?: Override): string[] {
   const broken = errorsIn(policy.problems).length > 0;
   return [
     status !== "complete" &&
       `**${MEANING[status]}**${statusReason ? ` Reason: ${phrase(statusReason, 600)}` : ""}`,
+    only && `**Only ${code(only.join(" "), 300)} was reviewed, so this is no all-clear for the change.**`,
     broken && "**The review policy has errors.** Only its valid parts were applied.",
     override && overrideRecord(override),
   ].filter((line) => typeof line === "string");

@@ -41,10 +41,13 @@ function entry(finding: Finding, isBrief: boolean): string {
 
 /** Plain text for a coding agent. Short of `room`, it leaves out the reasoning before it leaves out a finding. */
 export function renderPrompt(
-  { findings, change, status }: Artifact,
+  { findings, change, status, only }: Artifact,
   room = Number.POSITIVE_INFINITY,
 ): string {
-  const caveat = status !== "complete" && `The review's status is ${status}, so it is no all-clear.`;
+  const caveat = paragraphs(
+    status !== "complete" && `The review's status is ${status}, so it is no all-clear.`,
+    only && "Only a part of the change was reviewed (--only), so this is no all-clear.",
+  );
   if (findings.length === 0) return paragraphs("The code review has no open findings.", caveat);
   const opening = paragraphs(
     `Fix these findings of a code review of commit ${change.head.slice(0, 12)}.\n${TASK}`,

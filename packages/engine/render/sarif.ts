@@ -19,7 +19,7 @@ export function renderSarif(artifact: Artifact): string {
   const invocation = {
     executionSuccessful: !isUnfinished(status),
     toolExecutionNotifications: [
-      ...(status === "complete" ? [] : [{ level: "warning", message: message(shortfall) }]),
+      ...(status === "complete" && !artifact.only ? [] : [{ level: "warning", message: message(shortfall) }]),
       ...failures.map(({ path, reason }) => ({
         level: "error",
         message: message(`Not reviewed: ${reason}`),

@@ -122,6 +122,12 @@ function knownRow([id, { finding, places, standing, posted }]: [string, TrackedF
   return `${id} ${where} (${finding.severity}) ${finding.title} (${isReported ? "already reported: do not repeat it" : "report it if it is there"})`;
 }
 
+/** The deepest that any of the paths asks for. */
+export function depthOf(policy: Policy, paths: readonly string[]): Depth {
+  const asked = new Set(paths.map((path) => settingsFor(policy, path).depth));
+  return Depth.options.findLast((option) => asked.has(option)) ?? "standard";
+}
+
 /** Briefs any part of the planned `chunks`. Guidance that they all get goes first, where providers cache it once. */
 export function briefer(
   chunks: readonly (readonly Listing[])[],
@@ -160,9 +166,7 @@ export function briefer(
       showFor(code.attachments, paths),
       fenced("Known findings", [...known].map(knownRow).join("\n")),
     );
-    const depth =
-      Depth.options.findLast((option) => paths.some((path) => settingsFor(policy, path).depth === option)) ??
-      "standard";
+    const depth = depthOf(policy, paths);
     return {
       ...{ listings, system, known, guidance },
       start: [

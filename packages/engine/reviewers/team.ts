@@ -56,6 +56,8 @@ async function reviewChunk(
   const inHalves = async () =>
     (await Promise.all(halves.map((half) => reviewChunk(half, team, gateway, splits + 1)))).flat();
   const passes = passesOf(chunk, plan.roles, plan.scale);
+  const paths = pathsOf(chunk).map((path) => code.mask(path));
+  gateway.onProgress?.({ kind: "reading", paths });
   const searches = await Promise.all(
     passes.map(({ roles, listings }) => find(roles, brief(listings), code, gateway)),
   );
@@ -96,6 +98,7 @@ async function reviewChunk(
       ...candidates.map((candidate) => recordOf(candidate, "unverified", "a request has no answer yet")),
     );
   else if (candidates.length > 0) {
+    gateway.onProgress?.({ kind: "verifying", paths });
     const briefing = brief(chunk);
     const { verifier, calls } = briefing.reach;
     const rounds = Math.min(verifier.rounds, calls - 1 - Math.max(...searches.map(({ answers }) => answers)));
@@ -143,6 +146,12 @@ export async function runTeam(
   const running = new Map<Promise<unknown>, number>();
   const started: Promise<ChunkResult[]>[] = [];
   let setAside = 0;
+  const tellChunks = () =>
+    gateway.onProgress?.({
+      kind: "chunks",
+      done: started.length - running.size,
+      total: started.length + waiting.length,
+    });
 
   for (let chunk = waiting[0]; chunk; chunk = waiting[0]) {
     const inputs = openingsOf(chunk, team).map((question) =>
@@ -167,11 +176,13 @@ export async function runTeam(
     const review = reviewChunk(chunk, team, gateway);
     const over: Promise<unknown> = Promise.allSettled([review]).then(() => {
       running.delete(over);
+      tellChunks();
       // What waits for a Batch has not been paid for yet.
       if (gateway.interruption?.cause === "unanswered") setAside += need;
     });
     running.set(over, need);
     started.push(review);
+    tellChunks();
   }
   return { results: (await Promise.all(started)).flat(), untouched: waiting.flat() };
 }

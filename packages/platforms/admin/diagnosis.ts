@@ -1,5 +1,6 @@
 import { messageOf } from "@riffle/engine/errors";
 import type { RepositoryRef } from "../event.ts";
+import { UnreachableError } from "../http/failure.ts";
 
 export interface Diagnosis {
   state: "ok" | "warn" | "fail";
@@ -31,7 +32,10 @@ export async function attempt(
   try {
     return await check();
   } catch (error) {
-    return [fail(subject, messageOf(error), fix)];
+    if (!(error instanceof UnreachableError)) return [fail(subject, messageOf(error), fix)];
+    const { name, url, urlSetting } = error.destination;
+    const reach = `Correct ${urlSetting}, or let this machine reach ${url} (see HTTPS_PROXY and NO_PROXY).`;
+    return [fail(`${name}'s address`, error.message, reach)];
   }
 }
 

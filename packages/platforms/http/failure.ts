@@ -3,6 +3,16 @@ import { clip } from "@riffle/engine/text/lines";
 import { secretsOfHeaders } from "@riffle/network/headers";
 import { AmbiguousWriteError, ForbiddenError, RefusedError } from "../forge.ts";
 
+/** The forge gave no answer at all, so its address is at fault and not the token. */
+export class UnreachableError extends RetryableError {
+  readonly destination: { name: string; url: string; urlSetting: string };
+
+  constructor(message: string, { name, url, urlSetting }: UnreachableError["destination"], cause: unknown) {
+    super(message, { cause });
+    this.destination = { name, url: new URL(url).origin, urlSetting };
+  }
+}
+
 export class RateLimitError extends RetryableError {}
 
 /** What GitHub asks for when it names no wait. */

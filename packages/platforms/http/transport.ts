@@ -3,7 +3,7 @@ import { messageOf, PermanentError, RetryableError } from "@riffle/engine/errors
 import { withQueryOf } from "@riffle/network/base-url";
 import { proxiedFetch } from "@riffle/network/proxy";
 import { AmbiguousWriteError } from "../forge.ts";
-import { failureOf, RateLimitError } from "./failure.ts";
+import { failureOf, RateLimitError, UnreachableError } from "./failure.ts";
 
 export interface Destination {
   name: string;
@@ -57,7 +57,8 @@ async function sendOnce(destination: Destination, url: string, init: RequestInit
     if (error instanceof RetryableError || error instanceof PermanentError) throw error;
     const reason = messageOf(error instanceof Error && error.cause ? error.cause : error);
     const message = `${destination.name} did not answer ${call} (${reason}); its address is ${destination.urlSetting}`;
-    throw new (intent === "write" ? AmbiguousWriteError : RetryableError)(message, { cause: error });
+    if (intent === "write") throw new AmbiguousWriteError(message, { cause: error });
+    throw new UnreachableError(message, destination, error);
   }
 }
 

@@ -1,3 +1,4 @@
+import type { Prices } from "@riffle/engine/ports/model";
 import { ModelSettings } from "@riffle/models/settings";
 import { type Environment, parseSettings } from "./parse.ts";
 import { MODEL, MODEL_ACCESS } from "./table.ts";
@@ -12,4 +13,9 @@ export function modelSettings(environment: Environment): ModelSettings | undefin
   const access = MODEL_ACCESS[provider === "anthropic" || provider === "bedrock" ? provider : "openai"];
   const chosen = { RIFFLE_PROVIDER: provider, RIFFLE_BEDROCK_REGION: RIFFLE_BEDROCK_REGION || AWS_REGION };
   return parseSettings(ModelSettings, { ...environment, ...chosen }, { ...MODEL, ...access });
+}
+
+/** Estimates and Batch files need the prices, but no key. */
+export function pricesOf({ RIFFLE_PRICES }: Environment): Prices | undefined {
+  return modelSettings({ RIFFLE_PRICES, RIFFLE_MODEL: "unused", OPENAI_API_KEY: "unused" })?.prices;
 }

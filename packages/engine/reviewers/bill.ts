@@ -1,8 +1,12 @@
-import type { Reach } from "@riffle/engine/inquiry/inquire";
-import { CHUNK_TOKENS } from "@riffle/engine/plan/chunks";
-import type { Depth } from "@riffle/engine/policy/config";
-import type { TokenUsage } from "@riffle/engine/ports/model";
-import { DEPTHS } from "@riffle/engine/reviewers/briefing";
+import type { Cost } from "../artifact/artifact.ts";
+import { billFor } from "../artifact/rules.ts";
+import { pathsOf, tokensOf } from "../code/listing.ts";
+import type { Reach } from "../inquiry/inquire.ts";
+import { CHUNK_TOKENS } from "../plan/chunks.ts";
+import type { Depth } from "../policy/config.ts";
+import type { ModelRequest, Prices, TokenUsage } from "../ports/model.ts";
+import { DEPTHS, depthOf } from "./briefing.ts";
+import type { Team } from "./team.ts";
 
 /** A model is taken to use this much of its look-ups' rounds and tokens. */
 const USE_OF_REACH = 0.6;
@@ -37,7 +41,19 @@ export function reviewUsage(firstInput: number, depth: Depth): TokenUsage {
   return usage;
 }
 
-/** The judge reads the change and its fixes twice: to name the bugs, and to match the findings. */
-export function judgeUsage(firstInput: number): TokenUsage {
-  return { inputTokens: 2 * firstInput, cachedTokens: 0, cacheWriteTokens: 0, outputTokens: 1000 };
+/** What the rehearsed review would cost. It would not pay for the files that it can reuse. */
+export function estimateReview(
+  openings: readonly ModelRequest[],
+  { plan, policy }: Team,
+  {
+    reusable,
+    prices,
+    tokenBudget,
+  }: { reusable: ReadonlyMap<string, unknown>; prices: Prices | undefined; tokenBudget: number },
+): Cost {
+  const listings = plan.chunks.flat();
+  const unread = listings.filter(({ file }) => !reusable.has(file.path));
+  const input = openings.reduce((sum, { inputTokens }) => sum + inputTokens, 0);
+  const firstInput = (input * tokensOf(unread)) / (tokensOf(listings) || 1);
+  return billFor(reviewUsage(firstInput, depthOf(policy, pathsOf(unread))), prices, tokenBudget);
 }

@@ -1,6 +1,10 @@
+import { mkdir, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { type IntentDocument, intentPath } from "@riffle/engine/intent/document";
 import { type RecordSlot, readRecord, updateRecord } from "@riffle/runtime/records/record";
 import { prefixOf } from "@riffle/runtime/store/keys";
 import * as z from "zod";
+import { refuseLinks } from "./files.ts";
 import type { LocalData } from "./workspace.ts";
 
 const IntentSwitch = z.object({ version: z.literal(1), enabled: z.boolean() });
@@ -20,4 +24,13 @@ export async function isIntentEnabled(data: LocalData): Promise<boolean> {
 
 export async function setIntentEnabled(data: LocalData, enabled: boolean): Promise<void> {
   await updateRecord(data.store, slotOf(data), (current) => ({ ...current, enabled }));
+}
+
+/** Returns the path in the repository. */
+export async function writeIntent(root: string, document: IntentDocument): Promise<string> {
+  const path = intentPath(document.branch);
+  refuseLinks(root, path);
+  await mkdir(dirname(join(root, path)), { recursive: true });
+  await writeFile(join(root, path), `${JSON.stringify(document, null, 2)}\n`);
+  return path;
 }
