@@ -35,6 +35,11 @@ inputs:
   dry-run:
     description: With true, call no model and post nothing
     default: "false"
+  release-token:
+    description: Reads the releases of the Action's own repository. A private one needs more than the job's token
+    default: ${{ github.token }}
+  package:
+    description: A packed release to install instead, as a URL or as a file such as ./riffle-review.tgz
 
 outputs:
   artifact:
@@ -48,16 +53,22 @@ runs:
       with:
         node-version: 24
     # Both steps stay in the Action's own folder, so that no file of a checkout is read.
-    - name: Build Riffle
+    - name: Install Riffle
+      id: install
       shell: bash
       working-directory: ${{ github.action_path }}
-      run: npm ci --ignore-scripts --no-audit --no-fund && npm run build
+      run: bash ci/install.sh
+      env:
+        ACTION_REPOSITORY: ${{ github.action_repository }}
+        INPUT_PACKAGE: ${{ inputs.package }}
+        INPUT_RELEASE_TOKEN: ${{ inputs.release-token }}
     - name: Review
       id: review
       shell: bash
       working-directory: ${{ github.action_path }}
       run: bash ci/action.sh
       env:
+        INSTALLED: ${{ steps.install.outputs.command }}
         INPUT_URL: ${{ inputs.url }}
         INPUT_GITHUB_TOKEN: ${{ inputs.github-token }}
         INPUT_MODEL: ${{ inputs.model }}

@@ -37,7 +37,7 @@ if [[ $GITHUB_EVENT_NAME == pull_request* ]]; then options+=(--automatic); fi
 resume=$(node -p 'crypto.randomUUID()')
 echo "::stop-commands::$resume"
 status=0
-node dist/riffle.js review "${options[@]}" -- "$INPUT_URL" | tee -a "$GITHUB_STEP_SUMMARY" || status=$?
+"$INSTALLED" review "${options[@]}" -- "$INPUT_URL" | tee -a "$GITHUB_STEP_SUMMARY" || status=$?
 echo "::$resume::"
 
 if [[ -f $folder/review.json ]]; then echo "artifact=$folder/review.json" >>"$GITHUB_OUTPUT"; fi

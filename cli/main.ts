@@ -3,7 +3,7 @@ import modules from "node:module";
 import { messageOf } from "@riffle/engine/errors";
 import { Command } from "commander";
 import manifest from "../package.json" with { type: "json" };
-import { COMMANDS } from "./commands.ts";
+import { addCommands } from "./commands.ts";
 import { printable } from "./output/printable.ts";
 
 // From Node 22 on, the code of each command is compiled once and not on every run.
@@ -22,15 +22,8 @@ const program = new Command("riffle")
   .version(manifest.version)
   .enablePositionalOptions();
 
-const [first, second] = process.argv.slice(2);
-const asked = first === "help" ? second : first;
-
 try {
-  for (const [name, { summary, alias, load }] of Object.entries(COMMANDS)) {
-    const command = program.command(name).description(summary);
-    if (alias) command.alias(alias);
-    if (asked === name || (alias && asked === alias)) (await load()).define(command);
-  }
+  await addCommands(program, process.argv.slice(2));
   await program.parseAsync();
 } catch (error) {
   const { createRedactor } = await import("@riffle/engine/redaction/redactor");

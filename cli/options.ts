@@ -3,7 +3,7 @@ import type { Budget } from "@riffle/eval/spending";
 import { DAY } from "@riffle/runtime/clock";
 import { InvalidArgumentError, Option } from "commander";
 import * as z from "zod";
-import { money, whole } from "./report/data/figures.ts";
+import { money, whole } from "./output/figures.ts";
 
 export function parsePort(text: string): number {
   if (!/^\d+$/.test(text) || Number(text) > 65_535) throw new InvalidArgumentError("Expected 0 to 65535.");

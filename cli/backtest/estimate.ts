@@ -10,7 +10,7 @@ import { caseOf } from "@riffle/eval/history-cases";
 import { openCase, type ReviewSetup, rehearse } from "@riffle/eval/open-case";
 import { DAY } from "@riffle/runtime/clock";
 import { inScratch } from "../eval/cases.ts";
-import { dayOf, money, quantile, sum } from "../report/data/figures.ts";
+import { dayOf, money, quantile, sum } from "../output/figures.ts";
 import { isDependencyUpdate, rowOf, type Selection } from "./selection.ts";
 
 export interface Forecast extends Cost {

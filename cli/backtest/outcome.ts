@@ -1,6 +1,6 @@
 import type { Cost } from "@riffle/engine/artifact/artifact";
 import type { Finding } from "@riffle/engine/artifact/finding";
-import { costOf } from "@riffle/engine/ports/model";
+import { billedTokens } from "@riffle/engine/artifact/rules";
 import type { Fix, TracedChange } from "@riffle/eval/history/culprits";
 import { type CodeFate, codeFates } from "@riffle/eval/history/fate";
 import { type CaseResult, wasCutShort } from "@riffle/eval/run-case";
@@ -76,7 +76,7 @@ async function outcomeOf(
       : "the run stopped before it",
     cleared: diagnoses.filter(({ defect }) => !defect).map(({ fix, text }) => ({ fix, reason: text })),
     others: others.map((finding, at) => ({ finding, fate: fates[at] ?? "unknown" })),
-    cost: { tokens: usage ? Math.round(costOf(usage)) : 0, dollars: usage?.modelCalls ? usage.dollars : 0 },
+    cost: { tokens: usage ? billedTokens(usage) : 0, dollars: usage?.modelCalls ? usage.dollars : 0 },
   };
 }
 

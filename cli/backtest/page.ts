@@ -1,10 +1,10 @@
+import type { Cost } from "@riffle/engine/artifact/artifact";
 import { count } from "@riffle/engine/text/count";
 import { html } from "hono/html";
+import { compact, dayOf, minuteOf, money, whole } from "../output/figures.ts";
 import { printable, printableLine } from "../output/printable.ts";
-import { compact, dayOf, minuteOf, money, whole } from "../report/data/figures.ts";
 import { type Markup, renderDocument, totalCards } from "../report/page/document.ts";
 import { findingBlock, prose } from "../report/page/review.ts";
-import type { Cost } from "./estimate.ts";
 import type { Bug, Outcome } from "./outcome.ts";
 import type { Selection } from "./selection.ts";
 import {

@@ -1,6 +1,6 @@
 import { count } from "@riffle/engine/text/count";
 import type { CodeFate } from "@riffle/eval/history/fate";
-import { dayOf, describeCost } from "../report/data/figures.ts";
+import { dayOf, describeCost } from "../output/figures.ts";
 import { type Forecast, totalOf } from "./estimate.ts";
 import type { Bug, Outcome } from "./outcome.ts";
 import type { Selection } from "./selection.ts";

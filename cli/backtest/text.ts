@@ -1,8 +1,8 @@
 import { count } from "@riffle/engine/text/count";
 import { clip } from "@riffle/engine/text/lines";
 import type { TracedChange } from "@riffle/eval/history/culprits";
+import { compact, dayOf, describeCost } from "../output/figures.ts";
 import { printableLine } from "../output/printable.ts";
-import { compact, dayOf, describeCost } from "../report/data/figures.ts";
 import { type Estimate, type Forecast, totalOf } from "./estimate.ts";
 import type { Selection } from "./selection.ts";
 import {

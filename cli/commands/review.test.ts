@@ -15,6 +15,14 @@ const [START, BROKEN, FIXED] = [fee("return amount;"), fee("return amount / 0;")
 const defects = [{ quote: "amount / 0", title: "Divides by \x1b[2Jzero\x9b" }];
 
 const model = await startModelServer(({ text }) => {
+  if (text.includes("lookItUp") && !text.includes("# Looked up"))
+    return {
+      findings: guide(text, defects).findings,
+      lookUps: [
+        { kind: "usages", query: "computeFee" },
+        { kind: "read", path: "fee.js", startLine: 1, endLine: 3 },
+      ],
+    };
   if (text.includes("You summarize source code")) return { file: "Computes a fee.", functions: [] };
   return text.includes("garble") ? "no JSON" : guide(text, [...defects, ...AWKWARD.defects]);
 });
@@ -92,8 +100,12 @@ test("--fail-on takes a priority and spares an exempt path; explain and purge fi
   });
   repo.write({ "b.test.js": 'it.only("adds", run);\n' });
   expect((await riffle("review", repo.root, "--fail-on=P2")).code).toBe(2);
-  expect((await riffle("explain")).stdout).toContain("b.test.js:1");
+  await riffle("review", gitFolder(START).root);
+  const cwd = process.cwd();
+  process.chdir(join(repo.root, "spikes"));
+  expect((await riffle("explain").finally(() => process.chdir(cwd))).stdout).toContain("b.test.js:1");
   await riffle("purge", repo.root);
+  await expect(riffle("explain", repo.root)).rejects.toThrow(`No review of ${repo.root} is stored`);
   expect((await json(repo.root)).earlier).toEqual([]);
 });
 
@@ -163,6 +175,95 @@ test("--dry-run --debug shows what was used and why, with no secret", async () =
     expect(stderr).toContain(shown);
   expect(JSON.parse(readFileSync(sarif, "utf8")).runs[0].results).toHaveLength(1);
   expect(stdout + stderr + readFileSync(sarif)).not.toContain(SECRET);
+});
+
+test("CI's log follows a review, and --debug prints each turn once, as it happens", async () => {
+  setEnv({ ...model.env, CI: "true", RIFFLE_PRICES: "2,10" });
+  const repo = gitFolder(START);
+  repo.write(fee("return amount / 0; // lookItUp"));
+  const { stderr } = await riffle("review", repo.root, "--debug");
+  const steps = [
+    "== Configuration",
+    "== Plan",
+    "riffle: Reading fee.js",
+    "== Prompt 1: find",
+    "== Answer 1",
+    "Looking up usages of computeFee; fee.js:1-3",
+    "== Prompt 2: follow-up",
+    "text from prompt 1, answer 1",
+    "riffle: Verifying",
+    "1 of 1 chunks done · [\\d.]+K tokens, \\$0",
+    "== Candidates",
+  ];
+  expect(stderr).toMatch(new RegExp(steps.join(".*"), "s"));
+  for (const once of ["# Code to review", '"query":"computeFee"']) expect(stderr.split(once)).toHaveLength(2);
+});
+
+test("--dry-run estimates what is still to pay, within the budget", async () => {
+  const repo = gitFolder(START);
+  repo.write(BROKEN);
+  expect((await riffle("review", repo.root, "--dry-run")).stdout).toMatch(
+    /would cost about [\d.]+K tokens. For dollars/,
+  );
+  setEnv({ RIFFLE_PRICES: "2,10", RIFFLE_MODEL: "keyless" });
+  const estimate = async (...args) => (await json(repo.root, "--dry-run", ...args)).estimate;
+  const cold = await estimate();
+  expect(cold.dollars).toBeGreaterThan((cold.tokens * 2) / 1e6);
+  useModel();
+  expect((await json(repo.root)).estimate).toBeUndefined();
+  expect(await estimate()).toEqual({ tokens: 0, dollars: 0 });
+  expect((await estimate("--afresh")).tokens).toBeGreaterThan(cold.tokens * 0.9);
+  setEnv({ RIFFLE_REVIEW_TOKENS: "3000" });
+  expect((await estimate("--afresh")).tokens).toBe(3000);
+});
+
+test("--only answers for its part, reuses whole reviews, and changes nothing that they remember", async () => {
+  useModel();
+  const repo = gitFolder({ ...START, "lib/tax.js": "export const tax = 1;\n" });
+  repo.write({ ...BROKEN, "lib/tax.js": "export const tax = 2;\n", "a.test.js": 'it.only("adds", run);\n' });
+  const part = await riffle("review", repo.root, "--only=lib", "--fail-on=major");
+  expect(part.code).toBe(0);
+  expect(part.stdout).toMatch(
+    /Not shown: 1 finding.*Part of the change only.*Only lib: 1 of 3 changed files/s,
+  );
+  expect(model.calls.at(-1).text).not.toContain("amount / 0");
+  expect((await riffle("review", repo.root, "--only=lib", "--only=fee.*", "--fail-on=major")).code).toBe(2);
+
+  const states = ({ findings }) => findings.map(({ path, state }) => `${path} ${state}`);
+  expect(states(await json(repo.root))).toEqual(["a.test.js new", "fee.js new"]);
+  const calls = model.calls.length;
+  expect(states(await json(repo.root, "--only=fee.js"))).toEqual(["fee.js open"]);
+  expect(await json(repo.root, "--only=lib")).toMatchObject({ only: ["lib"], findings: [], earlier: [] });
+  expect(states(await json(repo.root))).toEqual(["a.test.js open", "fee.js open"]);
+  expect(model.calls).toHaveLength(calls);
+  repo.write(FIXED);
+  for (const args of [["--only=fee.js"], []])
+    expect((await json(repo.root, ...args)).earlier).toContainEqual(
+      expect.objectContaining({ standing: "open", outcome: "fixed" }),
+    );
+});
+
+test("--only says so in every format, and is refused where it could pass for the whole", async () => {
+  useModel();
+  const repo = gitFolder(START);
+  repo.write({ ...FIXED, "b.js": "b();\n" });
+  const review = (...args) => riffle("review", repo.root, ...args);
+  for (const format of ["markdown", "sarif", "codequality", "prompt"])
+    expect((await review("--only=b.js", `--output=${format}`)).stdout).toMatch(/part of the change/i);
+  const file = join(scratchFolder(), "review.json");
+  writeFileSync(file, (await riffle("review", "plan", repo.root, "--only=b.js")).stdout);
+  const { stdout, stderr } = await riffle("review", "exec", repo.root, "--plan", file, "--output=json");
+  expect(stderr).toContain("Only b.js: 1 of 2");
+  writeFileSync(file, stdout);
+  await expect(riffle("review", "verify", file, repo.root)).rejects.toThrow("without --only");
+  await expect(riffle("review", "http://127.0.0.1/a/b/pull/1", "--only=a", "--post")).rejects.toThrow(
+    "with --post",
+  );
+  await expect(review("--only=scr/**")).rejects.toThrow("matches nothing among 2 changed files");
+  await expect(review("--only=")).rejects.toThrow("it is empty");
+  await expect(riffle("review", "--only", "b.js", join(repo.root, "fee.js"))).rejects.toThrow(
+    "Quote the glob",
+  );
 });
 
 test("a policy file that git ignores still holds, and is not reviewed", async () => {
@@ -268,6 +369,14 @@ describe.each(["github", "gitlab"])("a URL on %s", async (forge) => {
       /At: fee.js:2\n.*amount \/ 0;\n {2}Why: The value is wrong/s,
     );
     expect(model.calls).toHaveLength(calls);
+  });
+
+  test("is estimated, and reviewed in part", async () => {
+    const { url } = open({ files: { ...BROKEN, "b.js": "b();\n" } });
+    expect((await json(url, "--dry-run")).estimate.tokens).toBeGreaterThan(1000);
+    expect((await riffle("review", url, "--only=b.js", "--fail-on=major")).code).toBe(0);
+    expect((await riffle("review", url, "--fail-on=major")).code).toBe(2);
+    expect((await json(url, "--dry-run")).estimate.tokens).toBe(0);
   });
 
   test("is printed when the token cannot post", async () => {

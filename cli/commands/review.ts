@@ -11,10 +11,10 @@ import "../local/exit-on-signal.ts";
 import { executePlan, printPlan } from "../review/plan.ts";
 import { runReview } from "../review/run.ts";
 
-const TARGET =
-  "a folder in a repository, the URL of a pull or merge request, or - for a patch on standard input";
+const TARGET = "a folder, a pull or merge request, or - for a piped patch";
 const EXIT_CODES = `
-Exit codes: 0 done; 1 bad usage or input; 2 findings at or above --fail-on; 3 partial or inconclusive`;
+Exit codes:
+  0 done, 1 bad usage or input, 2 findings at or above --fail-on, 3 unfinished`;
 
 /** Options may stand before or after a step's name. */
 function read(target: string | undefined, command: Command): [string, ReviewOptions] {

@@ -34,11 +34,11 @@ import { EXIT } from "../exit-codes.ts";
 import { findRepository, originOf } from "../find-repository.ts";
 import { createFile, isPresent, refuseLinks } from "../local/files.ts";
 import { parseSince, tokenBudget } from "../options.ts";
+import { dayOf, describeCost, sum } from "../output/figures.ts";
 import { print, tell } from "../output/print.ts";
 import { printableLine } from "../output/printable.ts";
 import { mapWithProgress, withProgress } from "../output/progress.ts";
 import { policyRoot } from "../policy/folder-policy.ts";
-import { dayOf, describeCost, sum } from "../report/data/figures.ts";
 import { withRetries } from "../review/retries.ts";
 import { lessonsOf, remembered } from "./collect.ts";
 

@@ -1,7 +1,7 @@
 import type { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import { messageOf, PermanentError } from "@riffle/engine/errors";
-import type { OnProgress } from "@riffle/engine/ports/progress";
+import type { OnProgress } from "@riffle/engine/gateway/events";
 import { createRedactor } from "@riffle/engine/redaction/redactor";
 import { clip } from "@riffle/engine/text/lines";
 import * as z from "zod";

@@ -33,7 +33,7 @@ function facts(entry: MemoryEntry, now: Date): unknown[] {
   ];
 }
 
-export function printEntries(entries: readonly MemoryEntry[], { all, output }: ListOptions): void {
+export function printEntries(entries: readonly MemoryEntry[], { all, output }: ListOptions) {
   const now = new Date();
   const shown = entries.filter((entry) => all || isInForce(entry, now));
   if (output === "json") return sayJson({ version: "1", entries: shown });

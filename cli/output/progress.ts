@@ -1,10 +1,10 @@
 import { billedTokens } from "@riffle/engine/artifact/rules";
+import type { ReviewEvent, Stage } from "@riffle/engine/gateway/events";
 import { Meter } from "@riffle/engine/gateway/meter";
-import type { ReviewEvent, Stage } from "@riffle/engine/ports/progress";
 import { clip } from "@riffle/engine/text/lines";
 import type { createLogUpdate } from "log-update";
 import pLimit from "p-limit";
-import { describeCost } from "../report/data/figures.ts";
+import { describeCost } from "./figures.ts";
 import { colorsFor, isTerminal } from "./print.ts";
 import { printable, printableLine } from "./printable.ts";
 

@@ -5,7 +5,7 @@ import { billedTokens } from "@riffle/engine/artifact/rules";
 import { headline } from "@riffle/engine/render/headline";
 import { count } from "@riffle/engine/text/count";
 import { clip, paragraphs } from "@riffle/engine/text/lines";
-import { describeCost } from "../report/data/figures.ts";
+import { describeCost } from "./figures.ts";
 import type { Colors } from "./print.ts";
 import { printable, printableLine } from "./printable.ts";
 import { describePart, textSections } from "./text-sections.ts";

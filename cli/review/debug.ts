@@ -1,9 +1,9 @@
 import type { Artifact } from "@riffle/engine/artifact/artifact";
+import type { ReviewEvent } from "@riffle/engine/gateway/events";
 import type { Policy } from "@riffle/engine/policy/policy";
 import { redactionSettings } from "@riffle/engine/policy/redaction";
 import { flatten } from "@riffle/engine/policy/resolve-config";
 import { type ModelRequest, textsOf } from "@riffle/engine/ports/model";
-import type { ReviewEvent } from "@riffle/engine/ports/progress";
 import { createRedactor } from "@riffle/engine/redaction/redactor";
 import { count } from "@riffle/engine/text/count";
 import { paragraphs } from "@riffle/engine/text/lines";

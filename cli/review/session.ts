@@ -5,7 +5,7 @@ import type { ReviewPorts, ReviewRequest } from "@riffle/engine/review-request";
 import { newRunId } from "@riffle/runtime/records/artifacts";
 import { localEnvironment } from "@riffle/runtime/settings/local-file";
 import { modelSettings, pricesOf } from "@riffle/runtime/settings/models";
-import { parseSettings } from "@riffle/runtime/settings/parse";
+import { type Environment, parseSettings } from "@riffle/runtime/settings/parse";
 import { BudgetSettings } from "@riffle/runtime/settings/table";
 import { DRY_RUN } from "../report/data/facts.ts";
 import { readUserConfig } from "../user-config.ts";
@@ -33,16 +33,22 @@ export function policyTiers({ reviewers }: Selection) {
   return { defaults: readUserConfig(process.env), overrides: reviewers && { review: { reviewers } } };
 }
 
+/** A dry run needs no model. With one, its estimate leaves out what that model has already read. */
+function modelIfUsable(environment: Environment) {
+  try {
+    return modelSettings(environment);
+  } catch {
+    return undefined;
+  }
+}
+
 /** What a review of local work and a review of a URL take from the settings and the options. */
 export async function startSession(invocation: Invocation) {
   const { dryRun, afresh, phase, skillSet, context, dependency, only, onProgress, onPrompt, signal } =
     invocation;
   const environment = await localEnvironment(process.env);
   const budgets = parseSettings(BudgetSettings, environment);
-  // A dry run needs no key, but it needs the model's name to tell what an earlier review has paid for.
-  const keys = dryRun && { OPENAI_API_KEY: "unused", ANTHROPIC_API_KEY: "unused" };
-  const hasKey = environment.OPENAI_API_KEY || environment.ANTHROPIC_API_KEY || environment.OPENAI_BASE_URL;
-  const settings = modelSettings({ ...environment, ...(!hasKey && keys) });
+  const settings = (dryRun ? modelIfUsable : modelSettings)(environment);
   const runId = newRunId(Date.now());
   const request = {
     runId,

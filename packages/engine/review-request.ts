@@ -1,11 +1,11 @@
 import type { EarlierFinding } from "./artifact/finding.ts";
 import type { ChangeDiff } from "./change/change.ts";
+import type { OnProgress } from "./gateway/events.ts";
 import type { Policy } from "./policy/policy.ts";
 import type { SkillOptions } from "./policy/select-skills.ts";
 import type { Allowance } from "./ports/allowance.ts";
 import type { Cache } from "./ports/cache.ts";
 import type { ModelRequest, Models, Prices } from "./ports/model.ts";
-import type { OnProgress } from "./ports/progress.ts";
 import type { Repository } from "./ports/repository.ts";
 import type { Surroundings } from "./ports/surroundings.ts";
 

@@ -73,6 +73,7 @@ describe.each(["github", "gitlab"] as const)("riffle learn on %s", async (forge)
 
   it("reads members' comments that led to an edit, and dismissals, and writes scoped rules that cite them", async () => {
     const writes = world.writes().length;
+    vi.stubEnv("CI", "true");
     const { stdout, stderr, code } = await learn();
     const read = server.calls.map(({ text }) => sectionOf(text, "Review threads")).join("\n");
     expect([...read.matchAll(/^## T\d+ (\S+)/gm)].map(([, path]) => path).sort()).toEqual(
@@ -84,7 +85,7 @@ describe.each(["github", "gitlab"] as const)("riffle learn on %s", async (forge)
     expect(read).toContain("a stack trace is all we want");
     expect(server.calls.at(-1)!.text).toContain("whole cents");
     expect([code, world.writes().length]).toEqual([0, writes]);
-    expect(stderr).toMatch(/Estimate: .* Budget: [\s\S]*threads read: .*\$/);
+    expect(stderr).toMatch(/Estimate: .* Budget: [\s\S]*threads done · .*\$/);
     expect(stdout).toMatch(/1 rule with too few threads[\s\S]*Wrote 2 rules[\s\S]*Cost: .*\$/);
 
     const text = readFileSync(join(folder, FILE), "utf8");

@@ -1,12 +1,15 @@
 import { execFile, spawn } from "node:child_process";
+import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { delimiter, join, resolve } from "node:path";
+import { basename, delimiter, dirname, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { promisify } from "node:util";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { parse, parseAllDocuments } from "yaml";
 import { COMMANDS } from "../../cli/commands.ts";
+import manifest from "../../package.json" with { type: "json" };
+import { listen } from "../simulators/listen.ts";
 import { startModelServer } from "../simulators/model.ts";
 import { startSimulator } from "../simulators/start.ts";
 import { gitFolder, removeScratchFolders, scratchFolder } from "../support/git-folder.ts";
@@ -123,10 +126,72 @@ test.each([
   ).toMatchObject({ code, stdout: `${signals.join("\n")}\n` });
 });
 
+/** Runs the Action's install step against a private repository's release, which holds the packed command. */
+async function installStep({ damage = "", ...env } = {}) {
+  const { spec } = installed["npm pack"];
+  const [name, bytes] = [basename(spec), readFileSync(spec)];
+  const files = {
+    [name]: bytes,
+    SHA256SUMS: `${createHash("sha256").update(bytes).update(damage).digest("hex")}  ${name}\n`,
+  };
+  const storage = await listen(async ({ url, headers }) =>
+    headers.has("authorization") ? new Response(null, { status: 400 }) : new Response(files[basename(url)]),
+  );
+  const api = await listen(async ({ url, headers }) => {
+    if (headers.get("authorization") !== "Bearer dummy") return new Response(null, { status: 404 });
+    if (headers.get("accept") === "application/octet-stream")
+      return Response.redirect(`${storage.origin}/${basename(url)}`);
+    const assets = Object.keys(files).map((file) => ({ name: file, url: `${api.origin}/assets/${file}` }));
+    const isTag = url.endsWith(`/repos/acme/riffle/releases/tags/v${manifest.version}`);
+    return Response.json({ assets }, { status: isTag ? 200 : 404 });
+  });
+  const step = parse(readFileSync("action.yml", "utf8")).runs.steps.find(({ id }) => id === "install");
+  const output = join(scratchFolder(), "output");
+  const result = await run("bash", ["-c", step.run], ".", {
+    ...{ ACTION_REPOSITORY: "acme/riffle", INPUT_RELEASE_TOKEN: "dummy", INPUT_PACKAGE: "" },
+    ...{ GITHUB_API_URL: api.origin, GITHUB_OUTPUT: output, RUNNER_TEMP: scratchFolder(), ...env },
+  });
+  await Promise.all([api.close(), storage.close()]);
+  return {
+    ...result,
+    command: result.code === 0 && readFileSync(output, "utf8").trim().replace("command=", ""),
+  };
+}
+
+test("the Action installs no release that is hidden or damaged, and a package of the workspace's if told to", async () => {
+  const refused = (words) => ({ code: 1, stderr: expect.stringContaining(words) });
+  expect(await installStep({ INPUT_RELEASE_TOKEN: "other" })).toMatchObject(refused("give a release-token"));
+  expect(await installStep({ damage: "x" })).toMatchObject(refused("does not match its SHA256SUMS"));
+  const { spec } = installed["npm pack"];
+  const own = {
+    INPUT_RELEASE_TOKEN: "other",
+    GITHUB_WORKSPACE: dirname(spec),
+    INPUT_PACKAGE: `./${basename(spec)}`,
+  };
+  expect((await run((await installStep(own)).command, ["--version"], ".")).stdout).toBe(
+    `${manifest.version}\n`,
+  );
+});
+
+test("the pre-commit hook's command stops a commit with a P2, and passes its fix", async () => {
+  const [{ entry, args }] = parse(readFileSync(".pre-commit-hooks.yaml", "utf8"));
+  const repo = gitFolder(START);
+  const PATH = installed["npm pack"].bin + delimiter + process.env.PATH;
+  for (const [files, code] of [
+    [BROKEN, 2],
+    [fee("return amount / 2;"), 0],
+  ]) {
+    repo.write(files);
+    repo.git("add", ".");
+    expect(await run("sh", ["-c", [entry, ...args].join(" ")], repo.root, { PATH })).toMatchObject({ code });
+  }
+});
+
 test("the Action's step posts once, however often it runs", async () => {
   const sim = await startSimulator("github", { auth: "token" });
   const change = sim.createRepository({ files: START }).open({ files: BROKEN });
   const action = parse(readFileSync("action.yml", "utf8"));
+  const { command } = await installStep();
   const step = action.runs.steps.find(({ id }) => id === "review");
   const given = {
     url: `${sim.url}/${change.repository.ref.path}/pull/${change.number}`,
@@ -134,6 +199,7 @@ test("the Action's step posts once, however often it runs", async () => {
     ...{ model: "scripted", "api-key": "test", "base-url": model.url, "fail-on": "major" },
   };
   const inputs = Object.entries(step.env).map(([variable, expression]) => {
+    if (variable === "INSTALLED") return [variable, command];
     const name = /inputs\.([\w-]+)/.exec(expression)[1];
     return [variable, given[name] ?? action.inputs[name].default ?? ""];
   });

@@ -1,6 +1,6 @@
 import { Command } from "commander";
 import { vi } from "vitest";
-import { COMMANDS } from "../../cli/commands.ts";
+import { addCommands } from "../../cli/commands.ts";
 
 /** Runs a command in this process. What `main.ts` would print as an error is thrown. */
 export async function riffle(name: string, ...args: string[]) {
@@ -11,10 +11,10 @@ export async function riffle(name: string, ...args: string[]) {
       return true;
     }),
   );
-  const command = new Command(name).enablePositionalOptions().exitOverride();
+  const command = new Command("riffle").enablePositionalOptions().exitOverride();
   try {
-    (await COMMANDS[name]!.load()).define(command);
-    await command.parseAsync(args, { from: "user" });
+    await addCommands(command, [name, ...args]);
+    await command.parseAsync([name, ...args], { from: "user" });
     return { ...output, code: process.exitCode ?? 0 };
   } finally {
     process.exitCode = undefined;

@@ -2,8 +2,8 @@ import { type Artifact, CandidateRecord, type ContextEntry } from "@riffle/engin
 import { PRIORITY } from "@riffle/engine/artifact/finding";
 import { billedTokens } from "@riffle/engine/artifact/rules";
 import { count } from "@riffle/engine/text/count";
+import { duration, isModelWork, minuteOf, money, timeOf, whole } from "../../output/figures.ts";
 import { type Fates, fateName } from "./fates.ts";
-import { duration, isModelWork, minuteOf, money, timeOf, whole } from "./figures.ts";
 
 /** One decision of a review. */
 export interface Entry {

@@ -1,7 +1,7 @@
 import type { Artifact } from "@riffle/engine/artifact/artifact";
 import { billedTokens } from "@riffle/engine/artifact/rules";
 import { describeChangeUrl } from "@riffle/platforms/urls";
-import { timeOf } from "./figures.ts";
+import { timeOf } from "../../output/figures.ts";
 import { changeName, type StoredReview } from "./stored.ts";
 
 /** The `statusReason` of an artifact that `--dry-run` made. */

@@ -1,7 +1,7 @@
 import { stringify } from "csv-stringify/sync";
+import { quantile, sum } from "../../output/figures.ts";
 import { printableJson, printableLine } from "../../output/printable.ts";
 import { tally } from "./fates.ts";
-import { quantile, sum } from "./figures.ts";
 import type { Figures, Report, ReportedFinding, ReportedReview } from "./read-report.ts";
 import { changeKey } from "./stored.ts";
 

@@ -1,5 +1,5 @@
 import { html } from "hono/html";
-import { sum } from "../data/figures.ts";
+import { sum } from "../../output/figures.ts";
 import type { Period } from "../data/periods.ts";
 
 export interface Chart {

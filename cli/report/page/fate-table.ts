@@ -1,8 +1,8 @@
 import { groupBy } from "@riffle/engine/text/group-by";
 import { html } from "hono/html";
+import { compact, duration, money, percent, sum, whole } from "../../output/figures.ts";
 import { printableLine } from "../../output/printable.ts";
 import { FATE_NAMES, FATES, type Fate, type TrackedFinding, tally } from "../data/fates.ts";
-import { compact, duration, money, percent, sum, whole } from "../data/figures.ts";
 import type { Report } from "../data/read-report.ts";
 import { totalsOf } from "../data/tables.ts";
 import { legend, share } from "./chart.ts";

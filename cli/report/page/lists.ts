@@ -1,9 +1,9 @@
 import { PRIORITY } from "@riffle/engine/artifact/finding";
 import { groupBy } from "@riffle/engine/text/group-by";
 import { html, raw } from "hono/html";
+import { compact, duration, minuteOf, whole } from "../../output/figures.ts";
 import { printableLine } from "../../output/printable.ts";
 import { FATE_NAMES } from "../data/fates.ts";
-import { compact, duration, minuteOf, whole } from "../data/figures.ts";
 import type { Report, ReportedFinding, ReportedReview } from "../data/read-report.ts";
 import { type Columns, csvLines, FINDING_COLUMNS, REVIEW_COLUMNS, recordOf } from "../data/tables.ts";
 import type { Markup } from "./document.ts";

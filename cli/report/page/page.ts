@@ -1,7 +1,7 @@
 import { count } from "@riffle/engine/text/count";
 import { html } from "hono/html";
+import { minuteOf } from "../../output/figures.ts";
 import { printableLine } from "../../output/printable.ts";
-import { minuteOf } from "../data/figures.ts";
 import { spanOf } from "../data/periods.ts";
 import type { Figures, Report } from "../data/read-report.ts";
 import { renderDocument } from "./document.ts";

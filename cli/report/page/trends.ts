@@ -1,7 +1,7 @@
 import { PRIORITY } from "@riffle/engine/artifact/finding";
 import { count } from "@riffle/engine/text/count";
 import { html } from "hono/html";
-import { compact, duration, money, sum, whole } from "../data/figures.ts";
+import { compact, duration, money, sum, whole } from "../../output/figures.ts";
 import { type Period, periodsOf } from "../data/periods.ts";
 import type { Figures, ReportedReview } from "../data/read-report.ts";
 import { latency, totalsOf } from "../data/tables.ts";

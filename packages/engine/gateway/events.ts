@@ -1,5 +1,5 @@
 import type { Plan } from "../artifact/plan.ts";
-import type { ModelRequest, Prices, TokenUsage } from "./model.ts";
+import type { ModelRequest, Prices, TokenUsage } from "../ports/model.ts";
 
 export type Stage = "index" | "checks" | "plan" | "context" | "reviewers" | "findings";
 
