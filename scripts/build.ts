@@ -1,11 +1,33 @@
-import { cp, rm } from "node:fs/promises";
+import { cp, readdir, rm, writeFile } from "node:fs/promises";
+import { createRequire } from "node:module";
 import { fileURLToPath } from "node:url";
 import { assetPath } from "@riffle/engine/asset-path";
+import type { BuildOptions } from "esbuild";
 import { bundle } from "./bundle.ts";
 import "./build-assets.ts";
 
 const dist = fileURLToPath(new URL("../dist", import.meta.url));
+/** V8 keeps compiled code for scripts, but not for modules. */
+const script: BuildOptions = { format: "cjs", splitting: false, supported: { "dynamic-import": false } };
 
 await rm(dist, { recursive: true, force: true });
-await bundle(dist, { entryPoints: { riffle: "cli/main.ts" } });
+await bundle(dist, {
+  ...script,
+  entryPoints: ["cli/main.ts"],
+  entryNames: "main-[hash]",
+  // `cli/launch.ts` calls this function.
+  banner: { js: '(function(require,__url,__filename,__dirname){"use strict";' },
+  footer: { js: "})" },
+  define: { "import.meta.url": "__url" },
+  // Its module form declares a `require` of its own.
+  alias: { "web-tree-sitter": createRequire(import.meta.url).resolve("web-tree-sitter") },
+});
+const main = (await readdir(dist)).find((name) => name.endsWith(".js"));
+await bundle(dist, {
+  ...script,
+  entryPoints: { riffle: "cli/launch.ts" },
+  banner: { js: "#!/usr/bin/env node" },
+  define: { BUNDLE: JSON.stringify(main) },
+});
+await writeFile(`${dist}/package.json`, '{ "type": "commonjs" }\n');
 await cp(assetPath(""), `${dist}/assets`, { recursive: true });
