@@ -8,7 +8,7 @@ interface CommandEntry {
   /** Options that only `--help-all` lists. */
   rare?: string[];
   /** Only the command that is asked for is loaded, which keeps start-up short. */
-  load(): Promise<{ define(command: Command): void }>;
+  load(): Promise<{ define(command: Command): void | Promise<void> }>;
 }
 
 const BATCH = ["--requests", "--answers"];
@@ -137,7 +137,7 @@ export async function addCommands(program: Command, [first, second]: readonly st
       const command = program.command(name).description(summary);
       if (alias) command.alias(alias);
       if (asked !== name && (!alias || asked !== alias)) continue;
-      (await load()).define(command);
+      await (await load()).define(command);
       shortenHelp(command, rare);
       if (examples) command.addHelpText("after", examplesOf(examples.map((words) => `${name} ${words}`)));
     }

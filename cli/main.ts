@@ -1,14 +1,8 @@
-#!/usr/bin/env node
-import modules from "node:module";
 import { messageOf } from "@riffle/engine/errors";
 import { Command } from "commander";
 import manifest from "../package.json" with { type: "json" };
 import { addCommands } from "./commands.ts";
 import { printable } from "./output/printable.ts";
-
-// From Node 22 on, the code of each command is compiled once and not on every run.
-if ("enableCompileCache" in modules && typeof modules.enableCompileCache === "function")
-  modules.enableCompileCache();
 
 // A reader such as `head` may close the pipe early. The command still finishes its work.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {
@@ -22,11 +16,15 @@ const program = new Command("riffle")
   .version(manifest.version)
   .enablePositionalOptions();
 
-try {
-  await addCommands(program, process.argv.slice(2));
-  await program.parseAsync();
-} catch (error) {
-  const { createRedactor } = await import("@riffle/engine/redaction/redactor");
-  process.stderr.write(`riffle: ${printable(createRedactor().mask(messageOf(error)))}\n`);
-  process.exitCode = 1;
+async function run(): Promise<void> {
+  try {
+    await addCommands(program, process.argv.slice(2));
+    await program.parseAsync();
+  } catch (error) {
+    const { createRedactor } = await import("@riffle/engine/redaction/redactor");
+    process.stderr.write(`riffle: ${printable(createRedactor().mask(messageOf(error)))}\n`);
+    process.exitCode = 1;
+  }
 }
+
+void run();

@@ -13,12 +13,9 @@ import { connect, type RotationOptions } from "../setup/webhook-secret.ts";
 
 type Options = RotationOptions & { stage?: string; url?: string; policyRepository?: string };
 
-const admins = await Promise.all(
-  ForgeName.options.map(async (forge) => ({ forge, ...(await FORGES[forge].loadAdmin()) })),
-);
-
-export function define(parent: Command): void {
-  for (const { forge, summary, flags, setUp } of admins) {
+export async function define(parent: Command): Promise<void> {
+  for (const forge of ForgeName.options) {
+    const { summary, flags, setUp } = await FORGES[forge].loadAdmin();
     const command = parent
       .command(forge)
       .description(summary)
