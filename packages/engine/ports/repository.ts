@@ -30,6 +30,8 @@ export interface Repository {
   read(commit: string, paths: readonly string[]): Promise<Map<string, Uint8Array>>;
   /** The commit's regular files in one pass. A forge's archive may hide or alter some: check them by id. */
   stream(commit: string, wanted: (path: string, size: number) => boolean): AsyncIterable<RepositoryFile>;
+  /** Only where the objects are on this machine: files by blob id, in any commit. The index then keeps no text. */
+  readBlobs?(files: readonly { path: string; id: string }[]): AsyncIterable<RepositoryFile>;
   /** Every path whose entry differs between two trees, or `undefined` when that has no cheap, exact answer. */
   differingPaths(from: string, to: string): Promise<string[] | undefined>;
   /** `commit` and its ancestors, newest first, without merges. */

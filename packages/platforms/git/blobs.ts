@@ -4,7 +4,10 @@ import { type Git, startGit } from "./process.ts";
 const NEWLINE = 10;
 
 /** The entries' contents, in order, from one process. A blob that the clone lacks is passed over. */
-export async function* readBlobs(git: Git, entries: readonly TreeEntry[]): AsyncGenerator<RepositoryFile> {
+export async function* readBlobs(
+  git: Git,
+  entries: readonly Pick<TreeEntry, "path" | "id">[],
+): AsyncGenerator<RepositoryFile> {
   if (entries.length === 0) return;
   const ids = entries.map(({ id }) => `${id}\n`).join("");
   const { output, finished, stop } = startGit(git, ["cat-file", "--buffer", "--batch=%(objectsize)"], ids);

@@ -50,6 +50,9 @@ export function repositoryOn(open: () => Git | Promise<Git>): Repository {
       );
       yield* readBlobs(await open(), entries);
     },
+    async *readBlobs(files) {
+      yield* readBlobs(await open(), files);
+    },
     async differingPaths(from, to) {
       if (!isObjectId(from) || !isObjectId(to)) return undefined;
       const output = await tryGit(await open(), ["diff-tree", "-r", "-z", "--name-only", from, to], "latin1");

@@ -49,7 +49,7 @@ async function buildChecked(source: Source, commit: string, files: ListedFile[])
   };
   const isThrottled = await walkArchive(source, commit, writer, wanted, (path, bytes) => {
     const id = pending.get(path)?.id;
-    const exact = id && matching(id, bytes);
+    const exact = id && (source.repository.readBlobs ? bytes : matching(id, bytes));
     if (id && exact && pending.delete(path)) writer.add(path, id, exact);
   });
   if (isThrottled) return undefined;

@@ -47,6 +47,19 @@ const largeFiles = Object.fromEntries(
 );
 
 describe("contents", () => {
+  it("keeps no text where blobs can be read by id, and serves a source that cannot", async () => {
+    const { repository, cache, base, open, segmentKeys } = setUp(largeFiles);
+    const readBlobs = (files) => repository.stream(base, (path) => files.some((file) => file.path === path));
+    Object.assign(repository, { readBlobs });
+    expect(await contents(await open())).toEqual(largeFiles);
+    expect(cache.entries.get(segmentKeys()[0])!.length).toBeLessThan(3_000_000);
+    Object.assign(repository, { readBlobs: undefined });
+    expect(await contents(await open())).toEqual(largeFiles);
+    expect(Math.max(...segmentKeys().map((key) => cache.entries.get(key)!.length))).toBeGreaterThan(
+      4_000_000,
+    );
+  });
+
   it("finds whole, case-sensitive identifiers", async () => {
     const snapshot = await setUp({ ...FILES, "c.py": "\ufeffgröße = “$alpha_2” + Alpha", empty: "" }).open();
     expect(snapshot.filesWith("alpha")).toEqual(["src/a.ts", "src/b.ts"]);

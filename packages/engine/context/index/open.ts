@@ -33,7 +33,7 @@ export async function openSnapshot(request: SnapshotRequest): Promise<Snapshot> 
   const finish = (stack: Stack) => addNeighbours(source, stack, near);
   const rebuild = async () => finish(await build(source, commit, near));
 
-  const found = await advanceAny(source, storedStacks(source.cache, keys), commit, KEPT_FOR_CHANGE);
+  const found = await advanceAny(source, storedStacks(source, keys), commit, KEPT_FOR_CHANGE);
   const stack = found && (await continued(source, found));
   return viewOf(source, await (stack ? finish(stack) : rebuild()), rebuild);
 }
@@ -45,7 +45,7 @@ export async function refreshSnapshot(request: Omit<SnapshotRequest, "near">): P
   const keys = [commitKey(commit), TIP_KEY, LAST_BUILT_KEY];
   const rebuild = () => build(source, commit, commit);
 
-  const found = await advanceAny(source, storedStacks(source.cache, keys), commit, KEPT_FOR_BRANCH);
+  const found = await advanceAny(source, storedStacks(source, keys), commit, KEPT_FOR_BRANCH);
   const kept = found && !needsNewBase(source, found) ? await continued(source, found) : undefined;
   const stack = kept ?? (await rebuild());
   await storeStack(source.cache, [TIP_KEY], stack);
@@ -91,8 +91,7 @@ async function continued(source: Source, stack: Stack): Promise<Stack | undefine
   const commit = first?.ref.unfinished?.commit;
   if (!first || !commit) return stack;
   let base = first;
-  for await (const { segments } of storedStacks(source.cache, [continuedKey(commit)]))
-    base = segments[0] ?? base;
+  for await (const { segments } of storedStacks(source, [continuedKey(commit)])) base = segments[0] ?? base;
   let further: Segment | undefined;
   try {
     further = await continueBase(source, base);

@@ -11,6 +11,8 @@ import { type Absence, encodeTable } from "./table.ts";
 
 /** Generators announce themselves at the top, and decoding whole files would cost more than indexing them. */
 const HEAD_BYTES = 1024;
+/** Past the end of an empty pack, so a reader without git finds the segment damaged and builds its own. */
+const NOT_PACKED = { block: 1, offset: 0 };
 
 export class SegmentWriter {
   private readonly source: Source;
@@ -35,7 +37,8 @@ export class SegmentWriter {
       return;
     }
     this.identifiers.add(bytes);
-    this.texts.push({ path, id, size: bytes.length, ...this.pack.add(bytes) });
+    const place = this.source.repository.readBlobs ? NOT_PACKED : this.pack.add(bytes);
+    this.texts.push({ path, id, size: bytes.length, ...place });
     this.textBytes += bytes.length;
   }
 
@@ -68,6 +71,6 @@ export class SegmentWriter {
       ...(unfinished && { unfinished }),
     };
     await this.source.cache.put(segmentKey(ref), bytes);
-    return openSegment(this.source.cache, ref, bytes);
+    return openSegment(this.source, ref, bytes);
   }
 }
