@@ -3,6 +3,7 @@ import { placesOf } from "./artifact/finding.ts";
 import { isUnfinished } from "./artifact/rules.ts";
 import { withRaised } from "./attachments/raised.ts";
 import { openCode } from "./code/open.ts";
+import { sourcesOf } from "./context/structure/sources.ts";
 import { decide } from "./gate/gate.ts";
 import type { Stage } from "./gateway/events.ts";
 import { Gateway } from "./gateway/gateway.ts";
@@ -64,6 +65,8 @@ export async function review(request: ReviewRequest, ports: ReviewPorts): Promis
   };
   const code = await stage("index", () => openCode(diff, policy, ports, surroundings));
   const { mask } = code;
+  const { parses } = sourcesOf(code.snapshot);
+  await parses.load(cache, changeId);
   const tokenBudget = tokenBudgetOf(request);
   const progress = { cache, runId, scope: `${changeId} ${afresh ?? ""}` };
   const gateway =
@@ -115,6 +118,7 @@ export async function review(request: ReviewRequest, ports: ReviewPorts): Promis
   const related = await stage("context", () =>
     retrieveRelated(withoutContext ? [] : plan.chunks.flat(), sources),
   );
+  await parses.save(cache, changeId);
 
   // The reviewers search and verify while the earlier findings are re-checked.
   const mayLookUp = !withoutContext && code.snapshot.paths.length > 0;

@@ -22,7 +22,7 @@ export async function changeTo(base: Files, change: Files = {}) {
 export async function retrieveFor(base: Files, change: Files, context = {}, extra = {}) {
   const { snapshot, files, mask } = await changeTo(base, change);
   const shown = new Map(
-    await Promise.all(files.map(async (file) => [file.path, await surroundingsOf(file)] as const)),
+    await Promise.all(files.map(async (file) => [file.path, await surroundingsOf(file, snapshot)] as const)),
   );
   const settings = Config.parse({ context }).context;
   const result = await retrieveContext({ snapshot, files, shown, settings, mask, ...extra });

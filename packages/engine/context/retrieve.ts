@@ -1,7 +1,6 @@
 import type { ChangedFile } from "../change/change.ts";
 import { fileType } from "../change/file-type.ts";
 import type { Mask } from "../redaction/redactor.ts";
-import { memoized } from "../text/memoized.ts";
 import type { ContextSettings } from "./candidate.ts";
 import { fit, tokenBudget } from "./fit.ts";
 import { gatherCallers } from "./gather/callers.ts";
@@ -38,14 +37,16 @@ interface RetrievalRequest {
 export async function retrieveContext(
   request: RetrievalRequest,
 ): Promise<{ snippets: Snippet[]; omitted: Snippet[] }> {
-  const { snapshot, files, shown, settings, budgetShare = 1, history, semantic } = request;
-  const sources = sourcesOf(snapshot);
-  const maskIn = memoized((path?: string) => memoized((text: string) => request.mask(text, path)));
-  const mask: Mask = (text, path) => maskIn(path)(text);
+  const { snapshot, files, shown, settings, budgetShare = 1, mask, history, semantic } = request;
   const readable = files.filter(
     ({ kind, path }) => kind === "text" && !["lock", "generated"].includes(fileType(path)),
   );
-  const edits = await Promise.all(readable.map((file) => editOf(file, mask)));
+  const stored = sourcesOf(snapshot);
+  const edits = await Promise.all(readable.map((file) => editOf(stored, file, mask)));
+  // The changed files are parsed already.
+  const edited = new Map(edits.map(({ source }) => [source.path, source]));
+  const outlined = async (path: string) => (snapshot.has(path) && edited.get(path)) || stored.outlined(path);
+  const sources = { ...stored, outlined };
 
   const found = await Promise.all([
     gatherDroppedImports(sources, edits),

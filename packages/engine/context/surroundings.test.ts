@@ -5,8 +5,8 @@ import { surroundingsOf } from "./surroundings.ts";
 const steps = (count: number) => "  step();\n".repeat(count);
 
 async function around(path: string, text: string) {
-  const { files } = await changeTo({ [path]: text }, { [path]: text.replace("OLD", "NEW") });
-  return (await surroundingsOf(files[0])).map(({ startLine, endLine }) => [startLine, endLine]);
+  const { files, snapshot } = await changeTo({ [path]: text }, { [path]: text.replace("OLD", "NEW") });
+  return (await surroundingsOf(files[0], snapshot)).map(({ startLine, endLine }) => [startLine, endLine]);
 }
 
 it("is the whole of a small file", async () => {

@@ -1,10 +1,11 @@
 import type { ChangedFile, Hunk } from "../change/change.ts";
 import { fileType } from "../change/file-type.ts";
 import { type LineRange, mergeRanges } from "../text/lines.ts";
+import type { Snapshot } from "./index/snapshot.ts";
 import { commentStart, headerOf } from "./structure/boundaries.ts";
-import { newSourceOf } from "./structure/changed-source.ts";
 import { definitionsAround } from "./structure/references.ts";
 import type { Source } from "./structure/source.ts";
+import { sourcesOf } from "./structure/sources.ts";
 
 const SMALL_FILE = { lines: 150, chars: 8000 };
 /** Lines each way: always, where no definition encloses the change, and at most. */
@@ -45,13 +46,13 @@ function aroundHunk(source: Source, hunk: Hunk): LineRange[] {
 }
 
 /** The new-side lines to show around the file's hunks: sorted, disjoint, and holding the changed lines themselves. */
-export async function surroundingsOf(file: ChangedFile): Promise<LineRange[]> {
+export async function surroundingsOf(file: ChangedFile, snapshot: Snapshot): Promise<LineRange[]> {
   const { newLines, hunks } = file;
   if (newLines.length === 0 || hunks.length === 0 || fileType(file.path) === "lock") return [];
   if (newLines.length <= SMALL_FILE.lines && newLines.join("").length <= SMALL_FILE.chars) {
     return [{ startLine: 1, endLine: newLines.length }];
   }
-  const source = await newSourceOf(file);
+  const source = await sourcesOf(snapshot).newSide(file);
   return mergeRanges(
     hunks.flatMap((hunk) => aroundHunk(source, hunk)),
     3,

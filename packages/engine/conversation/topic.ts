@@ -38,7 +38,7 @@ async function listings(
   const shown: Listing[] = [];
   let room = LISTING_TOKENS;
   for (const file of files.slice(0, MAX_LISTED_FILES)) {
-    const listing = listFile(code, file, await surroundingsOf(file));
+    const listing = listFile(code, file, await surroundingsOf(file, code.snapshot));
     if (listing.tokens > room) continue;
     shown.push(listing);
     room -= listing.tokens;

@@ -76,7 +76,11 @@ export async function planReview({
     if (size > tokenBudget && !file.newLines.some((line) => line.includes(";base64,")))
       oversized.add(file.path);
     else if (room > 0) {
-      const listing = listFile(code, file, withoutContext || isData(file) ? [] : await surroundingsOf(file));
+      const listing = listFile(
+        code,
+        file,
+        withoutContext || isData(file) ? [] : await surroundingsOf(file, code.snapshot),
+      );
       // Half a review of a file is of no use, and would leave nothing for the others.
       if (listing.tokens > tokenBudget) oversized.add(file.path);
       else if (listing.tokens <= Math.max(room, CHUNK_TOKENS[scale])) {

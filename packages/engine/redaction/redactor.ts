@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import { digest } from "../text/digest.ts";
 import { globMatcher } from "../text/glob.ts";
 import type { SecretCategory, SecretMatch } from "./category.ts";
@@ -70,8 +71,16 @@ export function createRedactor(settings: RedactionSettings = {}): Redactor {
     }
     return masked;
   }
+  // The listing, retrieval and look-ups each mask the same files.
+  const recent = new LRUCache<string, string>({ max: 200, maxSize: 4_000_000 });
   return {
-    mask,
+    mask(text, path) {
+      if (path === undefined) return mask(text);
+      const key = `${path}\0${text}`;
+      const masked = recent.get(key) ?? mask(text, path);
+      recent.set(key, masked, { size: key.length });
+      return masked;
+    },
     isDenied: (path) => holdsOnlySecrets(path) || deniedByTeam(path),
     hits() {
       const hits: Record<string, number> = {};

@@ -4,8 +4,8 @@ import type { ChangedFile } from "../change/change.ts";
 import type { MaskedCode } from "../code/masked-code.ts";
 import { isData } from "../code/sample.ts";
 import type { Snippet } from "../context/snippet.ts";
-import { newSourceOf } from "../context/structure/changed-source.ts";
 import { definitionsAround } from "../context/structure/references.ts";
+import { sourcesOf } from "../context/structure/sources.ts";
 import { digest } from "../text/digest.ts";
 import { memoized } from "../text/memoized.ts";
 import { wordsOf } from "../text/similarity.ts";
@@ -35,7 +35,7 @@ export const patchKey = memoized(
 /** The functions that hold the file's edits. A rebase can change them and leave the patch alone. */
 async function enclosingFunctions(file: ChangedFile, code: MaskedCode) {
   if (file.status === "added" || file.status === "removed" || isData(file)) return [];
-  const source = await newSourceOf(file);
+  const source = await sourcesOf(code.snapshot).newSide(file);
   const functions = file.hunks.flatMap(({ lines }) => {
     const line = lines.find(({ kind }) => kind !== "context")?.newLine ?? 0;
     return definitionsAround(source, line).find(({ kind }) => kind === "function") ?? [];

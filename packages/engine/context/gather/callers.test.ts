@@ -288,3 +288,12 @@ describe("a much-used function", () => {
     expect(found).toContain("far/away/b.ts: calls rare");
   });
 });
+
+it("finds a call through its module in a file that has a function of the same name", async () => {
+  const { found } = await edit({
+    "job.py": "def main():\n    OLD\n",
+    "own.py": "def main():\n    pass\nmain()\n",
+    "both.py": "import job\ndef main():\n    job.main()\n",
+  });
+  expect(found).toEqual(["both.py: calls main"]);
+});

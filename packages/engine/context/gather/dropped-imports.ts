@@ -5,7 +5,6 @@ import { resolveImport } from "../imports/resolve.ts";
 import { namedIn } from "../links/definers.ts";
 import { linesAround } from "../structure/boundaries.ts";
 import { isImportLine, referencesTo } from "../structure/references.ts";
-import { outlineSource } from "../structure/source.ts";
 import type { Sources } from "../structure/sources.ts";
 import type { Import } from "../structure/structure.ts";
 import type { Edit } from "./edit.ts";
@@ -28,7 +27,7 @@ async function orphanedUses(sources: Sources, { file, source }: Edit): Promise<C
       IMPORT_WORD.test(text) || isImportLine(source, newLine) || isImportLine(source, newLine - 1),
   );
   if (!touchesImports || !source.language || file.status === "removed") return [];
-  const old = await outlineSource(file.oldPath, file.oldLines.join("\n"));
+  const old = await sources.oldSide(file);
   const keyOf = ({ local, from }: Import) => (local === "*" ? `* ${from}` : local);
   const kept = new Set(source.imports.map(keyOf));
   const dropped = old.imports.filter((binding) => !kept.has(keyOf(binding)));

@@ -2,8 +2,8 @@ import type { ChangedFile } from "../../change/change.ts";
 import { linesOf } from "../../change/hunks.ts";
 import type { Mask } from "../../redaction/redactor.ts";
 import { type LineRange, mergeRanges, splitLines } from "../../text/lines.ts";
-import { newSourceOf } from "../structure/changed-source.ts";
 import type { Source } from "../structure/source.ts";
+import type { Sources } from "../structure/sources.ts";
 import { type ChangedSymbol, changedSymbols } from "./symbols.ts";
 
 /** One changed file, as every kind of search needs it. */
@@ -17,8 +17,8 @@ export interface Edit {
   changedLines: { text: string; removed: boolean; line: number }[];
 }
 
-export async function editOf(file: ChangedFile, mask: Mask): Promise<Edit> {
-  const source = await newSourceOf(file);
+export async function editOf(sources: Sources, file: ChangedFile, mask: Mask): Promise<Edit> {
+  const source = await sources.newSide(file);
   const added = linesOf(file.hunks, "added").map(({ newLine }) => newLine);
   const removed = linesOf(file.hunks, "removed").map(({ oldLine }) => oldLine);
   const masked = (side: string[], numbers: number[], isRemoved: boolean) => {
@@ -29,7 +29,7 @@ export async function editOf(file: ChangedFile, mask: Mask): Promise<Edit> {
     file,
     source,
     added: mergeRanges(added.map((line) => ({ startLine: line, endLine: line }))),
-    symbols: await changedSymbols(file, source),
+    symbols: await changedSymbols(sources, file, source),
     changedLines: [...masked(file.newLines, added, false), ...masked(file.oldLines, removed, true)],
   };
 }

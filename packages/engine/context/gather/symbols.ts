@@ -7,7 +7,8 @@ import type { Target } from "../links/usages.ts";
 import { headerOf } from "../structure/boundaries.ts";
 import { indentOf } from "../structure/indentation.ts";
 import { definitionsAround, IDENTIFIER, referencesTo, wordOffsets } from "../structure/references.ts";
-import { parseSource, type Source } from "../structure/source.ts";
+import type { Source } from "../structure/source.ts";
+import type { Sources } from "../structure/sources.ts";
 import type { Definition } from "../structure/structure.ts";
 
 export interface ChangedSymbol extends Target {
@@ -52,7 +53,7 @@ function affectedAt(source: Source, line: number, since: number): [Definition, n
   });
 }
 
-async function goneSymbols(file: ChangedFile, source: Source): Promise<ChangedSymbol[]> {
+async function goneSymbols(sources: Sources, file: ChangedFile, source: Source): Promise<ChangedSymbol[]> {
   const names = new Set(source.definitions.map(({ name }) => name));
   // Parsing the old side is spared when the removed lines declare only variables that the new side still has.
   const isStillUsed = memoized((name: string) =>
@@ -68,7 +69,7 @@ async function goneSymbols(file: ChangedFile, source: Source): Promise<ChangedSy
   );
   const moved = file.path !== file.oldPath;
   if (!mayDropDefinition && !moved) return [];
-  const old = await parseSource(file.oldPath, file.oldLines.join("\n"));
+  const old = await sources.oldSide(file);
   const kept = new Set(source.definitions.map(keyOf));
   return old.definitions
     .filter((item) => item.scope !== "local" && (!kept.has(keyOf(item)) || (moved && item.scope === "top")))
@@ -76,7 +77,11 @@ async function goneSymbols(file: ChangedFile, source: Source): Promise<ChangedSy
 }
 
 /** The definitions that the change edits, adds, renames or removes. */
-export async function changedSymbols(file: ChangedFile, source: Source): Promise<ChangedSymbol[]> {
+export async function changedSymbols(
+  sources: Sources,
+  file: ChangedFile,
+  source: Source,
+): Promise<ChangedSymbol[]> {
   const symbols = new Map<string, ChangedSymbol>();
   const isNew = memoized((name: string) => !file.oldLines.some((line) => line.includes(name)));
   const changed = file.hunks.flatMap(({ lines }) =>
@@ -106,7 +111,7 @@ export async function changedSymbols(file: ChangedFile, source: Source): Promise
     fileType(file.path) !== "test" ||
     (!/^test/i.test(definition.owner ?? definition.name) &&
       home.exports.some(({ local }) => local === (definition.owner ?? definition.name)));
-  return [...(await goneSymbols(file, source)), ...symbols.values()]
+  return [...(await goneSymbols(sources, file, source)), ...symbols.values()]
     .filter(isUsable)
     .sort((a, b) => rank(b) - rank(a));
 }

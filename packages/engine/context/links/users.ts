@@ -98,6 +98,15 @@ const mayCall = (name: string, text: string) =>
       /(?:new |extends |@|class \w+(?:\(| : ))$/.test(text.slice(Math.max(0, at - 60), at)),
   );
 
+/** Every script has a `main` of its own. Only with a module before it could the name mean another file's. */
+const callsOnlyItsOwn = (name: string, text: string) => {
+  const before = wordOffsets(text, name).map((at) => text.slice(Math.max(0, at - 30), at));
+  return (
+    before.some((words) => /(?:^|\n)(?:export )?(?:async )?(?:function|def|func) $/.test(words)) &&
+    !before.some((words) => words.endsWith("."))
+  );
+};
+
 /** What a file's imports call a top-level target. */
 function aliasesIn(text: string, target: Target): string[] {
   const { name } = target.definition;
@@ -137,10 +146,11 @@ async function topLevelUsers(sources: Sources, target: Target, paths: string[]) 
     ),
   ];
   const callers = await filesWhere(sources, all, (text) =>
-    [name, ...aliases].some((word) => mayCall(word, text)),
+    [name, ...aliases].some((word) => mayCall(word, text) && !callsOnlyItsOwn(word, text)),
   );
   const others = paths.slice(0, target.gone ? undefined : MAX_FILES.uncalling);
-  return { users: [...new Set([...callers, ...others])], aliases, isSole: false };
+  const home = all.filter((other) => other === path);
+  return { users: [...new Set([...home, ...callers, ...others])], aliases, isSole: false };
 }
 
 /** Those of the paths that are worth parsing, judged by their text, and what that text adds to the target's reach. */
@@ -152,7 +162,13 @@ export async function likelyUsers(
 ): Promise<Pick<Reach, "aliases" | "isSole"> & { users: string[] }> {
   const { name, scope } = target.definition;
   if (scope !== "member") return topLevelUsers(sources, target, paths);
-  const callers = await filesWhere(sources, paths, (text) => mayCall(name, text));
+  // Without a dot, the name can only be another type's declaration.
+  const needsDot = ["go", "python"].includes(target.source.language?.modules ?? "");
+  const callers = await filesWhere(sources, paths, (text) =>
+    needsDot
+      ? wordOffsets(text, name).some((at) => receiverBefore(text, at).receiver !== undefined)
+      : mayCall(name, text),
+  );
   const elsewhere = isStandard(name) ? undefined : paths.filter((path) => path !== target.source.path);
   const isSole =
     !!elsewhere && (await filesWhere(sources, elsewhere, (text) => clearlyDefines(text, name))).length === 0;

@@ -1,6 +1,7 @@
 import type { Range } from "web-tree-sitter";
 import type { LineRange } from "../../text/lines.ts";
 import { indentOf } from "./indentation.ts";
+import { countUpTo } from "./offsets.ts";
 
 const OPENS_BODY = /(?:\)[^(){};]*|=> ?)\{$/;
 const OPENS_TYPE =
@@ -30,18 +31,30 @@ function opensBody(lines: string[], at: number, braces: boolean): boolean {
     : /^(?:async )?def .*\)[^()]*:$/.test(header);
 }
 
+/** Where a Python body goes on after the last of its own one-line imports, which often open it. */
+function afterImports(lines: string[], start: number, end: number): number {
+  const body = lines.slice(start, end);
+  const indent = indentOf(body.find((line) => line.trim()));
+  const isImport = (line: string) =>
+    indentOf(line) === indent && /^\s*(?:from [\w.]+ )?import [\w., ]+$/.test(line);
+  return start + body.findLastIndex(isImport) + 1;
+}
+
 /**
  * The insides of functions, found by indentation. Most of a file's text is there and none of what other files
- * can see, so parsing without them gives the same outline sooner.
+ * can see, so parsing without them gives the same outline sooner. A function that holds one of the sorted
+ * `spared` lines is left out, though not those inside it.
  */
-export function functionBodies(lines: string[], braces: boolean): LineRange[] {
+export function functionBodies(lines: string[], braces: boolean, spared: readonly number[]): LineRange[] {
   const bodies: LineRange[] = [];
   for (let at = 0; at < lines.length; at++) {
     if (!opensBody(lines, at, braces)) continue;
     const indent = indentOf(lines[at]);
     let end = at + 1;
     while (end < lines.length && indentOf(lines[end]) > indent) end++;
-    const body = lines.slice(at + 1, end).join("\n");
+    if (countUpTo(spared, end + 1) > countUpTo(spared, at)) continue;
+    const start = braces ? at + 1 : afterImports(lines, at + 1, end);
+    const body = lines.slice(start, end).join("\n");
     // Anything else is a string or a directive that breaks the indentation.
     const closes = braces
       ? lines[end]?.[indent] === "}" && indentOf(lines[end]) === indent
@@ -49,8 +62,8 @@ export function functionBodies(lines: string[], braces: boolean): LineRange[] {
     const inString = body.split(braces ? "`" : '"""').length % 2 === 0;
     if (!closes || inString || TOUCHES_MODULES.test(body)) continue;
     let endLine = end;
-    while (endLine > at + 1 && lines[endLine - 1]?.trim() === "") endLine--;
-    if (endLine > at + 1) bodies.push({ startLine: at + 2, endLine });
+    while (endLine > start && lines[endLine - 1]?.trim() === "") endLine--;
+    if (endLine > start) bodies.push({ startLine: start + 1, endLine });
     at = end - 1;
   }
   return bodies;

@@ -1,5 +1,5 @@
 /** How many of the sorted numbers are at most `value`. */
-export function countUpTo(sorted: number[], value: number): number {
+export function countUpTo(sorted: readonly number[], value: number): number {
   let [low, high] = [0, sorted.length];
   while (low < high) {
     const middle = (low + high) >> 1;

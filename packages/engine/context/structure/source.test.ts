@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { openingOf } from "./boundaries.ts";
 import { referencesTo } from "./references.ts";
-import { outlineSource, parseSource } from "./source.ts";
+import { parseSource } from "./source.ts";
 
 const outline = async (path: string, text: string) =>
   (await parseSource(path, text)).definitions.map(({ kind, owner, name, supertypes }) =>
@@ -83,7 +83,22 @@ it.each([
     'class A:\n  def f(self):\n    """A "total"."""\n    def local(): pass\n    \n    total("total")\n\nB = 1\n',
   ],
 ])("outlines %s as a full parse does, less what is local", async (path, text) => {
-  const [full, outlined] = [await parseSource(path, text), await outlineSource(path, text)];
+  const [full, outlined] = [await parseSource(path, text), await parseSource(path, text, { around: [] })];
   expect(outlined.definitions).toEqual(full.definitions.filter(({ name }) => name !== "local"));
   expect(referencesTo(outlined, "total").map(({ line }) => line)).toEqual([6]);
+});
+
+it("parses the insides of only those functions that hold a given line", async () => {
+  const test = (name: string) => `  it("${name}", () => {\n    function ${name}() {}\n  });\n`;
+  const text = `describe("all", () => {\n${test("one")}${test("two")}});\n`;
+  const { definitions } = await parseSource("a.test.ts", text, { around: [6] });
+  expect(definitions.map(({ name }) => name)).toEqual(["two"]);
+});
+
+it("outlines a Python function with its imports and its true end", async () => {
+  const text =
+    "def f():\n  from a import b\n  def local(): pass\n  b()\n\ndef g():\n  if x:\n    import c\n  c()\n";
+  const [full, outlined] = [await parseSource("a.py", text), await parseSource("a.py", text, { around: [] })];
+  expect(outlined.imports).toEqual(full.imports);
+  expect(outlined.definitions).toEqual(full.definitions.filter(({ name }) => name !== "local"));
 });

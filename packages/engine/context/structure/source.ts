@@ -10,6 +10,7 @@ import { guessDefinitions, guessProse } from "./guess.ts";
 import type { Language } from "./language.ts";
 import { languageOf } from "./languages.ts";
 import { countUpTo } from "./offsets.ts";
+import type { Parses } from "./parses.ts";
 import type { Structure } from "./structure.ts";
 
 export interface Source extends Structure {
@@ -47,42 +48,47 @@ export function skimSource(path: string, text: string): Source {
   };
 }
 
-async function parse(source: Source, includedRanges: Range[] = []): Promise<Source> {
-  const { path, text, language } = source;
-  if (!language || text.length > MAX_PARSED_CHARS) return skimSource(path, text);
-  const key = digest(path, text, includedRanges);
-  const known = recent.get(key);
-  if (known) return { ...source, ...known };
+async function structureOf(text: string, language: Language, includedRanges: Range[]) {
   const parser = await parserFor(language.grammar);
   const deadline = performance.now() + MAX_PARSE_MILLISECONDS;
   const tree = parser.parse(language.embedded?.(text) ?? text, null, {
     includedRanges,
     progressCallback: () => performance.now() > deadline,
   });
-  if (!tree) {
-    // A cancelled parse would otherwise resume on the next file.
-    parser.reset();
-    return skimSource(path, text);
-  }
+  // A cancelled parse would otherwise resume on the next file.
+  if (!tree) parser.reset();
   try {
-    const structure = extractStructure(tree.rootNode, language, text);
-    recent.set(key, structure, { size: text.length + 1 });
-    return { ...source, ...structure };
+    return tree ? extractStructure(tree.rootNode, language, text) : undefined;
   } finally {
-    tree.delete();
+    tree?.delete();
   }
 }
 
-export const parseSource = (path: string, text: string) => parse(plainSource(path, text));
-
-/** Like `parseSource`, but blind to what functions declare inside them. */
-export async function outlineSource(path: string, text: string): Promise<Source> {
+/** Given `around`, sorted line numbers, it is blind to what functions declare inside them unless they hold one. */
+export async function parseSource(
+  path: string,
+  text: string,
+  { around = "all", parses }: { around?: "all" | readonly number[]; parses?: Parses } = {},
+): Promise<Source> {
   const source = plainSource(path, text);
-  const { language, lines, lineOffsets } = source;
-  const braces = !language?.indented;
-  const bodies = language && text.length <= MAX_PARSED_CHARS ? functionBodies(lines, braces) : [];
-  const outline = await parse(source, rangesOutside(bodies, lineOffsets, text.length));
-  if (outline.parsed === "none") return outline;
+  if (!source.language || text.length > MAX_PARSED_CHARS) return skimSource(path, text);
+  const key = digest(path, text, around);
+  const structure = parses?.get(key) ?? recent.get(key) ?? (await outlineOf(source, source.language, around));
+  if (!structure) return skimSource(path, text);
+  recent.set(key, structure, { size: text.length + 1 });
+  parses?.use(key, structure);
+  return { ...source, ...structure };
+}
+
+async function outlineOf(
+  { text, lines, lineOffsets }: Source,
+  language: Language,
+  around: "all" | readonly number[],
+): Promise<Structure | undefined> {
+  const braces = !language.indented;
+  const bodies = around === "all" ? [] : functionBodies(lines, braces, around);
+  const outline = await structureOf(text, language, rangesOutside(bodies, lineOffsets, text.length));
+  if (!outline) return undefined;
   // With no brace to end it, a function seems to stop at its header.
   const ends = new Map(braces ? [] : bodies.map(({ startLine, endLine }) => [startLine - 1, endLine]));
   const definitions = outline.definitions.map((item) => ({

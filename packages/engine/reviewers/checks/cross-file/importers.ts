@@ -34,7 +34,13 @@ export async function likelyImporters(sources: Sources, path: string, name?: str
   const paths = nearestFirst(name && name !== "default" ? holders(name) : [...namingModule], path)
     .sort((a, b) => Number(namingModule.has(b)) - Number(namingModule.has(a)))
     .slice(0, MAX_IMPORTERS);
-  return (await Promise.all(paths.map(sources.parsed))).filter((source) => source !== undefined);
+  // An outline has the imports. Only `module.name` must be told from a comment or a string inside a function.
+  const open = async (other: string) => {
+    const text = (await sources.text(other)) ?? "";
+    const isQualified = !name || [".", "::"].some((separator) => text.includes(separator + name));
+    return (isQualified ? sources.parsed : sources.outlined)(other);
+  };
+  return (await Promise.all(paths.map(open))).filter((source) => source !== undefined);
 }
 
 /** Without the imports that are expected to fail: under Python's `try`, or TypeScript's `@ts-expect-error`. */

@@ -28,7 +28,12 @@ function namesOf(source: Source | undefined): string[] {
 
 /** Names that the file offered and no longer lists. It may still offer some of them by another way. */
 export async function lostExports({ before, after }: Sides, file: ChangedFile): Promise<LostExport[]> {
-  const [old, now] = await Promise.all([before.outlined(file.oldPath), after.outlined(file.oldPath)]);
+  const [old, now] = await Promise.all([
+    before.outlined(file.oldPath),
+    file.path === file.oldPath && after.snapshot.has(file.path)
+      ? after.newSide(file)
+      : after.outlined(file.oldPath),
+  ]);
   if (!old) return [];
   const lost = namesOf(old).map((name) => ({ name, line: removalLine(file, old, name) }));
   for (const star of starsOf(old).filter(({ from }) => !starsOf(now).some((kept) => kept.from === from))) {

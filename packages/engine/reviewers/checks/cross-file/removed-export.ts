@@ -2,7 +2,7 @@ import type { ChangedFile } from "../../../change/change.ts";
 import { nearestFile } from "../../../context/imports/folders.ts";
 import { languageOf } from "../../../context/structure/languages.ts";
 import { wordOffsets } from "../../../context/structure/references.ts";
-import { sourcesOf } from "../../../context/structure/sources.ts";
+import { openSources, sourcesOf } from "../../../context/structure/sources.ts";
 import type { Check, CheckFinding, CheckInput } from "../check.ts";
 import { beforeChange } from "./before-change.ts";
 import { likelyImporters, usesOf } from "./importers.ts";
@@ -20,7 +20,8 @@ export const removedExport: Check = {
   name: "removed-export",
   reads: "repository",
   async run(input) {
-    const sides = { before: sourcesOf(beforeChange(input)), after: sourcesOf(input.snapshot) };
+    const after = sourcesOf(input.snapshot);
+    const sides = { before: openSources(beforeChange(input), after.parses), after };
     const perFile = await Promise.all(input.files.map((file) => brokenBy(input, sides, file)));
     // A definition and its re-export, or two files of one package, can break the same imports.
     const reported = new Set<string>();
@@ -42,7 +43,7 @@ async function brokenBy(input: CheckInput, sides: Sides, file: ChangedFile) {
   const stranded =
     isGone && BY_FILE.includes(modules) ? bound(await strandedImports(input, sides, file)) : [];
   if (stranded.length > 0) {
-    const line = (await sides.before.parsed(file.oldPath))?.definitions[0]?.nameLine ?? 1;
+    const line = (await sides.before.outlined(file.oldPath))?.definitions[0]?.nameLine ?? 1;
     return [describe(file, line, undefined, stranded)];
   }
   if (!BY_NAME.includes(modules)) return [];
