@@ -23,11 +23,20 @@ export interface CodeSymbol {
   parent?: CodeSymbol;
 }
 
-const LANGUAGE_IDS = { ".py": "python", ".go": "go", ".ts": "typescript", ".tsx": "typescriptreact" };
+const LANGUAGE_IDS = {
+  ".c": "c",
+  ".go": "go",
+  ".h": "c",
+  ".py": "python",
+  ".rs": "rust",
+  ".ts": "typescript",
+  ".tsx": "typescriptreact",
+};
 /** Git's letters for a file, as the protocol numbers them. */
 const EVENTS = { A: 1, M: 2, D: 3 };
 /** Nothing is downloaded: types from other modules stay unknown, as they are to Riffle. */
 const OFFLINE = {
+  CARGO_NET_OFFLINE: "true",
   GOPROXY: "off",
   GOTOOLCHAIN: "local",
   GOWORK: "off",
@@ -44,14 +53,29 @@ export async function startLanguageServer(command: string, root: string) {
   });
   const connection = createMessageConnection(child.stdout, child.stdin);
   connection.onRequest(() => null);
+  const working = new Set<unknown>();
+  connection.onUnhandledProgress(({ token, value }) =>
+    value.kind === "end" ? working.delete(token) : working.add(token),
+  );
+  /** A server that is still indexing answers with what it has so far. */
+  async function indexed() {
+    do await setTimeout(1500);
+    while (working.size > 0);
+  }
   connection.listen();
   const uriOf = (path: string) => pathToFileURL(join(root, path)).href;
   await connection.sendRequest("initialize", {
     processId: process.pid,
     rootUri: uriOf(""),
     workspaceFolders: [{ uri: uriOf(""), name: "root" }],
-    capabilities: { textDocument: { documentSymbol: { hierarchicalDocumentSymbolSupport: true } } },
+    capabilities: {
+      textDocument: { documentSymbol: { hierarchicalDocumentSymbolSupport: true } },
+      window: { workDoneProgress: true },
+    },
     initializationOptions: {
+      cargo: { noDeps: true, buildScripts: { enable: false } },
+      checkOnSave: false,
+      procMacro: { enable: false },
       disableAutomaticTypingAcquisition: true,
       tsserver: { useSyntaxServer: "never" },
     },
@@ -70,6 +94,7 @@ export async function startLanguageServer(command: string, root: string) {
       text: textOf(path),
     };
     await connection.sendNotification("textDocument/didOpen", { textDocument });
+    if (opened.size === 1) await indexed();
   }
   async function ask<T>(method: string, path: string, params = {}): Promise<T[]> {
     const uri = uriOf(path);
@@ -112,6 +137,7 @@ export async function startLanguageServer(command: string, root: string) {
       await setTimeout(1500);
       for (const { path, status } of written)
         if (status !== "D" && extname(path) in LANGUAGE_IDS) await open(path);
+      if (working.size > 0) await indexed();
     },
     async stop() {
       connection.dispose();

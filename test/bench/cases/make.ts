@@ -2,6 +2,7 @@
 //   tsx test/bench/cases/make.ts --repos DIR --repo gofr-dev/gofr --extensions go --server gopls
 //   tsx test/bench/cases/make.ts --repos DIR --repo browser-use/browser-use --extensions py \
 //     --server "pyright-langserver --stdio"
+// clangd needs a command that first writes a compile_commands.json into the folder it starts in.
 // A commit needs the definitions that its added lines call and the call sites of its changed functions, in
 // non-test files that it did not touch. No code of Riffle's retrieval takes part.
 import "../../offline.ts";
@@ -31,7 +32,8 @@ const isCode = (path: string) =>
   fileType(path) === "source" && extensions.split(",").includes(path.split(".").at(-1)!);
 /** What a server needs on disk. Tests hold nothing that is scored, and would double its work. */
 const isRead = (path: string) =>
-  fileType(path) !== "test" && /\.(?:[cm]?[jt]sx?|pyi?|go|mod|toml)$|(?:package|config.*)\.json$/.test(path);
+  fileType(path) !== "test" &&
+  /\.(?:[cm]?[jt]sx?|pyi?|go|mod|toml|rs|[ch])$|(?:package|config.*)\.json$/.test(path);
 const git = (...args: string[]) => execFileSync("git", ["-C", clone, ...args], { maxBuffer: 2 ** 30 });
 
 /** Method, constructor and function, as the protocol numbers them; and constant, which holds an arrow function. */
