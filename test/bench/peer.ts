@@ -1,53 +1,50 @@
-// Riffle beside open-code-review on real pull requests, against one endpoint that waits and finds nothing.
+// Riffle beside open-code-review on real pull requests, against one endpoint that waits before it answers.
 import "./support/setup.ts";
-import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { countTokens } from "@riffle/engine/text/tokens";
-import type { ModelCall } from "../simulators/model/script.ts";
+import { PromptCache } from "../simulators/model/cache.ts";
+import { promptOf } from "../simulators/model/prompt.ts";
 import { startModelServer } from "../simulators/model.ts";
 import { RIFFLE } from "../support/built-command.ts";
 import { removeScratchFolders, scratchFolder } from "../support/git-folder.ts";
-import { scriptedAnswer } from "../support/scripted-answers.ts";
-import { checkOut, git, pullRequests } from "./support/clones.ts";
+import { GROUP_SIZES, type Lead, leadsIn, peerAnswer, riffleAnswer } from "./peer/model.ts";
+import { pullRequests } from "./support/clones.ts";
 import { inFolder, isChosen, needs, options } from "./support/options.ts";
+import { checkOutPullRequest, rebase } from "./support/pull-request.ts";
 import { rounded, sum, timedCommand } from "./support/timing.ts";
 
 needs("the comparison with open-code-review", "data", "repos", "peers");
 
 const PEER = `node_modules/@alibaba-group/ocr-${process.platform}-${process.arch}/bin/opencodereview`;
 
-/** The peer lets the model group the files, ten at most. Its cheapest and its dearest grouping both run. */
-const GROUP_SIZES = { "peer, ten files a group": 10, "peer, one file a group": 1 };
+const MODELS = ["finds nothing", "investigates"];
 
-function peerAnswer({ model, body, text }: ModelCall) {
-  if (body.tools) {
-    const done = {
-      id: "1",
-      type: "function",
-      function: { name: "task_done", arguments: '{"state":"DONE"}' },
-    };
-    const message = { role: "assistant", tool_calls: [done] };
-    return Response.json({ model, choices: [{ index: 0, message, finish_reason: "tool_calls" }] });
-  }
-  if (!text.includes("file grouping")) return "No risks.";
-  const groups: { label: string; files: number[] }[] = [];
-  for (const index of text.match(/(?<=^\[)\d+(?=\] [A-Z]+)/gm)!.map(Number)) {
-    const at = Math.floor(index / GROUP_SIZES[model]);
-    groups[at] = { label: `Group ${at}`, files: [...(groups[at]?.files ?? []), index] };
-  }
-  return groups;
-}
+/** What the model follows up in the pull request at hand, and a cache that is empty when a run starts. */
+let scene = { leads: [] as Lead[], cache: new PromptCache(countTokens) };
+const bills: { model: string; tokens: number; billed: number }[] = [];
 
 const endpoint = await startModelServer(async (call) => {
+  const { bill, begin } = scene.cache.charge(promptOf(call), "automatic");
+  // The tool definitions or the answer's schema come first, so any read of the cache includes them.
+  const { tools, response_format } = call.body;
+  const head = countTokens(JSON.stringify(tools ?? response_format) ?? "");
+  const tokens = head + bill.uncached + bill.read;
+  bills.push({ model: call.model, tokens, billed: bill.billed + head * (bill.read > 0 ? 0.1 : 1) });
   await setTimeout(Number(options.delay));
-  return call.model === "riffle" ? scriptedAnswer(call.text, []) : peerAnswer(call);
+  begin();
+  return (call.model === "riffle" ? riffleAnswer : peerAnswer)(call, scene.leads);
 });
 
 async function runRiffle(cwd: string, home: string) {
   const env = { ...process.env, ...endpoint.env, RIFFLE_MODEL: "riffle", RIFFLE_DATA_DIR: home };
   const command = [process.execPath, RIFFLE, "review", "--base=target", "--head=change", "--output=json"];
   const { result, ...times } = await timedCommand(command, { cwd, env });
-  return { ...times, files: JSON.parse(result).coverage.filter(({ state }) => state !== "skipped").length };
+  const { coverage, findings } = JSON.parse(result);
+  return {
+    ...times,
+    files: coverage.filter(({ state }) => state !== "skipped").length,
+    comments: findings.length,
+  };
 }
 
 async function runPeer(cwd: string, home: string, name: string) {
@@ -59,44 +56,29 @@ async function runPeer(cwd: string, home: string, name: string) {
   const review = "review --from target --to change --format json --audience agent".split(" ");
   const command = ["env", "-i", ...settings, inFolder("peers", PEER), ...review];
   const { result, ...times } = await timedCommand(command, { cwd });
-  return { ...times, files: JSON.parse(result).summary?.files_reviewed ?? 0 };
-}
-
-/** The messages, and the tool definitions or the answer's schema, by one tokenizer for both. */
-const tokensOf = ({ text, body }: ModelCall) =>
-  countTokens(text + (JSON.stringify(body.tools ?? body.response_format ?? body.text) ?? ""));
-
-/** Moves both branches onto a new upstream commit that adds an unrelated file. The change keeps its title. */
-function rebase(root: string): void {
-  const blob = git(root, "hash-object", "-w", join(root, ".git/HEAD"));
-  const [title] = git(root, "log", "-z", "--no-merges", "--reverse", "--format=%B", "target..change").split(
-    "\0",
-  );
-  for (const [branch, message] of Object.entries({ target: "Add a file", change: title! })) {
-    git(root, "read-tree", "--reset", branch);
-    git(root, "update-index", "--add", "--cacheinfo", `100644,${blob},upstream.txt`);
-    const tree = git(root, "write-tree", "--missing-ok");
-    const commit = git(root, "commit-tree", "-p", "target", "-m", message, tree);
-    git(root, "update-ref", `refs/heads/${branch}`, commit);
-  }
-  git(root, "checkout-index", "upstream.txt");
+  const { summary, comments } = JSON.parse(result);
+  return { ...times, files: summary?.files_reviewed ?? 0, comments: comments?.length ?? 0 };
 }
 
 const reviewers = ["riffle", ...Object.keys(GROUP_SIZES)];
+const chosen = pullRequests().filter(({ id }) => isChosen(id));
 const rows: Record<string, string | number>[] = [];
-for (const { id, repo, base_sha, head_sha } of pullRequests().filter(({ id }) => isChosen(id))) {
-  const root = await checkOut(repo, head_sha);
-  git(root, "branch", "target", git(root, "merge-base", base_sha, head_sha));
-  const homes = reviewers.map(() => scratchFolder());
-  for (const run of ["first", "after a rebase"]) {
-    if (run !== "first") rebase(root);
+for (const pullRequest of chosen) {
+  const root = await checkOutPullRequest(pullRequest);
+  let homes: string[] = [];
+  for (const run of [...MODELS, "after a rebase"]) {
+    if (MODELS.includes(run)) homes = reviewers.map(() => scratchFolder());
+    else rebase(root);
+    scene = { leads: run === "finds nothing" ? [] : leadsIn(root), cache: new PromptCache(countTokens) };
     const results = await Promise.all(
       reviewers.map((name, at) => (name === "riffle" ? runRiffle : runPeer)(root, homes[at]!, name)),
     );
-    const sent = endpoint.calls.splice(0);
+    endpoint.calls.length = 0;
+    const sent = bills.splice(0);
     for (const [at, reviewer] of reviewers.entries()) {
       const calls = sent.filter(({ model }) => model === reviewer);
-      rows.push({ id, run, reviewer, calls: calls.length, tokens: sum(calls.map(tokensOf)), ...results[at] });
+      const [tokens, billed] = ["tokens", "billed"].map((key) => sum(calls.map((call) => call[key])));
+      rows.push({ id: pullRequest.id, run, reviewer, calls: calls.length, tokens, billed, ...results[at] });
     }
   }
   removeScratchFolders();
@@ -104,18 +86,15 @@ for (const { id, repo, base_sha, head_sha } of pullRequests().filter(({ id }) =>
 await endpoint.close();
 
 if (options.details) console.table(rows);
-console.log(
-  `Totals over ${rows.length / reviewers.length / 2} pull requests, at ${options.delay} ms a call:`,
-);
+console.log(`Totals over ${chosen.length} pull requests, at ${options.delay} ms a call:`);
 console.table(
-  rows.slice(0, 2 * reviewers.length).map(({ run, reviewer }) => {
+  rows.slice(0, rows.length / chosen.length).map(({ run, reviewer }) => {
     const total = (key: string) =>
       sum(rows.filter((row) => row.run === run && row.reviewer === reviewer).map((row) => Number(row[key])));
-    const counts = { files: total("files"), calls: total("calls"), "tokens sent": total("tokens") };
     return {
-      run,
-      reviewer,
-      ...counts,
+      ...{ run, reviewer, files: total("files"), comments: total("comments"), calls: total("calls") },
+      "tokens sent": total("tokens"),
+      billed: rounded(total("billed")),
       s: rounded(total("wall") / 1000),
       "CPU s": rounded(total("cpu") / 1000),
     };

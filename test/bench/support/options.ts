@@ -11,6 +11,8 @@ const OPTIONS = {
   repos: text,
   /** A folder outside the project in which npm has installed the programs to compare with. */
   peers: text,
+  /** A checkout of an earlier release, after `npm ci`. */
+  baseline: text,
   /** Runs only the parts or cases whose name holds this. */
   only: text,
   /** Lists what lies behind the totals. */
@@ -30,7 +32,7 @@ const OPTIONS = {
 
 export const { values: options, positionals } = parseArgs({ options: OPTIONS, allowPositionals: true });
 
-type Folder = "data" | "repos" | "peers";
+type Folder = "data" | "repos" | "peers" | "baseline";
 
 /** Says so in one line if `what` lacks one of these folders. */
 export function canRun(what: string, ...needed: Folder[]): boolean {

@@ -1,4 +1,4 @@
-import { listedLines, scriptedAnswer } from "../../support/scripted-answers.ts";
+import * as scripted from "../../support/scripted-answers.ts";
 import { cloneOf, git } from "./clones.ts";
 import { isChosen } from "./options.ts";
 
@@ -32,7 +32,7 @@ export function commitsOfSize(clone: string, least: number, most: number, count:
 }
 
 /** Each reviewer reports two of the added lines, so that there is something to verify and post. */
-export function withTwoFindings(prompt: string): object {
+export function withTwoFindings(prompt: string, { listedLines, scriptedAnswer } = scripted): object {
   const added = listedLines(prompt).filter(({ kind, text }) => kind === "added" && text.trim().length > 30);
   return scriptedAnswer(
     prompt,
