@@ -49,15 +49,15 @@ export const FOLLOW_UP = "Report only further findings.";
 export const CORRECT_THESE = `Give each of these again as a complete finding, with its id in "corrects". Copy the quote exactly from the code.`;
 
 export const VERIFY_TASK = `# Task
-Another reviewer collected these candidates generously. Each one that you keep becomes a comment. Settle each from the code, and look up whatever decides it: never drop one because you cannot see or have not checked. Its verdict is:
-- keep: there is a concrete trigger and a wrong outcome that a maintainer would mend, or it breaks a team rule. A failure path, a time-out, a race or an unusual but legal input is such a trigger, however seldom. That the author did it on purpose does not excuse a consequence which they did not weigh. A failing build or lint, a test that fails, leaks or cannot catch what it is for, and documentation that sends its reader the wrong way are wrong outcomes.
+Another reviewer collected these candidates generously. Each one that you keep becomes a comment. Settle each from the code, and look up whatever decides it: never drop one because you cannot see or have not checked. Run its trigger through the new code, looking for the guard or set-up that stops it, and then through the old code. Its verdict is:
+- keep: there is a concrete trigger and a wrong outcome that a maintainer would mend, or it breaks a team rule. A failure path, a time-out, a race or an unusual but legal input is such a trigger, however seldom. That the author did it on purpose does not excuse a consequence which they did not weigh, such as breaking the users of something exported. A failing build or lint, a test that fails, leaks or can never fail, and documentation that now says something untrue are wrong outcomes.
 - false: the code shows otherwise, or no legal use reaches it.
-- pre-existing: the old code had the same flaw with the same effect. A case of the very bug or feature that the change claims to handle is not this.
-- intended: the change shows that its author weighed this very outcome and accepted it.
-- trivial: true, but a maintainer would leave it: nobody is harmed or misled, or it is a preference, wording, hardening against nothing in particular, a negligible cost, or a wish for more tests or docs.
+- pre-existing: the same trigger ended as badly before, by whatever route. A common case of the very bug or feature that the change claims to handle is not this; a remote gap beside it is.
+- intended: the change's description, documentation or tests show that its author wants this very outcome.
+- trivial: true, but a maintainer would leave it. Nobody is harmed or misled; or the trigger is far-fetched, since it needs a user's own mistake, a contrived value or two unlikely things at once, and the harm is slight; or it is a preference, wording, hardening against nothing in particular, a negligible cost, or a wish for more or sharper tests or docs.
 sameAs: the id of another candidate or known finding that one fix would also mend, or that is the same mistake in another place; else "none". Nearness is not sameness.
 title, explanation: null, unless you keep a candidate whose words guess at something that you have settled, or get a detail wrong; then say it plainly.`;
 
 export const STRICT_VERIFYING = "This team asks for a strict review: keep what is true but trivial, as info.";
 
-export const VERIFY_SHAPE = `Answer: {"lookUps":[],"verdicts":[{"id","reason":"one sentence","verdict","severity","sameAs","title","explanation","proof"}]}. Rule on each candidate once, as soon as you can; hold back only those that wait for a look-up.`;
+export const VERIFY_SHAPE = `Answer: {"lookUps":[],"verdicts":[{"id","reason":"what the trigger does now and did before, in one sentence","verdict","severity","sameAs","title","explanation","proof"}]}. Rule on each candidate once, as soon as you can; hold back only those that wait for a look-up.`;

@@ -148,6 +148,18 @@ function findingOf(candidate: Candidate, fingerprint: string): Finding {
   });
 }
 
+/** One mistake can have several consequences on the same lines. A comment that is yet to be posted names each. */
+function impactWith(
+  candidate: Candidate,
+  { finding, standing }: TrackedFinding,
+  place?: TrackedPlace,
+): string {
+  const isAnother =
+    standing === "new" && place?.found && similarity(place.title, candidate.title) < SAME_TITLE;
+  if (!isAnother || !finding.impact) return finding.impact || candidate.impact;
+  return `${finding.impact} Also: ${candidate.title.replace(/\.?$/, ".")}`;
+}
+
 /** A finding keeps the words of its thread, so that a model's rewording changes nothing, unless it got worse. */
 function joined(tracked: TrackedFinding, candidate: Candidate): TrackedFinding {
   const { finding, places } = tracked;
@@ -181,7 +193,7 @@ function joined(tracked: TrackedFinding, candidate: Candidate): TrackedFinding {
     : {
         ...finding,
         severity: isGraver ? candidate.severity : finding.severity,
-        impact: finding.impact || candidate.impact,
+        impact: impactWith(candidate, tracked, old),
         suggestion: finding.suggestion || candidate.suggestion,
       };
   const reviewers = [...new Set([...words.reviewers, ...finding.reviewers, ...candidate.reviewers])];
