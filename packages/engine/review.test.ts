@@ -94,6 +94,27 @@ describe("finding and verifying", () => {
     ]);
   });
 
+  test("one mistake with two consequences on the same lines is one finding that names both", async () => {
+    const verdicts = [
+      { id: "C1", verdict: "keep", sameAs: "none" },
+      { id: "C2", verdict: "keep", sameAs: "C1" },
+    ];
+    const defects = [
+      { ...SIGN, title: "Totals come out negative", impact: "Customers are paid." },
+      { ...SIGN, title: "Refunds charge the card again" },
+    ];
+    const models = scriptedModels((prompt, { purpose }) =>
+      purpose === "verify" ? { verdicts } : scriptedAnswer(prompt, defects),
+    );
+    const { findings } = await new Branch(BASE, { "src/a.ts": TOTAL }).review(models);
+    expect(findings).toMatchObject([
+      {
+        title: "Totals come out negative",
+        impact: "Customers are paid. Also: Refunds charge the card again.",
+      },
+    ]);
+  });
+
   test("a finding about removed code is anchored on the old side", async () => {
     const branch = new Branch(
       { "a.ts": `if (!user) return;\n${numberedLines(5)}` },
