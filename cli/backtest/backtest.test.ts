@@ -216,3 +216,12 @@ test("bad input is named before anything is paid for", async () => {
   await expect(backtest("--budget", "5usd", "--limit", "1")).rejects.toThrow("needs the prices");
   expect(server.calls).toEqual([]);
 });
+
+test("a deny list that cannot be read stops the run before any model is called", async () => {
+  const { root, commit } = datedFolder();
+  commit(9, "Start");
+  commit(8, "Add prices (#1)", { "prices.ts": "export const margin = 17;\n" });
+  commit(7, "Deny them", { ".riffle.yaml": "security:\n  redact:\n    denyFiles: [prices.ts\n" });
+  await expect(riffle("backtest", root)).rejects.toThrow(".riffle.yaml");
+  expect(server.calls).toEqual([]);
+});

@@ -25,7 +25,7 @@ import { tokenBudget } from "../options.ts";
 import { dayOf, describeCost } from "../output/figures.ts";
 import { print, say, tell } from "../output/print.ts";
 import { withProgress } from "../output/progress.ts";
-import { folderPolicy } from "../policy/folder-policy.ts";
+import { checkPolicy, folderPolicy } from "../policy/folder-policy.ts";
 import { localCentral } from "../policy/local-central.ts";
 import { type Estimate, estimateCosts } from "./estimate.ts";
 import { listJson, resultJson } from "./json.ts";
@@ -73,12 +73,14 @@ async function prepare(selection: Selection, options: Options) {
   const central = await localCentral(selection.root);
   if (central && !central.files)
     throw new PermanentError(`The central policy cannot be read: ${central.fault}`);
-  const { config } = await folderPolicy(selection.root);
+  const today = await folderPolicy(selection.root);
+  // The setting that cannot be read may be the deny list.
+  checkPolicy(today);
   const setup: ReviewSetup = {
     tokenBudget: budgets.RIFFLE_REVIEW_TOKENS,
     withoutContext: false,
     central,
-    denyFiles: config.security.redact.denyFiles,
+    denyFiles: today.config.security.redact.denyFiles,
   };
 
   function estimate(): Promise<Estimate> {
@@ -86,7 +88,7 @@ async function prepare(selection: Selection, options: Options) {
       ...setup,
       prices: pricesOf(environment),
       policies: otherPolicy ? 2 : 1,
-      depth: config.review.depth,
+      depth: today.config.review.depth,
     };
     return withProgress("Estimating", () =>
       estimateCosts(selection, options.estimate ? selection.changes : [], settings),

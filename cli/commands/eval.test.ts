@@ -1,4 +1,4 @@
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { AnswerBook } from "@riffle/eval/offline";
@@ -216,4 +216,21 @@ test("a result without usage is billed by the request's cache marks", async () =
 
 test("intervals are Wilson's", () => {
   expect(intervalOf({ count: 54, of: 60 }).map((bound) => bound.toFixed(3))).toEqual(["0.799", "0.953"]);
+});
+
+test.each([
+  ["d1", /Defects found +100%/],
+  ["the tax one", /unfinished: judging/],
+])("a defect that the judge calls %j is not silently missed", async (name, expected) => {
+  const server = await startModelServer(({ text }) =>
+    JSON.parse(JSON.stringify(answer(text)).replace('"D1"', `"${name}"`)),
+  );
+  onTestFinished(server.close);
+  for (const [key, value] of Object.entries<string>(server.env)) vi.stubEnv(key, value);
+  expect((await riffle("eval", "--cases", at("cases"))).stdout).toMatch(expected);
+});
+
+test("files that quote code are private, and their folders are made", async () => {
+  await riffle("eval", "--cases", at("cases"), "--requests", at("a/requests"), "--details", at("b/details"));
+  expect(["a/requests", "b/details"].map((path) => statSync(at(path)).mode & 0o777)).toEqual([0o600, 0o600]);
 });

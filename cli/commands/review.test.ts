@@ -477,3 +477,13 @@ test("--also follows a renamed export into another checkout, and explain lists t
     await expect(json(repo.root, "--also", path)).rejects.toThrow(message);
   await expect(json("http://127.0.0.1/a/b/pull/1", "--also", till.root)).rejects.toThrow("with a URL");
 });
+
+test("--dry-run says when the model's settings would stop a real review", async () => {
+  const { root } = gitFolder({ "a.js": "1\n" });
+  vi.stubEnv("RIFFLE_MODEL", "m");
+  vi.stubEnv("RIFFLE_TEMPERATURE", "warm");
+  expect(await riffle("review", root, "--dry-run")).toMatchObject({
+    code: 0,
+    stderr: expect.stringContaining("RIFFLE_TEMPERATURE"),
+  });
+});

@@ -13,7 +13,7 @@ import { storeCache } from "@riffle/runtime/store/cache";
 import { diskStore } from "@riffle/runtime/store/disk";
 import { openWorkspace } from "../local/workspace.ts";
 import { mapWithProgress, type Progress } from "../output/progress.ts";
-import { checkPolicy } from "../review/local-change.ts";
+import { checkPolicy } from "../policy/folder-policy.ts";
 
 const PARALLEL_CASES = 3;
 

@@ -1,4 +1,3 @@
-import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { PermanentError } from "@riffle/engine/errors";
 import { count } from "@riffle/engine/text/count";
@@ -13,6 +12,7 @@ import { localEnvironment } from "@riffle/runtime/settings/local-file";
 import { parseSettings } from "@riffle/runtime/settings/parse";
 import { BudgetSettings } from "@riffle/runtime/settings/table";
 import { EXIT } from "../exit-codes.ts";
+import { writePrivate } from "../local/files.ts";
 import { say } from "../output/print.ts";
 import { eachAlone, outageIn, policyAt } from "./cases.ts";
 import { chooseModels, endRound, evalFolder, type ModelOptions, startRound } from "./models.ts";
@@ -83,7 +83,7 @@ export async function evaluate(options: Options): Promise<void> {
     runs.push({ ...(name && { name }), setup, results });
   }
   const details = runs.flatMap(({ results }) => results);
-  if (options.details) await writeFile(options.details, JSON.stringify(details, null, 2));
+  if (options.details) await writePrivate(options.details, JSON.stringify(details, null, 2));
   const waiting = await endRound(options, book);
   if (waiting) {
     say(waiting);

@@ -161,3 +161,10 @@ it("copies entries both ways, and revives none that either side removed", async 
     { status: "active" },
   ]);
 });
+
+it("names a stored review that it could not search for the finding", async () => {
+  const { root } = gitFolder({ "a.js": "1\n" });
+  const { store, repo } = localData(root);
+  await store.put(`artifacts/local/${repo.id}/main/20300101-000000000-00000000.json`, Buffer.from("{"));
+  expect((await add(root)).stderr).toMatch(/left out: .* is not JSON/);
+});

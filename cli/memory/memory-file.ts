@@ -1,17 +1,16 @@
 import { isUtf8 } from "node:buffer";
 import { mkdir, readFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { errorsIn } from "@riffle/engine/artifact/rules";
 import { PermanentError } from "@riffle/engine/errors";
 import { MEMORY_PATH, type MemoryEntry } from "@riffle/engine/policy/memory";
 import { parseMemoryFile } from "@riffle/engine/policy/memory-file";
 import { rewriteMemory } from "@riffle/engine/policy/memory-rewrite";
-import { describeProblem } from "@riffle/engine/policy/report";
 import { decodeText } from "@riffle/engine/text/lines";
 import { ifMissing } from "@riffle/runtime/missing-file";
 import { lock } from "proper-lockfile";
 import writeFileAtomic from "write-file-atomic";
 import { refuseLinks } from "../local/files.ts";
+import { checkPolicy } from "../policy/folder-policy.ts";
 
 const RIVER_PATH = ".river/memory/index.json";
 const WAIT_FOR_LOCK = { retries: 300, minTimeout: 10, maxTimeout: 100, randomize: true };
@@ -24,8 +23,7 @@ async function read(root: string, path: string) {
   if (!isUtf8(bytes)) throw new PermanentError(`${path} is not UTF-8. Save it as UTF-8.`);
   const text = decodeText(bytes);
   const parsed = parseMemoryFile(path, text);
-  const errors = errorsIn(parsed.problems);
-  if (errors.length > 0) throw new PermanentError(errors.map(describeProblem).join("\n"));
+  checkPolicy(parsed);
   return { ...parsed, text };
 }
 

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { posix } from "node:path";
 import { type Finding, Fingerprint, Severity } from "@riffle/engine/artifact/finding";
-import { PermanentError } from "@riffle/engine/errors";
+import { messageOf, PermanentError } from "@riffle/engine/errors";
 import { FeedbackType, hides, MEMORY_PATH, Scope } from "@riffle/engine/policy/memory";
 import { EXPIRY_FORMS, newSuppression, parseExpiry, withEntry } from "@riffle/engine/policy/memory-entries";
 import { redactionSettings } from "@riffle/engine/policy/redaction";
@@ -11,6 +11,7 @@ import { tryGit } from "@riffle/platforms/git/process";
 import { listArtifacts, readArtifact } from "@riffle/runtime/records/artifacts";
 import * as z from "zod";
 import { localData } from "../local/workspace.ts";
+import { remark } from "../output/print.ts";
 import { folderPolicy, policyRoot } from "../policy/folder-policy.ts";
 import { updateMemoryFile } from "./memory-file.ts";
 import { say } from "./print-entries.ts";
@@ -65,7 +66,9 @@ async function recentFinding(root: string, fingerprint: string): Promise<Finding
     ({ repository }) => repository.forge !== repo.forge || repository.id === repo.id,
   );
   for (const ref of reviews.slice(0, RECENT_REVIEWS)) {
-    const artifact = await readArtifact(store, ref).catch(() => undefined);
+    const artifact = await readArtifact(store, ref).catch((error: unknown) =>
+      remark(`left out: ${messageOf(error)}`),
+    );
     const finding = artifact?.findings.find((candidate) => candidate.fingerprint === fingerprint);
     if (finding) return finding;
   }

@@ -1,6 +1,7 @@
 import { isAbsolute, resolve } from "node:path";
 import type { PolicyProblem } from "@riffle/engine/artifact/plan";
 import { errorsIn } from "@riffle/engine/artifact/rules";
+import { PermanentError } from "@riffle/engine/errors";
 import type { FilesRequest } from "@riffle/engine/policy/files";
 import { loadPolicy } from "@riffle/engine/policy/load";
 import { isPolicyFile } from "@riffle/engine/policy/locations";
@@ -54,4 +55,10 @@ export function reportProblems(problems: readonly PolicyProblem[]): void {
   for (const problem of problems)
     console.error(printableLine(`${problem.level}: ${describeProblem(problem)}`));
   if (errorsIn(problems).length > 0) process.exitCode = 1;
+}
+
+/** Throws the errors among its problems. */
+export function checkPolicy({ problems }: Pick<Policy, "problems">): void {
+  const errors = errorsIn(problems);
+  if (errors.length > 0) throw new PermanentError(errors.map(describeProblem).join("\n"));
 }

@@ -6,8 +6,8 @@ import { redactionSettings } from "@riffle/engine/policy/redaction";
 import type { RelatedRepository } from "@riffle/engine/ports/surroundings";
 import { createRedactor } from "@riffle/engine/redaction/redactor";
 import { openWorkspace } from "../local/workspace.ts";
+import { checkPolicy } from "../policy/folder-policy.ts";
 import { localCentral } from "../policy/local-central.ts";
-import { checkPolicy } from "./local-change.ts";
 import { policyTiers } from "./session.ts";
 
 /** The checkouts that `--also` names, as their work trees stand, each behind its own deny list. */

@@ -1,11 +1,8 @@
 import { resolve } from "node:path";
 import { buffer } from "node:stream/consumers";
-import { errorsIn } from "@riffle/engine/artifact/rules";
 import { type ChangeDiff, touchedPaths } from "@riffle/engine/change/change";
-import { PermanentError } from "@riffle/engine/errors";
 import { loadPolicy } from "@riffle/engine/policy/load";
 import type { Policy } from "@riffle/engine/policy/policy";
-import { describeProblem } from "@riffle/engine/policy/report";
 import type { Repository } from "@riffle/engine/ports/repository";
 import { decodeText } from "@riffle/engine/text/lines";
 import { emptyCheckout } from "@riffle/platforms/git/checkout";
@@ -14,6 +11,7 @@ import { memorySlot } from "@riffle/runtime/records/memory";
 import { readRecord } from "@riffle/runtime/records/record";
 import { readInput } from "../local/files.ts";
 import { type LocalData, localData, openWorkspace } from "../local/workspace.ts";
+import { checkPolicy } from "../policy/folder-policy.ts";
 import { localCentral } from "../policy/local-central.ts";
 import type { Selection } from "./options.ts";
 import { policyTiers } from "./session.ts";
@@ -45,11 +43,6 @@ export async function openLocalChange(path: string, selection: Selection): Promi
   });
   checkPolicy(policy);
   return { ...found, policy };
-}
-
-export function checkPolicy({ problems }: Pick<Policy, "problems">): void {
-  const errors = errorsIn(problems);
-  if (errors.length > 0) throw new PermanentError(errors.map(describeProblem).join("\n"));
 }
 
 async function openBranch(path: string, range: Selection) {

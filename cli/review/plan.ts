@@ -6,7 +6,7 @@ import { parseVersioned } from "@riffle/runtime/versioned";
 import * as z from "zod";
 import { readInput } from "../local/files.ts";
 import { sayJson } from "../output/print.ts";
-import { checkPolicy } from "./local-change.ts";
+import { checkPolicy } from "../policy/folder-policy.ts";
 import { isUrl, type ReviewOptions, Selection } from "./options.ts";
 import { reviewTarget, runReview } from "./run.ts";
 

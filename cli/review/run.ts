@@ -12,7 +12,7 @@ import { formatArtifact } from "../output/format.ts";
 import { colorsFor, remark } from "../output/print.ts";
 import { withProgress } from "../output/progress.ts";
 import { describePart } from "../output/text-sections.ts";
-import { checkPolicy } from "./local-change.ts";
+import { checkPolicy } from "../policy/folder-policy.ts";
 import { reviewLocally } from "./local-review.ts";
 import { checkTarget, isUrl, type ReviewOptions } from "./options.ts";
 import { type Invocation, NoReview, type Reviewed, Unreviewed } from "./session.ts";

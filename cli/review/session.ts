@@ -1,5 +1,6 @@
 import type { Artifact } from "@riffle/engine/artifact/artifact";
 import type { Severity } from "@riffle/engine/artifact/finding";
+import { PermanentError } from "@riffle/engine/errors";
 import type { Policy } from "@riffle/engine/policy/policy";
 import type { ReviewPorts, ReviewRequest } from "@riffle/engine/review-request";
 import { newRunId } from "@riffle/runtime/records/artifacts";
@@ -7,6 +8,7 @@ import { localEnvironment } from "@riffle/runtime/settings/local-file";
 import { modelSettings, pricesOf } from "@riffle/runtime/settings/models";
 import { type Environment, parseSettings } from "@riffle/runtime/settings/parse";
 import { BudgetSettings } from "@riffle/runtime/settings/table";
+import { remark } from "../output/print.ts";
 import { DRY_RUN } from "../report/data/facts.ts";
 import { readUserConfig } from "../user-config.ts";
 import type { Selection } from "./options.ts";
@@ -37,8 +39,9 @@ export function policyTiers({ reviewers }: Selection) {
 function modelIfUsable(environment: Environment) {
   try {
     return modelSettings(environment);
-  } catch {
-    return undefined;
+  } catch (error) {
+    if (!(error instanceof PermanentError)) throw error;
+    remark(`a real review would not start. ${error.message}`);
   }
 }
 

@@ -1,3 +1,4 @@
+import { errorsIn } from "@riffle/engine/artifact/rules";
 import { refreshHistory } from "@riffle/engine/context/history/read";
 import { refreshSnapshot } from "@riffle/engine/context/index/open";
 import { UNFINISHED_INDEX } from "@riffle/engine/context/index/snapshot";
@@ -48,8 +49,12 @@ export async function refreshRepository(
     }
     const models = dependencies.modelsFor(policy.config.model);
     const allowance = dailyAllowance(store, ref, budgets, clock);
+    // The setting that cannot be read may be the deny list, and summaries would send every file to a model.
+    const isPolicySound = errorsIn(policy.problems).length === 0;
     const filled =
-      models?.embedder && (await fillSummaries({ snapshot, cache, models, mask, allowance, signal }));
+      isPolicySound &&
+      models?.embedder &&
+      (await fillSummaries({ snapshot, cache, models, mask, allowance, signal }));
     log.info("index refreshed", { commit: source.commit, files: snapshot.paths.length, ...filled });
   } catch (error) {
     if (isThrottle(error)) return markIndexPending(store, ref, clock.now() + error.retryAfterMs);

@@ -4,8 +4,9 @@ import { listArtifacts, readArtifact } from "@riffle/runtime/records/artifacts";
 import { changeSlot } from "@riffle/runtime/records/change";
 import { modeSlot } from "@riffle/runtime/records/mode";
 import { updateRecord } from "@riffle/runtime/records/record";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished } from "vitest";
 import { BUG, FIX, startPipeline, summaryOf } from "../../test/support/pipeline.ts";
+import { startWorld } from "../../test/support/world.ts";
 
 const GATE = { ".riffle.yaml": "gate:\n  failOn: major\n" };
 const note = (n) => ({ "src/note.ts": `export const note = ${n};\n` });
@@ -340,4 +341,21 @@ describe("review, whichever the forge", () => {
     expect((await riffle.record(change)).run).toMatchObject({ status: "published", head: first });
     expect(change.threads()).toMatchObject([{ resolved: false }]);
   });
+});
+
+it.each([
+  ["[]", 1],
+  ["[src/note.ts", 0],
+])("summarizes the default branch only if its deny list %s can be read", async (list, sent) => {
+  const world = await startWorld("github");
+  onTestFinished(() => world.sim.close());
+  const embed = async (texts) => ({ vectors: texts.map(() => [1]), tokens: 1 });
+  Object.assign(world.models, { embedder: { id: "scripted", embed } });
+  world.script = () => ({ file: "A note.", functions: [] });
+  const files = { ".riffle.yaml": `security:\n  redact:\n    denyFiles: ${list}\n` };
+  world.sim
+    .createRepository({ files })
+    .push({ "src/note.ts": "export function note() {\n  return 17;\n}\n" });
+  await world.settle();
+  expect(world.prompts.filter((prompt) => prompt.includes("return 17"))).toHaveLength(sent);
 });

@@ -94,8 +94,10 @@ export async function openJudge(opened: OpenCase, fixCommits: readonly string[],
     list: string,
     ids: string[],
     entry: z.ZodType<Entry>,
+    isClear: (said: Entry) => boolean = () => true,
   ): Promise<Entry[] | Failure> {
-    const rulings = new Rulings(ids, (said) => entry.safeParse(said).data);
+    const understood = entry.refine(isClear);
+    const rulings = new Rulings(ids, (said) => understood.safeParse(said).data);
     const { failure } = await inquire(
       {
         ...{
@@ -140,6 +142,10 @@ export async function openJudge(opened: OpenCase, fixCommits: readonly string[],
     defects: readonly Defect[],
   ): Promise<Judgement[] | Failure> {
     const ids = findings.map((_, index) => `C${index + 1}`);
+    const indexOf = (name: string) => Number(/^\s*D?(\d+)\s*$/i.exec(name)?.[1]) - 1;
+    // A name that fits no defect would count as a miss.
+    const isClear = (ruling: z.infer<typeof Ruling>) =>
+      defects.length === 0 || ruling.defects.every((name) => defects[indexOf(name)]);
     const { context } = await rehearse({ ...opened, request });
     const rulings = await ask(
       await exhibitFor(material, fixes, findings, context),
@@ -151,12 +157,13 @@ export async function openJudge(opened: OpenCase, fixCommits: readonly string[],
       "rulings",
       ids,
       Ruling,
+      isClear,
     );
     if ("failure" in rulings) return rulings;
     return rulings.map(({ reason, verdict, defects: named }) => ({
       reason,
       verdict,
-      defects: [...defects.keys()].filter((index) => named.includes(`D${index + 1}`)),
+      defects: [...defects.keys()].filter((index) => named.map(indexOf).includes(index)),
     }));
   }
 

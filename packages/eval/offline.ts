@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { mkdir, readFile, writeFile } from "node:fs/promises";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import {
   type Model,
   type ModelAnswer,
@@ -115,10 +115,9 @@ export class AnswerBook {
   async writeRequests(file: string): Promise<number> {
     const waiting = [...this.#unanswered].sort(([a], [b]) => a.localeCompare(b));
     const batch = waiting.filter(([, { name }]) => name === waiting[0]?.[1].name);
-    await writeFile(
-      file,
-      batch.map(([id, { name, request }]) => `${batchLine(id, name, request)}\n`).join(""),
-    );
+    const lines = batch.map(([id, { name, request }]) => `${batchLine(id, name, request)}\n`);
+    await mkdir(dirname(file), { recursive: true, mode: 0o700 });
+    await writeFile(file, lines.join(""), { mode: 0o600 });
     return batch.length;
   }
 

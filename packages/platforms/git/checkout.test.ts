@@ -291,3 +291,10 @@ test.runIf(process.platform === "linux")(
     expect(await texts({ base: "HEAD~1" })).toEqual(["caf%E8.js 1", "caf%E9.js 3", "é.js é"]);
   },
 );
+
+test("a commit whose folder is lost does not pass for an empty one", async () => {
+  const repo = gitFolder({ ".riffle.yaml": "gate: {}\n", "a/small": "1\n" });
+  const [head, lost] = repo.git("rev-parse", "HEAD", "HEAD:a").split("\n");
+  rmSync(join(repo.root, ".git/objects", lost.slice(0, 2), lost.slice(2)));
+  await expect(gitRepository(repo.root).read(head, [".riffle.yaml"])).rejects.toThrow("cannot be listed");
+});

@@ -1,3 +1,4 @@
+import { messageOf, PermanentError } from "@riffle/engine/errors";
 import { MAX_FILE_BYTES, type Repository, type TreeEntry } from "@riffle/engine/ports/repository";
 import { entryKind } from "../objects/trees.ts";
 import { readBlobs } from "./blobs.ts";
@@ -90,11 +91,18 @@ function isReadable(entry: TreeEntry): entry is TreeEntry & { size: number } {
 }
 
 async function listTree(git: Git, commit: string): Promise<Map<string, TreeEntry>> {
-  const output = isObjectId(commit)
-    ? await tryGit(git, ["ls-tree", "-r", "-t", "-l", "-z", commit], "latin1")
-    : "";
   const entries = new Map<string, TreeEntry>();
-  for (const record of splitFields(readable(output ?? ""), "\0")) {
+  if (!isObjectId(commit)) return entries;
+  const records = await rawFields(git, ["ls-tree", "-r", "-t", "-l", "-z", commit]).catch(
+    async (error: unknown) => {
+      // An unknown commit has no files. One whose folders cannot be listed must not pass for empty.
+      if ((await tryGit(git, ["cat-file", "-e", commit])) === undefined) return [];
+      throw new PermanentError(
+        `the files of ${commit} cannot be listed (${messageOf(error)}): fetch them, or run git fsck`,
+      );
+    },
+  );
+  for (const record of records.map(readable)) {
     const tab = record.indexOf("\t");
     const [mode = "", , id = "", bytes] = record.slice(0, tab).split(/ +/);
     const path = record.slice(tab + 1);

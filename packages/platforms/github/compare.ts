@@ -46,7 +46,7 @@ export const ListedFiles = z.array(
 const Answer = z.object({
   merge_base_commit: z.object({ sha: z.string() }),
   commits: z.array(z.object({ commit: z.object({ message: z.string() }) })),
-  files: ListedFiles.default([]),
+  files: ListedFiles.optional(),
 });
 
 interface Comparison {
@@ -76,8 +76,8 @@ export function comparer({ name, client }: Session): Compare {
     const comparison = {
       mergeBase: merge_base_commit.sha,
       commitMessages: commits.map(({ commit }) => commit.message),
-      files,
-      complete: files.length < MAX_COMPARED_FILES,
+      files: files ?? [],
+      complete: files !== undefined && files.length < MAX_COMPARED_FILES,
     };
     comparisons.set(`${comparison.mergeBase}\0${head}`, Promise.resolve(comparison));
     return comparison;

@@ -2,7 +2,7 @@ import type { Octokit } from "@octokit/rest";
 import { RetryableError } from "@riffle/engine/errors";
 import * as z from "zod";
 import { AmbiguousWriteError, ForbiddenError, RefusedError } from "../forge.ts";
-import { parseAnswer } from "../http/answer.ts";
+import { parseAnswer, readJson } from "../http/answer.ts";
 import { RateLimitError, rateLimitWait } from "../http/failure.ts";
 
 const Envelope = z.object({
@@ -27,7 +27,7 @@ export async function graphql<T>(
     // Octokit's parser looks for large integers in every string, which is slow on file contents.
     request: { intent: isWrite ? "write" : "read", parseSuccessResponseBody: false },
   });
-  const { data, errors } = parseAnswer(Envelope, await new Response(body).json().catch(() => undefined));
+  const { data, errors } = await readJson(Envelope, new Response(body));
   const [error] = errors ?? [];
   if (!error) return parseAnswer(schema, data);
 

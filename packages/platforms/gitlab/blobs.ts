@@ -4,7 +4,7 @@ import DataLoader from "dataloader";
 import pLimit from "p-limit";
 import * as z from "zod";
 import { RefusedError } from "../forge.ts";
-import { parseAnswer } from "../http/answer.ts";
+import { readJson } from "../http/answer.ts";
 import { unless } from "../http/failure.ts";
 import { BATCHING, type BlobPreview, exactReader, PARALLEL_READS } from "../objects/blobs.ts";
 import type { Session } from "./session.ts";
@@ -44,7 +44,7 @@ export function blobReader({ project, reader }: Session): Repository["read"] {
       } }
     }`;
     const response = await reader.send("graphql", "read", { query, variables });
-    const { data, errors } = parseAnswer(Answer, await response.json().catch(() => undefined));
+    const { data, errors } = await readJson(Answer, response);
     if (errors?.[0]) return errors[0].message;
     const repository = data?.project?.repository;
     if (!repository)

@@ -1,7 +1,7 @@
 import { createRequesterFn, type ResponseBodyTypes } from "@gitbeaker/requester-utils";
 import { splitBaseUrl } from "@riffle/network/base-url";
 import * as z from "zod";
-import { parseAnswer } from "../http/answer.ts";
+import { readJson } from "../http/answer.ts";
 import { unpaced } from "../http/pace.ts";
 import { createTransport, type Intent, type Send } from "../http/transport.ts";
 
@@ -20,6 +20,8 @@ const Request = z.object({
   searchParams: z.string().optional(),
   body: z.string().optional(),
 });
+
+const Body = z.custom<ResponseBodyTypes>((body) => body instanceof Object, "expected JSON");
 
 export type GitLabClient = ReturnType<typeof createClient>;
 
@@ -49,7 +51,11 @@ export function createClient(
       const { prefixUrl, searchParams, ...init } = Request.parse(options);
       const url = `${prefixUrl.replace(/\/$/, "")}/${endpoint}${searchParams ? `?${searchParams}` : ""}`;
       const response = await transport(url, init, init.method === "GET" ? "read" : "write");
-      const body = parseAnswer(z.custom<ResponseBodyTypes>(), await response.json().catch(() => null));
+      // Some writes are answered with no body.
+      const body =
+        init.method === "GET"
+          ? await readJson(Body, response)
+          : await readJson(Body, response).catch(() => null);
       return { body, status: response.status, headers: Object.fromEntries(response.headers) };
     },
   );

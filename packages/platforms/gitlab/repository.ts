@@ -3,7 +3,7 @@ import { touchedPaths } from "@riffle/engine/change/change";
 import type { LimitedRepository, TreePage } from "@riffle/engine/ports/deferrable";
 import pLimit from "p-limit";
 import * as z from "zod";
-import { parseAnswer } from "../http/answer.ts";
+import { parseAnswer, readJson } from "../http/answer.ts";
 import { unless } from "../http/failure.ts";
 import { shareRequests } from "../http/share-requests.ts";
 import { PARALLEL_READS } from "../objects/blobs.ts";
@@ -41,7 +41,7 @@ async function listPage({ project, reader }: Session, ref: string, cursor?: stri
   const request = reader.send(`v4/projects/${project.id}/repository/tree?${query}`, "read");
   const response = await (cursor ? request : unless([404], request));
   if (!response) return { entries: [] };
-  const entries = parseAnswer(Entries, await response.json().catch(() => undefined));
+  const entries = await readJson(Entries, response);
   return {
     entries: entries.map(({ path, mode, id }) => gitEntry(path, mode, id)),
     next: /<[^>?]*\?([^>]*)>;\s*rel="next"/.exec(response.headers.get("link") ?? "")?.[1],

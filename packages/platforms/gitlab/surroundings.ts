@@ -2,7 +2,7 @@ import { PermanentError } from "@riffle/engine/errors";
 import type { Attachment } from "@riffle/engine/ports/surroundings";
 import { paragraphs } from "@riffle/engine/text/lines";
 import * as z from "zod";
-import { NumericId, parseAnswer } from "../http/answer.ts";
+import { NumericId, readJson } from "../http/answer.ts";
 import { tailOf } from "../http/log-tail.ts";
 import { type Audience, isOpenTo, MAX_CHECKS, type SurroundingReads } from "../surroundings.ts";
 import { type ChangeReader, Project } from "./changes.ts";
@@ -62,7 +62,7 @@ export function surroundingsReader(session: Session, changes: ChangeReader): Sur
 
   async function get<T>(path: string, schema: z.ZodType<T>): Promise<T> {
     const response = await reader.send(`v4/projects/${path}`, "read");
-    return parseAnswer(schema, await response.json().catch(() => undefined));
+    return readJson(schema, response);
   }
 
   async function readLog(job: string) {
@@ -95,7 +95,7 @@ export function surroundingsReader(session: Session, changes: ChangeReader): Sur
   async function readQuality(number: number) {
     const variables = { project: project.path, iid: String(number) };
     const response = await reader.send("graphql", "read", { query: QUALITY, variables });
-    const { data, errors = [] } = parseAnswer(Quality, await response.json().catch(() => undefined));
+    const { data, errors = [] } = await readJson(Quality, response);
     const found = data?.project?.mergeRequest?.codequalityReportsComparer?.report?.newErrors ?? [];
     return {
       annotations: found.map(

@@ -10,5 +10,9 @@ export function parseAnswer<T>(schema: z.ZodType<T>, answer: unknown): T {
   throw new RetryableError(`the forge gave an unexpected answer, at ${place}: ${issue?.message}`);
 }
 
+export async function readJson<T>(schema: z.ZodType<T>, response: Response): Promise<T> {
+  return parseAnswer(schema, await response.json().catch(() => undefined));
+}
+
 /** Ids pass 2^53, where Octokit hands over a `bigint` and GraphQL a string. */
 export const NumericId = z.union([z.number(), z.bigint(), z.string()]).transform(String);

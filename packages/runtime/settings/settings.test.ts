@@ -79,3 +79,8 @@ it("gives ingest the webhook secrets and no other", () => {
   const secrets = namesFor("ingest", {}).filter((name) => SECRET_NAMES.includes(name));
   expect(secrets).toEqual(SECRET_NAMES.filter((name) => name.includes("WEBHOOK")));
 });
+
+it("keeps each price in its place when one is left empty", () => {
+  const { prices } = modelSettings({ RIFFLE_MODEL: "m", OPENAI_API_KEY: "k", RIFFLE_PRICES: "2,10,,2.5" });
+  expect(prices).toEqual({ input: 2, output: 10, cacheWrite: 2.5 });
+});

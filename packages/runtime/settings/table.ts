@@ -19,7 +19,9 @@ const RepositoryGroups = z.preprocess(
 );
 
 function prices(text: string) {
-  const [input, output, cachedInput, cacheWrite] = commaList(text).map(Number);
+  // An empty place keeps its default, and does not move the prices after it.
+  const amounts = text.split(",").map((amount) => (amount.trim() ? Number(amount) : undefined));
+  const [input, output, cachedInput, cacheWrite] = amounts;
   return { input, output, cachedInput, cacheWrite };
 }
 

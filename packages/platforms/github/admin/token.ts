@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { Hook } from "../../admin/forge-admin.ts";
+import { RefusedError } from "../../forge.ts";
 import { parseAnswer } from "../../http/answer.ts";
-import { isRefusal } from "../../http/failure.ts";
 import { createClient, type GitHubAddress } from "../client.ts";
 import { repositoryName } from "../credentials.ts";
 import { User } from "../session.ts";
@@ -54,7 +54,11 @@ export function openToken(server: GitHubAddress, token: string) {
       }).map(([name, call]) =>
         call.then(
           () => [],
-          (error) => (isRefusal(error, 403) ? [name] : []),
+          (error: unknown) => {
+            // Any other refusal is about the repository, which may be empty or have its issues turned off.
+            if (!(error instanceof RefusedError)) throw error;
+            return error.status === 403 ? [name] : [];
+          },
         ),
       );
       return (await Promise.all(tries)).flat();

@@ -10,7 +10,7 @@ import {
 } from "@gitbeaker/rest";
 import * as z from "zod";
 import type { Hook } from "../../admin/forge-admin.ts";
-import { parseAnswer } from "../../http/answer.ts";
+import { parseAnswer, readJson } from "../../http/answer.ts";
 import { unless } from "../../http/failure.ts";
 import { shareRequests } from "../../http/share-requests.ts";
 import { createClient, type GitLabAddress } from "../client.ts";
@@ -105,8 +105,7 @@ export function openToken(address: GitLabAddress) {
         send(`v4/${kind}s/${encodeURIComponent(path)}/hooks/${hookId}/events`, "read"),
       );
       return (
-        response &&
-        parseAnswer(Events, await response.json()).map((event) => Number(event.response_status) || 0)
+        response && (await readJson(Events, response)).map((event) => Number(event.response_status) || 0)
       );
     },
   };
