@@ -79,7 +79,7 @@ async function scene(forge, options = {}) {
         if (page) confirmApp(page[0]);
       });
       const program = new Command().exitOverride();
-      for (const [name, { define }] of Object.entries({ setup, doctor })) define(program.command(name));
+      for (const [name, { define }] of Object.entries({ setup, doctor })) await define(program.command(name));
       await program.parseAsync(line.split(" "), { from: "user" });
       const code = process.exitCode ?? 0;
       process.exitCode = undefined;
