@@ -15,7 +15,7 @@ const [START, BROKEN, FIXED] = [fee("return amount;"), fee("return amount / 0;")
 const defects = [{ quote: "amount / 0", title: "Divides by \x1b[2Jzero\x9b" }];
 
 const model = await startModelServer(({ text }) => {
-  if (text.includes("lookItUp") && !text.includes("# Looked up"))
+  if (text.includes("lookItUp") && !/# (Looked up|Candidates)/.test(text))
     return {
       findings: guide(text, defects).findings,
       lookUps: [
