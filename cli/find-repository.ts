@@ -1,15 +1,15 @@
 import { messageOf, PermanentError } from "@riffle/engine/errors";
 import { ForgeName, type RepositoryRef } from "@riffle/platforms/event";
-import { tryGit } from "@riffle/platforms/git/process";
+import { readRemotes } from "@riffle/platforms/git/remotes";
 import { knownRepositories } from "@riffle/runtime/records/repositories";
-import { forgeSettings } from "@riffle/runtime/settings/forges";
+import { connectedForges, forgeSettings } from "@riffle/runtime/settings/forges";
 import type { Deployment } from "./deployment.ts";
 
 export const REPOSITORY_HELP = `owner/name or group/name, with ${ForgeName.options.join(": or ")}: in front if both have it`;
 
 export async function originOf(root: string): Promise<string> {
-  const url = await tryGit({ cwd: root, env: {} }, ["config", "remote.origin.url"]);
-  const path = /^(?:\w+:\/\/[^/]+\/|[^/]+:)([^/].*?)(?:\.git)?\/?$/.exec(url?.trim() ?? "")?.[1];
+  const remotes = await readRemotes({ cwd: root, env: {} });
+  const path = remotes.find(({ name }) => name === "origin")?.path;
   if (!path) throw new PermanentError(`Name the repository as ${REPOSITORY_HELP}.`);
   return path;
 }
@@ -31,7 +31,7 @@ export async function findRepository(deployment: Deployment, text: string): Prom
 async function askForges({ environment, name }: Deployment, path: string, only: ForgeName | undefined) {
   const settings = forgeSettings(environment);
   const forges = (await import("@riffle/platforms/forges")).createForges(settings);
-  const asked = ForgeName.options.filter((forge) => settings[forge] && (only ?? forge) === forge);
+  const asked = connectedForges(settings).filter((forge) => (only ?? forge) === forge);
   const answers = await Promise.allSettled(asked.map((forge) => forges.find(forge, path)));
   const found = answers.flatMap((answer) => (answer.status === "fulfilled" ? [answer.value] : []));
   if (found.length > 0) return found;

@@ -8,6 +8,7 @@ import type { TracedChange } from "@riffle/eval/history/culprits";
 import { type ChangeSize, measureChanges } from "@riffle/eval/history/sizes";
 import { caseOf } from "@riffle/eval/history-cases";
 import { openCase, type ReviewSetup, rehearse } from "@riffle/eval/open-case";
+import { NO_USAGE } from "@riffle/models/answer";
 import { DAY } from "@riffle/runtime/clock";
 import { inScratch } from "../eval/cases.ts";
 import { dayOf, money, quantile, sum } from "../output/figures.ts";
@@ -33,12 +34,7 @@ function guessFirstInput({ files, lines }: ChangeSize): number {
 
 /** The judge reads the change and its fixes twice: to name the bugs, and to match the findings. */
 function judgeUsage(firstInput: number): TokenUsage {
-  return {
-    inputTokens: 2 * firstInput,
-    cachedTokens: 0,
-    cacheWriteTokens: 0,
-    outputTokens: firstInput && 1000,
-  };
+  return { ...NO_USAGE, inputTokens: 2 * firstInput, outputTokens: firstInput && 1000 };
 }
 
 const REHEARSALS = 6;

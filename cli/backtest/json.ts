@@ -1,10 +1,9 @@
 import type { TracedChange } from "@riffle/eval/history/culprits";
+import { iso } from "../output/figures.ts";
 import { type Estimate, totalOf } from "./estimate.ts";
 import type { Outcome } from "./outcome.ts";
 import type { Selection } from "./selection.ts";
 import { type Backtest, caveat, summarize } from "./summary.ts";
-
-const iso = (time: number) => new Date(time).toISOString();
 
 function scopeJson({ name, branch, tip, since }: Selection) {
   return { version: 1, repository: name, branch, tip, since: since === undefined ? null : iso(since) };

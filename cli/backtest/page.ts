@@ -1,7 +1,7 @@
 import type { Cost } from "@riffle/engine/artifact/artifact";
 import { count } from "@riffle/engine/text/count";
 import { html } from "hono/html";
-import { compact, dayOf, minuteOf, money, whole } from "../output/figures.ts";
+import { compact, dayOf, minuteOf, money, short, whole } from "../output/figures.ts";
 import { printable, printableLine } from "../output/printable.ts";
 import { type Markup, renderDocument, totalCards } from "../report/page/document.ts";
 import { findingBlock, prose } from "../report/page/review.ts";
@@ -56,7 +56,7 @@ const STATE_WORDS: Record<Bug["state"], string> = {
 };
 
 function commitLink({ url }: Selection, commit: string) {
-  const name = html`<code>${commit.slice(0, 9)}</code>`;
+  const name = html`<code>${short(commit)}</code>`;
   return url ? html`<a href="${url}/commit/${commit}">${name}</a>` : name;
 }
 
@@ -80,8 +80,7 @@ function patch(listing: string) {
   }`;
 }
 
-const anchorOf = ({ change }: Outcome, { fix }: Bug) =>
-  `bug-${change.head.slice(0, 9)}-${fix.commit.slice(0, 9)}`;
+const anchorOf = ({ change }: Outcome, { fix }: Bug) => `bug-${short(change.head)}-${short(fix.commit)}`;
 
 function bugCard({ selection, outcomes, compared }: Backtest, outcome: Outcome, bug: Bug) {
   const { change, problem, others } = outcome;
@@ -196,7 +195,7 @@ export function renderBacktest(backtest: Backtest, now: number): Promise<string>
         ),
     );
   const cleared = outcomes.flatMap((outcome) =>
-    outcome.cleared.map(({ fix, reason }) => remark(outcome, `${fix.commit.slice(0, 9)}: ${reason}`)),
+    outcome.cleared.map(({ fix, reason }) => remark(outcome, `${short(fix.commit)}: ${reason}`)),
   );
   const troubled = outcomes.flatMap((outcome) => (outcome.problem ? [remark(outcome, outcome.problem)] : []));
   const fateNote = "not judged; code can change for other reasons";

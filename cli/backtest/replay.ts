@@ -3,6 +3,7 @@ import type { TracedChange } from "@riffle/eval/history/culprits";
 import { caseOf } from "@riffle/eval/history-cases";
 import { type CaseResult, runCase, type Setup, wasCutShort } from "@riffle/eval/run-case";
 import { eachAlone, outageIn } from "../eval/cases.ts";
+import { short } from "../output/figures.ts";
 import { printableLine } from "../output/printable.ts";
 import { rowOf, type Selection } from "./selection.ts";
 
@@ -47,7 +48,7 @@ export async function replaySample(
       const compared =
         otherPolicy && (await runCase(labelled, { ...setup, policy: otherPolicy }, scratch, cache));
       stopped ??= outageIn([result, compared ?? result]);
-      const line = `[${++done}/${sample.length}] ${change.head.slice(0, 9)} ${change.title}: ${stateOf(result)}`;
+      const line = `[${++done}/${sample.length}] ${short(change.head)} ${change.title}: ${stateOf(result)}`;
       progress.print(printableLine(line));
       return { change, result, compared };
     },

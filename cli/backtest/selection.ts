@@ -5,7 +5,8 @@ import { readHistory } from "@riffle/eval/history/changes";
 import { type TracedChange, traceFixes } from "@riffle/eval/history/culprits";
 import type { CaseRow } from "@riffle/eval/history-cases";
 import { locate, resolveCommit } from "@riffle/platforms/git/location";
-import { type Git, splitFields, tryGit } from "@riffle/platforms/git/process";
+import { type Git, tryGit } from "@riffle/platforms/git/process";
+import { readRemotes } from "@riffle/platforms/git/remotes";
 import { sealedGit } from "@riffle/platforms/git/sealed";
 import { DAY } from "@riffle/runtime/clock";
 import { parseSince } from "../options.ts";
@@ -38,27 +39,10 @@ export interface Selection {
 }
 
 const DEFAULT_DAYS = 90;
-const REMOTE =
-  /^(?:(?:https?|ssh|git):\/\/(?:[^@/]*@)?([\w.-]+)(?::\d+)?\/|[\w.-]+@([\w.-]+):\/?)([\w./~-]+?)(?:\.git)?\/?$/;
 const NAMES_A_DEFECT = /\b(?:regress(?:ed|ions?)|broke|broken|bug|crash)/i;
 
 /** By default no model reviews such a change. */
 export const isDependencyUpdate = ({ author }: TracedChange) => /^(?:dependabot|renovate)\b/i.test(author);
-
-async function remotesOf(git: Git) {
-  const lines = splitFields(
-    (await tryGit(git, ["config", "--get-regexp", "^remote\\..*\\.url$"])) ?? "",
-    "\n",
-  );
-  const rank = (line: string) =>
-    Number(line.startsWith("remote.origin.")) + 2 * Number(line.startsWith("remote.upstream."));
-  return lines
-    .sort((a, b) => rank(b) - rank(a))
-    .flatMap((line) => {
-      const [, host, sshHost, path] = REMOTE.exec(line.slice(line.indexOf(" ") + 1)) ?? [];
-      return path ? { path, url: `https://${host ?? sshHost}/${path}` } : [];
-    });
-}
 
 /**
  * Regressions: the newest, and first those whose fix speaks of a defect. Otherwise by a hash of the commit, which
@@ -93,7 +77,7 @@ export async function selectChanges(
   const [git, tip] = [sealedGit(location), await resolveCommit(location, options.branch)];
   const [history, remotes, current] = await Promise.all([
     readHistory(git, tip),
-    remotesOf(location.git),
+    readRemotes(location.git),
     tryGit(location.git, ["symbolic-ref", "--quiet", "--short", "HEAD"]),
   ]);
   const traced = traceFixes(

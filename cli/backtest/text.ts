@@ -1,7 +1,7 @@
 import { count } from "@riffle/engine/text/count";
 import { clip } from "@riffle/engine/text/lines";
 import type { TracedChange } from "@riffle/eval/history/culprits";
-import { compact, dayOf, describeCost } from "../output/figures.ts";
+import { compact, dayOf, describeCost, short } from "../output/figures.ts";
 import { printableLine } from "../output/printable.ts";
 import { type Estimate, type Forecast, totalOf } from "./estimate.ts";
 import type { Selection } from "./selection.ts";
@@ -15,7 +15,6 @@ import {
   summarize,
 } from "./summary.ts";
 
-const short = (commit: string) => commit.slice(0, 9);
 const title = ({ head, title }: TracedChange) => `${short(head)} ${clip(printableLine(title), 80)}`;
 
 function forecastLines(forecast: Forecast): string[] {

@@ -6,7 +6,8 @@ import type { Command } from "commander";
 import { openDeployment, stageOption } from "../deployment.ts";
 import { findRepository, originOf, REPOSITORY_HELP } from "../find-repository.ts";
 import { readMemoryFile, updateMemoryFile } from "../memory/memory-file.ts";
-import { type ListOptions, printEntries, say, withListOptions } from "../memory/print-entries.ts";
+import { type ListOptions, printEntries, withListOptions } from "../memory/print-entries.ts";
+import { sayLine } from "../output/print.ts";
 import { policyRoot, reportProblems } from "../policy/folder-policy.ts";
 
 interface Options {
@@ -50,9 +51,9 @@ async function list(name: string | undefined, options: Options & ListOptions) {
 async function exportEntries(name: string | undefined, { path, stage }: Options) {
   const root = await policyRoot(path);
   const stored = await openStored(name, root, stage);
-  if (stored.entries.length === 0) return say(`Nothing is remembered about ${stored.name}.`);
+  if (stored.entries.length === 0) return sayLine(`Nothing is remembered about ${stored.name}.`);
   await updateMemoryFile(root, (entries) => mergeMemory(entries, stored.entries));
-  say(`Copied ${counted(stored.entries)} of ${stored.name} to ${MEMORY_PATH}.`);
+  sayLine(`Copied ${counted(stored.entries)} of ${stored.name} to ${MEMORY_PATH}.`);
 }
 
 async function importEntries(name: string | undefined, { path, stage }: Options) {
@@ -62,5 +63,5 @@ async function importEntries(name: string | undefined, { path, stage }: Options)
   const { store, repository, name: target } = await openStored(name, root, stage);
   reportProblems(file.problems);
   await updateMemory(store, repository, (entries) => mergeMemory(entries, file.entries));
-  say(`Copied ${counted(file.entries)} to ${target}.`);
+  sayLine(`Copied ${counted(file.entries)} to ${target}.`);
 }

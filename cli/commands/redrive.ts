@@ -1,3 +1,4 @@
+import { count } from "@riffle/engine/text/count";
 import type { Command } from "commander";
 import { openDeployment, stageOption } from "../deployment.ts";
 
@@ -8,10 +9,8 @@ export function define(command: Command): void {
     .action(async ({ stage, dryRun }: { stage?: string; dryRun?: boolean }) => {
       const { queues } = await openDeployment(stage);
       for (const [name, queue] of Object.entries(queues)) {
-        const count = dryRun ? (await queue.depth()).dead : await queue.redrive();
-        console.log(
-          `${name}: ${count} dead ${count === 1 ? "letter" : "letters"}${dryRun ? "" : " queued again"}`,
-        );
+        const letters = dryRun ? (await queue.depth()).dead : await queue.redrive();
+        console.log(`${name}: ${count(letters, "dead letter")}${dryRun ? "" : " queued again"}`);
       }
     });
 }

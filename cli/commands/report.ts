@@ -9,9 +9,9 @@ import { findRepository, REPOSITORY_HELP } from "../find-repository.ts";
 import { writePrivate } from "../local/files.ts";
 import { parseSince, SINCE_FORMS } from "../options.ts";
 import { remark, say } from "../output/print.ts";
-import { buildReport } from "../report/build.ts";
 import { readReport } from "../report/data/read-report.ts";
 import { exportCsv, exportJson, TABLES, type Table } from "../report/data/tables.ts";
+import { buildReport } from "../report/page/page.ts";
 
 const MAX_WARNINGS = 5;
 const FORMATS = ["html", "csv", "json"] as const;

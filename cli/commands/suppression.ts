@@ -3,9 +3,10 @@ import { FeedbackType, MEMORY_PATH, type MemoryEntry, mergeMemory } from "@riffl
 import { archived, EXPIRY_FORMS } from "@riffle/engine/policy/memory-entries";
 import type { Command } from "commander";
 import { readMemoryFile, updateMemoryFile } from "../memory/memory-file.ts";
-import { type ListOptions, printEntries, say, withListOptions } from "../memory/print-entries.ts";
+import { type ListOptions, printEntries, withListOptions } from "../memory/print-entries.ts";
 import { addSuppression } from "../memory/suppress.ts";
 import { PATH } from "../options.ts";
+import { sayLine } from "../output/print.ts";
 import { policyRoot, reportProblems } from "../policy/folder-policy.ts";
 
 export function define(command: Command): void {
@@ -49,5 +50,5 @@ async function remove(name: string, path: string) {
     if (gone.length === 0) throw new PermanentError(`${MEMORY_PATH} has no suppression ${name}.`);
     return mergeMemory(entries, gone);
   });
-  say(`Archived ${name} in ${MEMORY_PATH}.`);
+  sayLine(`Archived ${name} in ${MEMORY_PATH}.`);
 }

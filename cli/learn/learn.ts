@@ -20,9 +20,10 @@ import { createRedactor } from "@riffle/engine/redaction/redactor";
 import { count } from "@riffle/engine/text/count";
 import { countTokens } from "@riffle/engine/text/tokens";
 import { type Budget, Spending } from "@riffle/eval/spending";
+import { NO_USAGE } from "@riffle/models/answer";
 import { createForges } from "@riffle/platforms/forges";
-import { fromSettings } from "@riffle/review/from-settings";
-import { tiersFor } from "@riffle/review/policy-tiers";
+import { fromSettings } from "@riffle/review/dependencies";
+import { tiersFor } from "@riffle/review/trusted-policy";
 import { systemClock } from "@riffle/runtime/clock";
 import { forgeSettings } from "@riffle/runtime/settings/forges";
 import { localFolders } from "@riffle/runtime/settings/local-folders";
@@ -58,7 +59,7 @@ const PARALLEL_CHANGES = 4;
 const PREFERENCE_TOKENS = 50;
 const PROPOSAL_TOKENS = 1500;
 
-async function readHistory(deployment: Deployment, name: string, since: Date, limit: number) {
+async function readLessons(deployment: Deployment, name: string, since: Date, limit: number) {
   const { environment, store } = deployment;
   const forges = createForges({ ...forgeSettings(environment), clock: systemClock });
   const ref = await findRepository(deployment, name);
@@ -98,8 +99,7 @@ function estimateOf(lessons: readonly Lesson[], prices: Prices | undefined): Cos
   const asked = readingQuestions(lessons).flatMap(({ question }) => question.turns);
   const said = lessons.length * PREFERENCE_TOKENS + (lessons.length && PROPOSAL_TOKENS);
   const inputTokens = sum(asked, ({ text }) => countTokens(text)) + said;
-  const usage = { inputTokens, outputTokens: said, cachedTokens: 0, cacheWriteTokens: 0 };
-  return billFor(usage, prices);
+  return billFor({ ...NO_USAGE, inputTokens, outputTokens: said }, prices);
 }
 
 function ruleLines({ text, applyTo, threads }: Proposal): string[] {
@@ -119,7 +119,7 @@ export async function learn(name: string | undefined, options: Options): Promise
   if (!options.estimate && !modelsFor({}))
     throw new PermanentError("No model is configured: set RIFFLE_MODEL, or use --estimate.");
 
-  const history = await readHistory(deployment, name ?? (await originOf(root)), since, options.limit);
+  const history = await readLessons(deployment, name ?? (await originOf(root)), since, options.limit);
   const { ref, lessons, policy, redactor, changes, unreadable } = history;
   const edits = lessons.filter(({ kind }) => kind === "edit").length;
   const estimate = estimateOf(lessons, pricesOf(deployment.environment));

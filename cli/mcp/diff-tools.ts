@@ -12,9 +12,8 @@ import * as z from "zod";
 import { isIntentEnabled } from "../local/intent.ts";
 import type { LocalChange } from "../review/local-change.ts";
 import type { Selection } from "../review/options.ts";
-import { Page, pageOf } from "./pages.ts";
 import { loadLocalChange, openRun, RunId, reopenChange, updateRun } from "./runs.ts";
-import { tool } from "./tool.ts";
+import { Page, pageOf, tool } from "./tool.ts";
 
 export function computeDiff(input: z.ZodType<Selection & { continues?: string | undefined }>) {
   return tool({

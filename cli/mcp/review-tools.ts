@@ -10,9 +10,8 @@ import { reviewLocally } from "../review/local-review.ts";
 import { Selection } from "../review/options.ts";
 import { startSession } from "../review/session.ts";
 import { maskedCode } from "./diff-tools.ts";
-import { Page, pageOf } from "./pages.ts";
 import { RunId, reopenChange } from "./runs.ts";
-import { tool } from "./tool.ts";
+import { Page, pageOf, tool } from "./tool.ts";
 
 export const AgentSelection = Selection.pick({
   base: true,

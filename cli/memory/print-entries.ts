@@ -2,7 +2,7 @@ import { asRejection } from "@riffle/engine/policy/feedback";
 import { asSuppression, isInForce, isRetired, type MemoryEntry } from "@riffle/engine/policy/memory";
 import type { Command } from "commander";
 import { textOrJson } from "../options.ts";
-import { sayJson } from "../output/print.ts";
+import { say, sayJson, sayLine } from "../output/print.ts";
 import { printableLine } from "../output/printable.ts";
 
 export interface ListOptions {
@@ -12,10 +12,6 @@ export interface ListOptions {
 
 export function withListOptions(command: Command): Command {
   return command.option("--all", "also those that have expired or were removed").addOption(textOrJson());
-}
-
-export function say(line: string): void {
-  process.stdout.write(`${printableLine(line)}\n`);
 }
 
 function facts(entry: MemoryEntry, now: Date): unknown[] {
@@ -38,8 +34,8 @@ export function printEntries(entries: readonly MemoryEntry[], { all, output }: L
   const shown = entries.filter((entry) => all || isInForce(entry, now));
   if (output === "json") return sayJson({ version: "1", entries: shown });
   for (const entry of shown) {
-    say([entry.id, ...facts(entry, now)].filter(Boolean).join(" · "));
-    if (entry.content) process.stdout.write(`  ${printableLine(entry.content)}\n`);
+    sayLine([entry.id, ...facts(entry, now)].filter(Boolean).join(" · "));
+    if (entry.content) say(`  ${printableLine(entry.content)}`);
   }
   const hidden = entries.length - shown.length;
   if (hidden > 0) say(`${hidden} no longer in force: --all shows them.`);

@@ -11,10 +11,9 @@ import { tryGit } from "@riffle/platforms/git/process";
 import { listArtifacts, readArtifact } from "@riffle/runtime/records/artifacts";
 import * as z from "zod";
 import { localData } from "../local/workspace.ts";
-import { remark } from "../output/print.ts";
+import { remark, sayLine } from "../output/print.ts";
 import { folderPolicy, policyRoot } from "../policy/folder-policy.ts";
 import { updateMemoryFile } from "./memory-file.ts";
-import { say } from "./print-entries.ts";
 
 const RECENT_REVIEWS = 30;
 
@@ -122,12 +121,13 @@ export async function addSuppression(folder: string, given: unknown): Promise<vo
   );
   await updateMemoryFile(root, (entries) => withEntry(entries, entry));
 
-  say(`Added ${entry.id} to ${MEMORY_PATH}.`);
-  if (!finding) say("No recent review on this machine has that fingerprint. Check it for a typing error.");
+  sayLine(`Added ${entry.id} to ${MEMORY_PATH}.`);
+  if (!finding)
+    sayLine("No recent review on this machine has that fingerprint. Check it for a typing error.");
   if (!hides(feedbackType, finding?.severity ?? severity ?? "major"))
-    say("A major or critical finding is hidden only as accepted_risk.");
+    sayLine("A major or critical finding is hidden only as accepted_risk.");
   if (!path && scope !== "file")
-    say(`To reach other files, scope ${scope} needs the finding's own file: add it again with --files.`);
+    sayLine(`To reach other files, scope ${scope} needs the finding's own file: add it again with --files.`);
   if (!policy.config.memory.suppressionEnabled)
-    say("It hides nothing while memory.suppressionEnabled is false.");
+    sayLine("It hides nothing while memory.suppressionEnabled is false.");
 }

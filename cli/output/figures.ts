@@ -18,10 +18,12 @@ export function describeCost({ tokens, dollars }: Cost): string {
 
 export const duration = (ms: number) => (ms < 1000 ? `${whole(ms)} ms` : `${tenths(ms / 1000)} s`);
 
-export const minuteOf = (time: number | string) =>
-  `${new Date(time).toISOString().slice(0, 16).replace("T", " ")} UTC`;
+export const iso = (time: number | string) => new Date(time).toISOString();
+export const minuteOf = (time: number | string) => `${iso(time).slice(0, 16).replace("T", " ")} UTC`;
 
-export const dayOf = (time: number | string) => minuteOf(time).slice(0, 10);
+export const dayOf = (time: number | string) => iso(time).slice(0, 10);
+
+export const short = (commit: string) => commit.slice(0, 9);
 
 export function sum<Item>(items: readonly Item[], amount: (item: Item) => number): number {
   return items.reduce((total, item) => total + amount(item), 0);

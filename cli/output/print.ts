@@ -12,6 +12,8 @@ export const colorsFor = (stream: NodeJS.WriteStream): Colors =>
 /** A command's result, on standard output. */
 export const say = (...lines: string[]) => void process.stdout.write(`${printable(lines.join("\n"))}\n`);
 
+export const sayLine = (line: string) => say(printableLine(line));
+
 export const sayJson = (value: object) =>
   void process.stdout.write(`${printableJson(JSON.stringify(value, null, 2))}\n`);
 

@@ -1,9 +1,8 @@
 import { basename } from "node:path";
 import { PermanentError } from "@riffle/engine/errors";
 import type { CentralPolicy } from "@riffle/engine/policy/central";
-import { ForgeName } from "@riffle/platforms/event";
-import { tryGit } from "@riffle/platforms/git/process";
-import { forgeSettings } from "@riffle/runtime/settings/forges";
+import { readRemotes } from "@riffle/platforms/git/remotes";
+import { connectedForges, forgeSettings } from "@riffle/runtime/settings/forges";
 import { localEnvironment } from "@riffle/runtime/settings/local-file";
 import { localFolders } from "@riffle/runtime/settings/local-folders";
 import { parseSettings } from "@riffle/runtime/settings/parse";
@@ -12,9 +11,8 @@ import { diskStore } from "@riffle/runtime/store/disk";
 
 /** The path in the address of `upstream` or `origin`, or else the folder's own name. */
 async function repositoryName(root: string): Promise<string> {
-  const urlOf = (remote: string) => tryGit({ cwd: root, env: {} }, ["config", `remote.${remote}.url`]);
-  const [url = ""] = (await Promise.all(["upstream", "origin"].map(urlOf))).filter(Boolean);
-  return /^(?:\w+:\/\/[^/]+\/|[^/:]+:(?!\/))(.+?)(?:\.git)?\/?$/.exec(url.trim())?.[1] ?? basename(root);
+  const remotes = await readRemotes({ cwd: root, env: {} });
+  return remotes.find(({ name }) => name === "upstream" || name === "origin")?.path ?? basename(root);
 }
 
 /** The central policy for a checkout, if one is set. Whoever can read it here may see all of its guidance. */
@@ -31,9 +29,7 @@ export async function localCentral(
   if ("folder" in address) return { ...(await readCentral(address)), subject };
 
   const settings = forgeSettings(environment);
-  const [forge, ...others] = address.forge
-    ? [address.forge]
-    : ForgeName.options.filter((name) => settings[name]);
+  const [forge, ...others] = address.forge ? [address.forge] : connectedForges(settings);
   if (!forge || others.length > 0) {
     const remedy = forge
       ? `write it as ${forge}:${address.path}, or with the other forge's name`

@@ -1,8 +1,7 @@
 import { createApp } from "@riffle/ingest/app";
 import { createForges } from "@riffle/platforms/forges";
 import { createPublishHandler } from "@riffle/publish/handler";
-import type { ReviewDependencies } from "@riffle/review/dependencies";
-import { fromSettings } from "@riffle/review/from-settings";
+import { fromSettings, type ReviewDependencies } from "@riffle/review/dependencies";
 import { createReviewHandler } from "@riffle/review/handler";
 import type { Clock } from "@riffle/runtime/clock";
 import { consumer } from "@riffle/runtime/jobs/consumer";

@@ -1,8 +1,7 @@
 import { messageOf } from "@riffle/engine/errors";
 import { attempt, type Diagnosis, ok, warn } from "@riffle/platforms/admin/diagnosis";
-import { ForgeName } from "@riffle/platforms/event";
 import { createForges } from "@riffle/platforms/forges";
-import { forgeSettings } from "@riffle/runtime/settings/forges";
+import { connectedForges, forgeSettings } from "@riffle/runtime/settings/forges";
 import { type Environment, parseSettings } from "@riffle/runtime/settings/parse";
 import { RelatedSettings } from "@riffle/runtime/settings/table";
 
@@ -22,7 +21,7 @@ export async function diagnoseNames(
   if (names.length === 0) return [];
   const settings = forgeSettings(environment);
   const forges = createForges(settings);
-  const connected = ForgeName.options.filter((forge) => settings[forge]);
+  const connected = connectedForges(settings);
   const checks = [...new Set(names)].map((name) => {
     const subject = `Related repository ${name}`;
     const tries = connected.map(async (forge) => {

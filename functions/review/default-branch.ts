@@ -15,7 +15,7 @@ import { dailyAllowance } from "@riffle/runtime/records/budget";
 import { markIndexPending } from "@riffle/runtime/records/pending";
 import { storeCache } from "@riffle/runtime/store/cache";
 import type { ReviewDependencies } from "./dependencies.ts";
-import { tiersFor } from "./policy-tiers.ts";
+import { tiersFor } from "./trusted-policy.ts";
 
 /** The default branch's tip, with its policy and the redaction that its index is kept behind. */
 export async function openDefaultBranch(

@@ -10,13 +10,11 @@ import { review } from "@riffle/engine/review";
 import type { ReviewPorts, ReviewRequest } from "@riffle/engine/review-request";
 import type { ForgeChange, ForgeReader } from "@riffle/platforms/forge";
 import type { ReviewInputs } from "@riffle/runtime/records/run";
-import { authorKind } from "./author.ts";
 import type { ReviewDependencies } from "./dependencies.ts";
-import type { PolicyTiers } from "./policy-tiers.ts";
 import type { RelatedSource } from "./related.ts";
-import { type Skip, skipOf, waitOf } from "./skip.ts";
+import { authorKind, type Skip, skipOf, waitOf } from "./skip.ts";
 import { readSurroundings } from "./surroundings.ts";
-import { trustedCommit } from "./trusted-commit.ts";
+import { type PolicyTiers, trustedCommit } from "./trusted-policy.ts";
 
 export interface ReviewStart {
   inputs: ReviewInputs;
@@ -47,7 +45,7 @@ interface ForgeReviewOptions {
   hadGate?(): Promise<boolean>;
 }
 
-interface NoReview extends Skip {
+interface GatedSkip extends Skip {
   /** The team has set `gate.failOn`. */
   gate: boolean;
 }
@@ -60,7 +58,7 @@ export async function reviewForgeChange(
   forge: ForgeReader,
   change: ForgeChange,
   options: ForgeReviewOptions,
-): Promise<Artifact | NoReview | undefined> {
+): Promise<Artifact | GatedSkip | undefined> {
   const { repository, ref } = forge;
   const [tiers, diff, commit, author] = await Promise.all([
     options.policy,

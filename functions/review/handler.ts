@@ -1,5 +1,5 @@
 import type { JobHandler } from "@riffle/runtime/jobs/handler";
-import { sendPublishJob } from "@riffle/runtime/jobs/publish-job";
+import { sendArtifact, sendPublishJob } from "@riffle/runtime/jobs/publish-job";
 import type { ReviewJob } from "@riffle/runtime/jobs/review-job";
 import { changeSlot } from "@riffle/runtime/records/change";
 import { readMode } from "@riffle/runtime/records/mode";
@@ -9,7 +9,6 @@ import { handleChangeJob } from "./change-job.ts";
 import { handleCommentJob } from "./conversation/comment-job.ts";
 import { refreshRepository } from "./default-branch.ts";
 import type { ReviewDependencies } from "./dependencies.ts";
-import { sendArtifact } from "./send-artifact.ts";
 
 /** Shadow mode is publish's to keep, so that a change of mode also reaches the jobs already queued there. */
 export function createReviewHandler(dependencies: ReviewDependencies): JobHandler<ReviewJob> {
@@ -30,7 +29,7 @@ export function createReviewHandler(dependencies: ReviewDependencies): JobHandle
       }
       case "thread-resolved": {
         const { run } = await readRecord(dependencies.store, changeSlot(job));
-        return run && hasReview(run) ? sendArtifact(dependencies, job, run.id) : undefined;
+        return run && hasReview(run) ? sendArtifact(dependencies.publishQueue, job, run.id) : undefined;
       }
       default:
         return handleChangeJob(dependencies, job, attempt, mode);

@@ -1,11 +1,10 @@
 import { createForges } from "@riffle/platforms/forges";
 import { createWorker } from "@riffle/runtime/jobs/handler";
 import { ReviewMessage } from "@riffle/runtime/jobs/review-job";
-import { lambdaContext } from "@riffle/runtime/lambda/context";
-import { awsServices } from "@riffle/runtime/lambda/services";
+import { awsServices, lambdaContext } from "@riffle/runtime/lambda/context";
 import { sqsHandler } from "@riffle/runtime/lambda/sqs-handler";
 import { forgeSettings } from "@riffle/runtime/settings/forges";
-import { fromSettings } from "./from-settings.ts";
+import { fromSettings } from "./dependencies.ts";
 import { createReviewHandler } from "./handler.ts";
 
 const { environment, log } = lambdaContext("review");

@@ -1,8 +1,7 @@
 import { messageOf } from "@riffle/engine/errors";
 import { createForges } from "@riffle/platforms/forges";
 import { timeLimit } from "@riffle/runtime/jobs/time-limit";
-import { lambdaContext } from "@riffle/runtime/lambda/context";
-import { awsServices } from "@riffle/runtime/lambda/services";
+import { awsServices, lambdaContext } from "@riffle/runtime/lambda/context";
 import { forgeSettings, tokenForges } from "@riffle/runtime/settings/forges";
 import type { Context } from "aws-lambda";
 import { createSweep } from "./handler.ts";

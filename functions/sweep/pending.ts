@@ -1,15 +1,14 @@
-import { sendPublishJob, statusJob } from "@riffle/runtime/jobs/publish-job";
+import { sendArtifact, sendPublishJob, statusJob } from "@riffle/runtime/jobs/publish-job";
 import { sendReviewJob } from "@riffle/runtime/jobs/review-job";
 import { MAX_ATTEMPTS, VISIBILITY_MS } from "@riffle/runtime/queue/queue";
 import { advance, type ChangeRef, changeSlot } from "@riffle/runtime/records/change";
 import { readMode } from "@riffle/runtime/records/mode";
-import { listPending, type PendingChange } from "@riffle/runtime/records/pending";
+import { listPending, type PendingChange, type PendingIndex } from "@riffle/runtime/records/pending";
 import { readRecord, updateRecord } from "@riffle/runtime/records/record";
-import { gateOf } from "@riffle/runtime/records/repositories";
+import { gateOf, rememberedRepository } from "@riffle/runtime/records/repositories";
 import { isOpen, type OpenRun, type Run, type RunEvent, transition } from "@riffle/runtime/records/run";
 import type { SweepDependencies } from "./dependencies.ts";
 import { forEach } from "./each.ts";
-import { continueIndexes } from "./indexes.ts";
 
 const OVERDUE = "The review ran out of attempts: it crashed or hit its time limit each time.";
 
@@ -87,11 +86,33 @@ async function renew(
 function enqueueAgain({ reviewQueue, publishQueue }: SweepDependencies, change: ChangeRef, run: OpenRun) {
   const job = { ...change, deliveryId: run.deliveryId };
   return run.status === "publishing"
-    ? sendPublishJob(publishQueue, { ...job, type: "artifact", runId: run.id })
+    ? sendArtifact(publishQueue, job, run.id)
     : sendReviewJob(reviewQueue, {
         ...job,
         type: "review",
         cause: "resume",
         sequence: run.waits + run.resumes,
       });
+}
+
+/**
+ * Takes each index that a rate limit held up further, with the job that follows a push to the default branch. That
+ * job reads the branch's tip itself, and leaves a new mark if it does not finish.
+ */
+export async function continueIndexes(
+  dependencies: SweepDependencies,
+  indexes: PendingIndex[],
+  signal?: AbortSignal,
+): Promise<void> {
+  const { store, clock, reviewQueue } = dependencies;
+  const log = ({ repository: { forge, id } }: PendingIndex) =>
+    dependencies.log.with({ forge, repositoryId: id });
+  await forEach(indexes, { log, signal }, async (index) => {
+    const due = index.marks.filter(({ at }) => at <= clock.now());
+    const repository = due.length > 0 && (await rememberedRepository(store, index.repository));
+    const deliveryId = `index-${due.at(-1)?.at}`;
+    if (repository)
+      await sendReviewJob(reviewQueue, { type: "default-branch-push", deliveryId, repository, head: "" });
+    for (const { key } of due) await store.delete(key);
+  });
 }

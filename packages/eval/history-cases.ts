@@ -6,7 +6,7 @@ import { tryGit } from "@riffle/platforms/git/process";
 import pLimit from "p-limit";
 import * as z from "zod";
 import { type Case, Defect } from "./case.ts";
-import { readJsonLines } from "./json-lines.ts";
+import { readJsonLines } from "./parse-at.ts";
 
 const Row = z.object({
   id: z.string().optional(),

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { appendFile, mkdir } from "node:fs/promises";
 import { dirname } from "node:path";
 import * as z from "zod";
-import { readJsonLines } from "./json-lines.ts";
+import { readJsonLines } from "./parse-at.ts";
 import { Score } from "./score.ts";
 
 const LedgerEntry = z.object({

@@ -16,8 +16,7 @@ import { NO_USAGE } from "@riffle/models/answer";
 import { batchLine, readBatchResult } from "@riffle/models/batch";
 import writeFileAtomic from "write-file-atomic";
 import * as z from "zod";
-import { readJsonLines } from "./json-lines.ts";
-import { parseAt } from "./parse-at.ts";
+import { parseAt, readJsonLines } from "./parse-at.ts";
 
 const KeptAnswer = z.object({
   version: z.literal(1),

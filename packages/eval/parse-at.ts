@@ -1,4 +1,6 @@
+import { readFile } from "node:fs/promises";
 import { messageOf, PermanentError } from "@riffle/engine/errors";
+import { decodeText, splitLines } from "@riffle/engine/text/lines";
 import * as z from "zod";
 
 function describeIssue({ path, message }: z.core.$ZodIssue): string {
@@ -18,4 +20,15 @@ export function parseAt<T>(where: string, parse: () => T): T {
         : `${error instanceof SyntaxError ? "not valid JSON: " : ""}${messageOf(error)}`;
     throw new PermanentError(`${where}: ${problem.replace(/\s*\n\s*/g, " ")}`);
   }
+}
+
+/** Blank lines are passed over, and an error names its line. */
+export async function readJsonLines<T>(
+  file: string,
+  parse: (line: string, where: string) => T,
+): Promise<T[]> {
+  return splitLines(decodeText(await readFile(file))).flatMap((line, index) => {
+    const where = `${file}:${index + 1}`;
+    return line.trim() ? [parseAt(where, () => parse(line, where))] : [];
+  });
 }

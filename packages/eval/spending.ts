@@ -1,5 +1,6 @@
 import { PermanentError } from "@riffle/engine/errors";
 import { costOf, type Model, type ModelRequest, type TokenUsage } from "@riffle/engine/ports/model";
+import { NO_USAGE } from "@riffle/models/answer";
 
 export interface Budget {
   amount: number;
@@ -33,8 +34,8 @@ export class Spending {
     const ask = async (request: ModelRequest, signal?: AbortSignal) => {
       const { inputTokens, maxOutputTokens } = request;
       const worst = cost({
+        ...NO_USAGE,
         inputTokens,
-        cachedTokens: 0,
         cacheWriteTokens: inputTokens,
         outputTokens: maxOutputTokens,
       });
@@ -46,7 +47,7 @@ export class Spending {
 
       this.#committed += worst;
       const answer = model.ask(request, signal);
-      const expected = { inputTokens, cachedTokens: 0, cacheWriteTokens: 0, outputTokens: USUAL_ANSWER };
+      const expected = { ...NO_USAGE, inputTokens, outputTokens: USUAL_ANSWER };
       const settled: Promise<unknown> = answer
         .then(
           ({ ending, usage }) => cost(ending === "unanswered" ? expected : usage),

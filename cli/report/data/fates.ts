@@ -18,7 +18,7 @@ export const FATE_NAMES: Record<Fate, string> = {
 };
 
 /** One finding of one change, however many reviews repeated it. */
-export interface TrackedFinding
+export interface FatedFinding
   extends Pick<
     Finding,
     "fingerprint" | "severity" | "priority" | "category" | "skill" | "title" | "explanation" | "path" | "line"
@@ -32,14 +32,14 @@ export interface TrackedFinding
 }
 
 /** A change's findings by fingerprint. */
-export type Fates = ReadonlyMap<string, TrackedFinding>;
+export type Fates = ReadonlyMap<string, FatedFinding>;
 
 export function fateName(fates: Fates | undefined, fingerprint: string): string | undefined {
   const fate = fates?.get(fingerprint)?.fate;
   return fate && FATE_NAMES[fate];
 }
 
-export function tally(findings: readonly Pick<TrackedFinding, "fate">[]): Record<Fate, number> {
+export function tally(findings: readonly Pick<FatedFinding, "fate">[]): Record<Fate, number> {
   const fates = { fixed: 0, dismissed: 0, resolved: 0, open: 0 };
   for (const { fate } of findings) fates[fate]++;
   return fates;
@@ -53,8 +53,8 @@ const FATE_OF = {
   suppressed: "dismissed",
 } satisfies Record<FindingOutcome["outcome"], Fate>;
 
-function follow(reviews: readonly StoredReview[]): Map<string, TrackedFinding> {
-  const tracked = new Map<string, TrackedFinding>();
+function follow(reviews: readonly StoredReview[]): Map<string, FatedFinding> {
+  const tracked = new Map<string, FatedFinding>();
   for (const { runId, artifact } of reviews.toSorted((a, b) => a.runId.localeCompare(b.runId))) {
     // No later review follows up on what a review of a part found.
     if (isDryRun(artifact) || artifact.only) continue;

@@ -6,7 +6,7 @@ import type { RepositoryId } from "@riffle/runtime/store/keys";
 import type { Store } from "@riffle/runtime/store/store";
 import pLimit from "p-limit";
 import { factsOf, isDryRun, type ReviewFacts } from "./facts.ts";
-import { type Fates, fateTracker, type TrackedFinding } from "./fates.ts";
+import { type FatedFinding, type Fates, fateTracker } from "./fates.ts";
 import { bulkReader, changeKey, repositoryKey, type StoredReview } from "./stored.ts";
 
 const REVIEWS_PER_GROUP = 50;
@@ -20,8 +20,8 @@ export interface ReportScope {
   now: number;
 }
 
-export type ReportedReview = ReviewFacts & { findings: TrackedFinding[] };
-export type ReportedFinding = TrackedFinding & { review: ReviewFacts };
+export type ReportedReview = ReviewFacts & { findings: FatedFinding[] };
+export type ReportedFinding = FatedFinding & { review: ReviewFacts };
 
 /** All of a report, or one repository's part of it. */
 export interface Figures {
@@ -77,7 +77,7 @@ export async function readReport(
   if (reviews.length === 0 && problems[0]) throw new PermanentError(problems[0]);
 
   reviews.sort((a, b) => b.runId.localeCompare(a.runId));
-  const isOpen = ({ fate }: TrackedFinding) => Number(fate === "open");
+  const isOpen = ({ fate }: FatedFinding) => Number(fate === "open");
   findings.sort(
     (a, b) =>
       isOpen(b) - isOpen(a) || compareSeverity(a.severity, b.severity) || b.runId.localeCompare(a.runId),

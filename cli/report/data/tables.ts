@@ -1,5 +1,5 @@
 import { stringify } from "csv-stringify/sync";
-import { quantile, sum } from "../../output/figures.ts";
+import { iso, quantile, sum } from "../../output/figures.ts";
 import { printableJson, printableLine } from "../../output/printable.ts";
 import { tally } from "./fates.ts";
 import type { Figures, Report, ReportedFinding, ReportedReview } from "./read-report.ts";
@@ -9,8 +9,6 @@ type Cell = string | number | null;
 
 /** Each column's name, and how to fill it. The page, CSV and JSON all show these. */
 export type Columns<Row> = Record<string, (row: Row) => Cell | undefined>;
-
-const iso = (time: number) => new Date(time).toISOString();
 
 export const FINDING_COLUMNS: Columns<ReportedFinding> = {
   repository: ({ review }) => review.repositoryName,

@@ -2,14 +2,14 @@ import { groupBy } from "@riffle/engine/text/group-by";
 import { html } from "hono/html";
 import { compact, duration, money, percent, sum, whole } from "../../output/figures.ts";
 import { printableLine } from "../../output/printable.ts";
-import { FATE_NAMES, FATES, type Fate, type TrackedFinding, tally } from "../data/fates.ts";
+import { FATE_NAMES, FATES, type Fate, type FatedFinding, tally } from "../data/fates.ts";
 import type { Report } from "../data/read-report.ts";
 import { totalsOf } from "../data/tables.ts";
 import { legend, share } from "./chart.ts";
 
 interface Row {
   name: string;
-  findings: readonly TrackedFinding[];
+  findings: readonly FatedFinding[];
   /** The filters under which the list of findings holds this row's, if there are such. */
   filters?: Record<string, string> | undefined;
   /** The cells after those that every table has. */
@@ -58,7 +58,7 @@ function repositoryTable(repositories: Report["repositories"]) {
 }
 
 export function renderFates(
-  findings: readonly TrackedFinding[],
+  findings: readonly FatedFinding[],
   repositories: Report["repositories"],
   repository?: string,
 ) {

@@ -1,7 +1,7 @@
 import { PRIORITY } from "@riffle/engine/artifact/finding";
 import { groupBy } from "@riffle/engine/text/group-by";
 import { html, raw } from "hono/html";
-import { compact, duration, minuteOf, whole } from "../../output/figures.ts";
+import { compact, dayOf, duration, minuteOf, whole } from "../../output/figures.ts";
 import { printableLine } from "../../output/printable.ts";
 import { FATE_NAMES } from "../data/fates.ts";
 import type { Report, ReportedFinding, ReportedReview } from "../data/read-report.ts";
@@ -57,7 +57,7 @@ function findingRow({ priority, fate, title, path, line, category, time, review 
   const { name, url } = review.change;
   const change = url ? html`<a href="${url}">${printableLine(name)}</a>` : printableLine(name);
   return html`<div class="row finding"><span><b>${prose(title)}</b>
-<small>${change} · ${printableLine(`${path}:${line}`)} · ${category} · ${runLink(review.runId, `review of ${minuteOf(time).slice(0, 10)}`)}</small></span>
+<small>${change} · ${printableLine(`${path}:${line}`)} · ${category} · ${runLink(review.runId, `review of ${dayOf(time)}`)}</small></span>
 <span class="result"><span class="chip ${priority}">${priority}</span> <span class="chip ${fate}">${FATE_NAMES[fate]}</span></span></div>`;
 }
 

@@ -1,13 +1,15 @@
 import { count } from "@riffle/engine/text/count";
+import type { Store } from "@riffle/runtime/store/store";
 import { html } from "hono/html";
-import { minuteOf } from "../../output/figures.ts";
+import { dayOf, minuteOf } from "../../output/figures.ts";
 import { printableLine } from "../../output/printable.ts";
 import { spanOf } from "../data/periods.ts";
-import type { Figures, Report } from "../data/read-report.ts";
+import { type Figures, type Report, type ReportScope, readReport } from "../data/read-report.ts";
 import { renderDocument } from "./document.ts";
 import { renderFates } from "./fate-table.ts";
-import { renderLists, select } from "./lists.ts";
+import { ROWS_AT_ONCE, renderLists, select } from "./lists.ts";
 import { type Details, pack, packedBlock } from "./packed.ts";
+import { reviewDetail } from "./review.ts";
 import { SCRIPT } from "./script.ts";
 import { renderTotals, renderTrends } from "./trends.ts";
 
@@ -44,7 +46,7 @@ export async function renderPage(report: Report, details: Details): Promise<stri
   const { now, reviews, rehearsals, problems } = report;
   const isEmpty = reviews.length === 0;
   const { first, last } = spanOf(reviews);
-  const span = !isEmpty && ` · ${minuteOf(first).slice(0, 10)} to ${minuteOf(last).slice(0, 10)}`;
+  const span = !isEmpty && ` · ${dayOf(first)} to ${dayOf(last)}`;
   const uncounted =
     rehearsals > 0 && `Not counted: ${count(rehearsals, "run")} with --dry-run or with nothing to review. `;
   return renderDocument({
@@ -55,4 +57,18 @@ export async function renderPage(report: Report, details: Details): Promise<stri
     footer: html`${uncounted}Made ${minuteOf(now)}. <code>riffle explain &lt;run id&gt;</code> prints one review.`,
     script: isEmpty ? undefined : SCRIPT,
   });
+}
+
+/** Each group's detail is packed as soon as it is read, so that memory holds little more than the page. */
+export async function buildReport(store: Store, scope: ReportScope) {
+  const details: Details = { packs: [], packOf: new Map(), newest: new Map() };
+  const report = await readReport(store, scope, async (reviews) => {
+    const rendered = reviews.map((review) => [review.runId, String(reviewDetail(review))] as const);
+    const newestFirst = [...details.newest, ...rendered].sort(([a], [b]) => b.localeCompare(a));
+    details.newest = new Map(newestFirst.slice(0, ROWS_AT_ONCE));
+    const packed = await pack(Object.fromEntries(rendered));
+    for (const [runId] of rendered) details.packOf.set(runId, details.packs.length);
+    details.packs.push(packed);
+  });
+  return { ...report, page: await renderPage(report, details) };
 }

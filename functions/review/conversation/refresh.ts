@@ -1,11 +1,10 @@
 import { findSummary } from "@riffle/engine/lifecycle/history";
-import { sendPublishJob, statusJob } from "@riffle/runtime/jobs/publish-job";
+import { sendArtifact, sendPublishJob, statusJob } from "@riffle/runtime/jobs/publish-job";
 import { type ReviewJob, sendReviewJob } from "@riffle/runtime/jobs/review-job";
 import { readArtifact } from "@riffle/runtime/records/artifacts";
 import { changeSlot } from "@riffle/runtime/records/change";
 import { readRecord } from "@riffle/runtime/records/record";
 import { hasReview } from "@riffle/runtime/records/run";
-import { sendArtifact } from "../send-artifact.ts";
 import type { Turn } from "./turn.ts";
 
 /** Hands a review to the change's own group, where it waits its turn without holding up commands. */
@@ -34,7 +33,7 @@ export async function refresh(turn: Turn): Promise<void> {
   if (run?.status === "failed" || (run?.status === "waiting" && run.reason))
     return sendPublishJob(publishQueue, statusJob(job, { ...run, deliveryId }, run.status, run.reason ?? ""));
   if (run && hasReview(run) && (await readArtifact(store, { ...job, runId: run.id })))
-    return sendArtifact(dependencies, job, run.id);
+    return sendArtifact(publishQueue, job, run.id);
   // The review has expired or the bucket was lost. This head was reviewed before, so nothing new is approved.
   const wasReviewed = run ? hasReview(run) : findSummary(discussion)?.marker.review?.head === change.head;
   if (wasReviewed) return forward(turn, "review");

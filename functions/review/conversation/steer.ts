@@ -8,7 +8,7 @@ import { changeSlot } from "@riffle/runtime/records/change";
 import { readRecord, updateRecord } from "@riffle/runtime/records/record";
 import type { Reply } from "@riffle/runtime/records/replies";
 import { transition } from "@riffle/runtime/records/run";
-import { authorKind } from "../author.ts";
+import { authorKind } from "../skip.ts";
 import { forward, refresh } from "./refresh.ts";
 import { readPolicy, type Turn } from "./turn.ts";
 

@@ -14,8 +14,7 @@ import type { ReviewJob } from "@riffle/runtime/jobs/review-job";
 import type { Reply } from "@riffle/runtime/records/replies";
 import { storeCache } from "@riffle/runtime/store/cache";
 import type { ReviewDependencies } from "../dependencies.ts";
-import { tiersFor } from "../policy-tiers.ts";
-import { trustedCommit } from "../trusted-commit.ts";
+import { tiersFor, trustedCommit } from "../trusted-policy.ts";
 
 export type CommentJob = Extract<ReviewJob, { type: "comment" }>;
 

@@ -1,4 +1,5 @@
 import { messageOf } from "@riffle/engine/errors";
+import { count } from "@riffle/engine/text/count";
 import type { RepositoryRef } from "../event.ts";
 import { UnreachableError } from "../http/failure.ts";
 
@@ -50,7 +51,7 @@ export function diagnoseExpiry(
   const expiry = new Date(expiresAt ?? Number.NaN);
   if (Number.isNaN(expiry.getTime())) return ok(subject, "valid, with no expiry date");
   const days = Math.ceil((expiry.getTime() - Date.now()) / DAY_MS);
-  const detail = `expires on ${expiry.toISOString().slice(0, 10)}, in ${days} day${days === 1 ? "" : "s"}`;
+  const detail = `expires on ${expiry.toISOString().slice(0, 10)}, in ${count(days, "day")}`;
   return days > WARNING_DAYS ? ok(subject, detail) : warn(subject, detail, fix);
 }
 

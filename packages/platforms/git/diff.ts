@@ -3,8 +3,7 @@ import { PermanentError } from "@riffle/engine/errors";
 import { MAX_FILE_BYTES } from "@riffle/engine/ports/repository";
 import { kindOfModes } from "../objects/trees.ts";
 import { type Location, locate, resolveCommit } from "./location.ts";
-import { bytesOf, readable } from "./names.ts";
-import { type Git, runGit, splitFields, tryGit } from "./process.ts";
+import { bytesOf, type Git, readable, runGit, splitFields, tryGit } from "./process.ts";
 import { sealedGit } from "./sealed.ts";
 
 const STATUSES: Record<string, FileStatus> = { A: "added", D: "removed", R: "renamed" };

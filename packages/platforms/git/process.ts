@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { spawn } from "node:child_process";
 import type { Readable } from "node:stream";
 import { buffer, text } from "node:stream/consumers";
@@ -70,4 +71,19 @@ export function splitFields(output: string, separator: "\0" | "\n"): string[] {
 
 export function isObjectId(text: string): boolean {
   return /^[0-9a-f]{40}([0-9a-f]{24})?$/.test(text);
+}
+
+/** Git's NUL-separated output with one character a byte, so that a name can go back to git as it came. */
+export async function rawFields(git: Git, args: readonly string[], input?: string): Promise<string[]> {
+  return splitFields(await runGit(git, args, input, "latin1"), "\0");
+}
+
+export const bytesOf = (raw: string) => Buffer.from(raw, "latin1");
+
+/** File names are bytes. Those that are not UTF-8 are written `%E9`, which keeps two such names apart. */
+export function readable(raw: string): string {
+  return raw.replace(/[\x80-\xff]+/g, (run) => {
+    const bytes = bytesOf(run);
+    return isUtf8(bytes) ? bytes.toString() : bytes.toString("hex").toUpperCase().replace(/../g, "%$&");
+  });
 }

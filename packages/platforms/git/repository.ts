@@ -3,8 +3,7 @@ import { MAX_FILE_BYTES, type Repository, type TreeEntry } from "@riffle/engine/
 import { entryKind } from "../objects/trees.ts";
 import { readBlobs } from "./blobs.ts";
 import { locate } from "./location.ts";
-import { rawFields, readable } from "./names.ts";
-import { type Git, isObjectId, splitFields, tryGit } from "./process.ts";
+import { type Git, isObjectId, rawFields, readable, splitFields, tryGit } from "./process.ts";
 import { sealedGit } from "./sealed.ts";
 
 const REMEMBERED_TREES = 6;

@@ -6,8 +6,7 @@ import { PermanentError } from "@riffle/engine/errors";
 import { MAX_FILE_BYTES } from "@riffle/engine/ports/repository";
 import { commitOnTop } from "./commits.ts";
 import type { Location } from "./location.ts";
-import { bytesOf, rawFields, readable } from "./names.ts";
-import { type Git, runGit, splitFields, tryGit } from "./process.ts";
+import { bytesOf, type Git, rawFields, readable, runGit, splitFields, tryGit } from "./process.ts";
 import { blankGitDir } from "./sealed.ts";
 
 /** The settings that describe the file system or say what the user keeps out of the repository. */

@@ -3,7 +3,7 @@ import * as z from "zod";
 import type { Forge } from "../forge.ts";
 import { unless } from "../http/failure.ts";
 import { graphql } from "./graphql.ts";
-import { pastPendingReview } from "./pending-review.ts";
+import { pastPendingReview } from "./reviews.ts";
 import type { Session } from "./session.ts";
 
 type CommentWriter = Pick<Forge, "postComment" | "reply" | "editComment" | "deleteComment" | "setResolved">;

@@ -64,3 +64,12 @@ export function sendPublishJob(queue: Queue, job: PublishJob): Promise<void> {
     deduplicationId: digest(job),
   });
 }
+
+/** Sent for a run that was published, it recounts the summary and the gate from the threads as they stand. */
+export function sendArtifact(
+  queue: Queue,
+  { deliveryId, repository, number }: Omit<ArtifactJob, "type" | "runId">,
+  runId: string,
+): Promise<void> {
+  return sendPublishJob(queue, { type: "artifact", deliveryId, repository, number, runId });
+}

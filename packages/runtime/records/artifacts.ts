@@ -40,13 +40,13 @@ export async function readArtifact(store: Store, ref: ArtifactRef): Promise<Arti
 /** Newest first. `number` narrows only together with `repository`. */
 export async function listArtifacts(
   store: Store,
-  { repository, number, runId }: Partial<ArtifactRef> = {},
+  { repository, number }: Partial<Omit<ArtifactRef, "runId">> = {},
 ): Promise<ArtifactRef[]> {
   const change = number === undefined ? "" : `${number}/`;
   const objects = await store.list(repository ? prefixOf("artifacts", repository) + change : "artifacts/");
   return objects
     .flatMap(({ key }) => refOf(key) ?? [])
-    .filter((ref) => runId === undefined || ref.runId === runId)
+
     .sort((a, b) => b.runId.localeCompare(a.runId));
 }
 

@@ -11,6 +11,10 @@ export function forgeSettings(environment: Environment): ForgeSettings {
   );
 }
 
+export function connectedForges(settings: ForgeSettings): ForgeName[] {
+  return ForgeName.options.filter((forge) => settings[forge]);
+}
+
 /** The configured forges whose credentials cannot list every connected repository. */
 export function tokenForges(environment: Environment): ForgeName[] {
   const settings = forgeSettings(environment);

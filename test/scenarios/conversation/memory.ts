@@ -1,6 +1,6 @@
 import { GUARD_REASON, MEMORY_PATH } from "@riffle/engine/policy/memory";
 import { createForges } from "@riffle/platforms/forges";
-import { fromSettings } from "@riffle/review/from-settings";
+import { fromSettings } from "@riffle/review/dependencies";
 import { createReviewHandler } from "@riffle/review/handler";
 import { DAY } from "@riffle/runtime/clock";
 import { feedbackSlot } from "@riffle/runtime/records/feedback";

@@ -5,6 +5,12 @@ import { readRecord } from "@riffle/runtime/records/record";
 import { centralSource, readCentral } from "./central-policy.ts";
 import type { ReviewDependencies } from "./dependencies.ts";
 
+/** An unprotected target, as under a stacked change, may be the author's own work and cannot set the rules. */
+export async function trustedCommit(forge: ForgeReader, targetBranch: string): Promise<string> {
+  const target = await forge.readBranch(targetBranch);
+  return (target.protected ? target : await forge.readBranch()).commit;
+}
+
 export type PolicyTiers = Pick<
   PolicyRequest,
   "defaults" | "overrides" | "limits" | "central" | "storedMemory"
