@@ -10,7 +10,7 @@ export function jobPermissions(bucket: sst.aws.Bucket, { review, publish }: Queu
     actions: [action],
     resources: areas.map((area) => $interpolate`${bucket.arn}/${area}/*`),
   });
-  // Also for reading: without it, S3 answers 403 for a key that does not exist.
+  // Reading needs this too: without it, S3 answers 403 for a key that does not exist.
   const list = { actions: ["s3:ListBucket"], resources: [bucket.arn] };
   const send = (...queues: JobQueue[]): Statement => ({
     actions: ["sqs:SendMessage"],

@@ -29,7 +29,10 @@ export function createQueues({ kmsKey }: Settings): Queues {
   return { review: create("Review"), publish: create("Publish") };
 }
 
-/** The cap is the poller's. Reserved concurrency would throttle jobs out of their attempts, and new accounts have none. */
+/**
+ * Concurrency is capped at the poller. Under reserved concurrency, throttles would use up a job's attempts. New
+ * accounts also have none to reserve.
+ */
 export function subscribe({ jobs }: JobQueue, worker: sst.aws.Function, maximumConcurrency: number): void {
   jobs.subscribe(worker.arn, {
     batch: { size: 1, partialResponses: true },

@@ -107,12 +107,13 @@ async function run(selection: Selection, options: Options): Promise<void> {
   const ceiling = Math.min(budgets.RIFFLE_REPOSITORY_DAILY_TOKENS, budgets.RIFFLE_DAILY_TOKENS);
   const budget =
     options.budget ?? tokenBudget(Math.min(ceiling, Math.max(3 * estimate.run.tokens, setup.tokenBudget)));
-  // Among the repository's caches, the answers expire with them and `riffle purge` removes them.
+  // The answers are kept in the repository's cache, so they expire with it and `riffle purge` removes them.
   const answers = join(folders.cache, prefixOf("cache", localData(selection.root).repo), "backtest");
   const forget = ({ head }: TracedChange) => rm(join(answers, head), { recursive: true, force: true });
   const spending = new Spending(budget);
   function setupFor({ head }: TracedChange): Setup {
-    const [book, asLive] = [new AnswerBook(join(answers, head)), billingAsLive()];
+    const book = new AnswerBook(join(answers, head));
+    const asLive = billingAsLive();
     const bound = (model: Model) =>
       batch ? asLive(spending.limit(model)) : spending.limit(book.keeping(model));
     const bounded = { main: bound(models.main), verifier: bound(models.verifier) };
@@ -135,12 +136,15 @@ async function run(selection: Selection, options: Options): Promise<void> {
 
   const outcomes = await outcomesOf(selection, replays, "result");
   const finished = outcomes.filter(({ isUnfinished }) => !isUnfinished);
-  // Kept, the answers that could not be used would fail every later run in the same way.
+  // Unusable answers are forgotten, or every later run would replay them and fail in the same way.
   for (const [at, { change, result }] of replays.entries())
     if (result && !result.interruption && outcomes[at]?.isUnfinished) await forget(change);
   if (stop && !spending.refusal && finished.length === 0) throw new PermanentError(stop);
   const result: Backtest = {
-    ...{ selection, outcomes, model: models.main.name, judge: judge.name },
+    selection,
+    outcomes,
+    model: models.main.name,
+    judge: judge.name,
     compared:
       options.policy === undefined
         ? undefined

@@ -27,7 +27,7 @@ export interface Estimate {
   month(measured?: readonly [TracedChange, Cost][]): Forecast;
 }
 
-/** Only its shape matters: rehearsals scale it to the repository. */
+/** Tokens in a review's first request. Only the proportions matter: `rehearseSome` scales them to the repository. */
 function guessFirstInput({ files, lines }: ChangeSize): number {
   return files && 1500 + 700 * Math.min(files, 100) + 13 * Math.min(lines, 200) + 12 * lines;
 }
@@ -115,10 +115,8 @@ export async function estimateCosts(
   const judging = sample.filter(({ fixes }) => fixes.length > 0).map((change) => costFor(change, judgeUsage));
 
   function month(measured: readonly [TracedChange, Cost][] = []): Forecast {
-    const [expected, real] = [
-      totalOf(measured.map(([change]) => of(change))),
-      totalOf(measured.map(([, cost]) => cost)),
-    ];
+    const expected = totalOf(measured.map(([change]) => of(change)));
+    const real = totalOf(measured.map(([, cost]) => cost));
     const isMeasured = expected.tokens > 0 && real.tokens > 0;
     const perMonth = MONTH_DAYS / recent.days;
     const base = totalOf(recent.changes.map(of), perMonth * (1 + LATER_PUSHES.count * LATER_PUSHES.share));

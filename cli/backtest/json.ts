@@ -11,7 +11,10 @@ function scopeJson({ name, branch, tip, since }: Selection) {
 
 function changeJson({ base, head, title, number, mergedAt, fixes }: TracedChange) {
   return {
-    ...{ base, head, title, number },
+    base,
+    head,
+    title,
+    number,
     mergedAt: iso(mergedAt),
     fixedBy: fixes.map(({ commit }) => commit),
     fixes: fixes.map((fix) => ({ ...fix, mergedAt: iso(fix.mergedAt) })),
@@ -38,7 +41,9 @@ function outcomesJson(outcomes: readonly Outcome[]) {
     summary: summarize(outcomes),
     changes: outcomes.map(({ change, isUnfinished, problem, bugs, cleared, others, cost }) => ({
       ...changeJson(change),
-      ...{ finished: !isUnfinished, problem, cost },
+      finished: !isUnfinished,
+      problem,
+      cost,
       bugs: bugs.map(({ fix, text, days, state, match }) => ({
         fix: fix.commit,
         text,
@@ -56,7 +61,11 @@ export function resultJson(backtest: Backtest, page: string) {
   const { selection, model, judge, outcomes, compared, forecast } = backtest;
   return {
     ...scopeJson(selection),
-    ...{ model, judge, note: caveat(backtest), page, forecast },
+    model,
+    judge,
+    note: caveat(backtest),
+    page,
+    forecast,
     ...outcomesJson(outcomes),
     compared: compared && { policy: compared.policy, ...outcomesJson(compared.outcomes) },
   };

@@ -61,7 +61,9 @@ async function outcomeOf(
     const isElsewhere = (file: string) => Number(!file.startsWith(`## ${(finding ?? defect)?.path} (`));
     const files = listing.split(/^(?=## )/m).sort((a, b) => isElsewhere(a) - isElsewhere(b));
     return {
-      ...{ fix, text, listing: files.join("\n") },
+      fix,
+      text,
+      listing: files.join("\n"),
       days: Math.max(0, Math.floor((fix.mergedAt - change.mergedAt) / DAY)),
       state: finding ? "flagged" : isUnfinished ? "undecided" : "missed",
       match: finding && { finding, reason: judgements[at]?.reason ?? "" },
@@ -70,7 +72,9 @@ async function outcomeOf(
   const others = findings.filter((_, at) => !judgements[at]?.defects.length);
   const fates = await codeFates(git, change.head, tip, others);
   return {
-    ...{ change, isUnfinished, bugs },
+    change,
+    isUnfinished,
+    bugs,
     problem: result
       ? (result.problem ?? (isUnjudged ? first?.problem : undefined))
       : "the run stopped before it",

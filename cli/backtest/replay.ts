@@ -39,10 +39,8 @@ export async function replaySample(
     sample,
     async (change, scratch, cache, progress): Promise<Replay> => {
       if (stopped) return { change, result: undefined, compared: undefined };
-      const [row, setup] = [
-        rowOf(selection, change),
-        { ...setupFor(change), onProgress: progress.followPart },
-      ];
+      const row = rowOf(selection, change);
+      const setup = { ...setupFor(change), onProgress: progress.followPart };
       const result = await runCase(caseOf(row, root), setup, scratch, cache);
       const labelled = caseOf({ ...row, findings: result.defects }, root);
       const compared =

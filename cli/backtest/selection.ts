@@ -74,7 +74,8 @@ export async function selectChanges(
   const usualStart = regressions ? undefined : now - DEFAULT_DAYS * DAY;
   const since = options.since === undefined ? usualStart : parseSince(options.since, now);
   const location = await locate(path);
-  const [git, tip] = [sealedGit(location), await resolveCommit(location, options.branch)];
+  const git = sealedGit(location);
+  const tip = await resolveCommit(location, options.branch);
   const [history, remotes, current] = await Promise.all([
     readHistory(git, tip),
     readRemotes(location.git),
@@ -95,7 +96,12 @@ export async function selectChanges(
     .reverse();
   const root = location.root ?? location.gitDir;
   return {
-    ...{ root, git, tip, since, regressions, changes },
+    root,
+    git,
+    tip,
+    since,
+    regressions,
+    changes,
     name: remotes[0]?.path ?? basename(root, ".git"),
     url: remotes[0]?.url,
     branch: options.branch === "HEAD" ? (current?.trim() ?? "HEAD") : options.branch,

@@ -39,7 +39,9 @@ export function listText(selection: Selection, estimate: Estimate | undefined): 
   const scope = `${describeScope(selection)}. A run replays the ${sample.length} marked *.`;
   if (!estimate) return [...rows, "", scope];
   return [
-    ...[...rows, "", scope],
+    ...rows,
+    "",
+    scope,
     `That run, with its judge: ${describeCost(estimate.run)}`,
     `One review of each of the ${changes.length}: ${describeCost(totalOf(changes.map(estimate.of)))}`,
     ...forecastLines(estimate.month()),

@@ -18,7 +18,10 @@ export interface Collected {
 
 const keyOf = (change: Lesson["change"], fingerprint: string) => `${change} ${fingerprint}`;
 
-/** Memory outranks a thread: it knows what was forgotten since, and needs no token of Riffle's own account. */
+/**
+ * The rejections in memory. They replace their threads, which miss a later `forget` and can be told only with
+ * Riffle's token.
+ */
 export function remembered({ memory }: Policy, redactor: Redactor, since: Date) {
   const all = memory.flatMap((entry) => {
     const rejection = asRejection(entry);

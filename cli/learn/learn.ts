@@ -88,9 +88,12 @@ async function readLessons(deployment: Deployment, name: string, since: Date, li
   const lessons = [...collected.flatMap(({ lessons }) => lessons), ...memory.lessons];
   const changedPaths = [...new Set(lessons.map(({ path }) => path).filter(Boolean))];
   return {
-    ...{ ref, lessons, redactor, changes: changes.length },
+    ref,
+    lessons,
+    redactor,
+    changes: changes.length,
     unreadable: sum(collected, ({ unreadable }) => unreadable),
-    // Again, for the rules of the folders that the threads are in.
+    // The policy is loaded again, now with the rules of the folders that the threads are in.
     policy: await withRetries(() => loadPolicy({ ...source, changedPaths })),
   };
 }
@@ -142,7 +145,9 @@ export async function learn(name: string | undefined, options: Options): Promise
   const result = await withProgress("Proposing rules", (progress) => {
     const cache = storeCache(diskStore(localFolders(process.env)), ref);
     const gateway = new Gateway({
-      ...{ meter, models: { main: model, verifier: model }, mask: redactor.mask },
+      meter,
+      models: { main: model, verifier: model },
+      mask: redactor.mask,
       tokenBudget: Number.MAX_SAFE_INTEGER,
       progress: { cache, scope: "learn", runId: randomUUID() },
       onProgress: progress.followPart,
@@ -175,7 +180,9 @@ export async function learn(name: string | undefined, options: Options): Promise
       `Cost: ${describeCost(cost())}.`,
     ],
     {
-      ...{ ...facts, cost: cost(), file: rules.length > 0 ? file : null },
+      ...facts,
+      cost: cost(),
+      file: rules.length > 0 ? file : null,
       rules: rules.map(({ threads, ...rule }) => ({
         ...rule,
         threads: threads.map(({ text, ...cited }) => cited),

@@ -35,7 +35,13 @@ export const review = tool({
     void afterwards();
     const { runId, status, statusReason, verdict, suggestedLoopSignal, summary, questions, usage } = artifact;
     return {
-      ...{ runId, status, statusReason, verdict, suggestedLoopSignal, summary, questions },
+      runId,
+      status,
+      statusReason,
+      verdict,
+      suggestedLoopSignal,
+      summary,
+      questions,
       walkthrough: artifact.walkthrough,
       findings: artifact.findings.map(({ anchor: _, ...finding }) => finding),
       fixed: artifact.earlier

@@ -53,8 +53,12 @@ export async function withProgress<T>(
   const isLive = !isCi && isTerminal(stream) && stream.columns > 0;
   const isPlain = !isLive && (isCi || stream.isTTY);
   const { cyan, dim } = colorsFor(stream);
-  const [started, meter] = [Date.now(), new Meter()];
-  let [heading, counted, lastLine, frames] = [title, "", started, 0];
+  const started = Date.now();
+  const meter = new Meter();
+  let heading = title;
+  let counted = "";
+  let lastLine = started;
+  let frames = 0;
   let recent: string[] = [];
   let screen: ReturnType<typeof createLogUpdate> | undefined;
   let loading: Promise<void> | undefined;

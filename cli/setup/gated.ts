@@ -10,7 +10,7 @@ import { DAY } from "@riffle/runtime/clock";
 import { forgeSettings } from "@riffle/runtime/settings/forges";
 import type { Deployment } from "../deployment.ts";
 
-/** Each costs several requests, and GitLab.com may allow only 100 a minute. */
+/** Each repository costs several requests, and GitLab.com may allow only 100 a minute. */
 const MOST_READ = 10;
 
 /** The connected repositories whose default branch sets a gate. Of many, only recently active ones are read. */

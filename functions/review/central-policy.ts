@@ -43,7 +43,10 @@ function copySlot(source: CentralSource): RecordSlot<GoodCopy> {
   return { key: `${copyPrefix(source)}copy.json`, schema: GoodCopy, initial: { version: 1 } };
 }
 
-/** One request while `known` still names the repository, which a new installation or a new project ends. */
+/**
+ * A `known` ref saves looking the repository up. It goes stale when the App is reinstalled or the project
+ * recreated.
+ */
 async function openTip(
   source: CentralSource,
   known?: RepositoryRef,
@@ -66,7 +69,8 @@ export async function readCentral(
   store?: Store,
 ): Promise<Omit<CentralPolicy, "subject">> {
   const copy = store && (await readRecord(store, copySlot(source)));
-  let [tip, files]: [Awaited<ReturnType<typeof openTip>>?, SourceFile[]?] = [];
+  let tip: Awaited<ReturnType<typeof openTip>>;
+  let files: SourceFile[];
   try {
     tip = await openTip(source, copy?.ref);
     if (tip.commit === copy?.commit && tip.ref === copy.ref) return { files: copy.files };

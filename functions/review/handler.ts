@@ -10,7 +10,7 @@ import { handleCommentJob } from "./conversation/comment-job.ts";
 import { refreshRepository } from "./default-branch.ts";
 import type { ReviewDependencies } from "./dependencies.ts";
 
-/** Shadow mode is publish's to keep, so that a change of mode also reaches the jobs already queued there. */
+/** The publish function enforces shadow mode, so that a change of mode also reaches the jobs in its queue. */
 export function createReviewHandler(dependencies: ReviewDependencies): JobHandler<ReviewJob> {
   return async (job, attempt) => {
     const mode = await readMode(dependencies.store, job.repository);

@@ -19,7 +19,7 @@ function relatedNames(own: string, groups: readonly string[][], central: readonl
   return [...new Set([...named.flat(), ...lower(central)])].filter((name) => name !== own.toLowerCase());
 }
 
-/** Nothing, if some reader of `forge`'s changes may not read its code. */
+/** Opens the repository `name`, unless someone who can read `forge`'s changes may not read its code. */
 async function findReadable(forge: ForgeReader, name: string, forges: RelatedSource["forges"]) {
   const other = forges.open(await forges.find(forge.ref.forge, name), "read");
   const [audience, readers] = await Promise.all([other.audienceOf("code"), forge.audienceOf("changes")]);

@@ -30,7 +30,7 @@ export type ChangeJob = Exclude<
 
 /** One job's run on one head: the run that was left unfinished there, or a new one. Nothing is written until `save`. */
 export class RunTracker {
-  /** As it last was while it was open. */
+  /** The run's latest open state. It is kept when the run ends. */
   run: OpenRun;
   /** The record as the job found it, with what the job's own command adds. */
   readonly record: ChangeRecord;
@@ -83,7 +83,8 @@ export class RunTracker {
   /** Notes that the change was looked at, and leaves its run alone. */
   async leave(): Promise<void> {
     const { seen, check, repository, number } = this.record;
-    const [{ head }, { deliveryId }] = [this.run, this.#job];
+    const { head } = this.run;
+    const { deliveryId } = this.#job;
     // It may have been closed or opened again, and other changes may share its commit.
     if (seen !== this.#seenBefore && (check?.head !== head || check.state === "failure"))
       await sendPublishJob(this.#dependencies.publishQueue, {
@@ -164,7 +165,7 @@ function commandOf(job: ChangeJob, { handled }: ChangeRecord): Run["requested"] 
   return job.cause === "review" || job.cause === "full-review" ? job.cause : undefined;
 }
 
-/** With the head in doubt the sweep should look once more, but not after its own job, or it would loop. */
+/** For a change that could not be read: clearing `seen` has the sweep try it, unless this job was that try. */
 function unconfirmed(job: ChangeJob, { seen }: ChangeRecord): string | undefined {
   return job.type === "review" && job.cause === "sweep" ? seen : undefined;
 }

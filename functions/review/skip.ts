@@ -24,7 +24,7 @@ export async function skipOf(
 ): Promise<Skip | undefined> {
   const skip = await askedSkip(forge, change, policy, gate);
   if (skip?.state !== "skipped" || !policy.gateUnknown) return skip;
-  // A skip passes, and the central policy may lock this one out.
+  // A skipped change passes its check, but the unreadable central policy may forbid this skip.
   return {
     state: "held",
     awaits: "policy",
@@ -50,7 +50,7 @@ export async function waitOf(
   return { state: gate ? "held" : "skipped", awaits: "request", reason: `${said(reason)} ${remedy}` };
 }
 
-/** Under a gate, a label counts as a waiver does. */
+/** A skip by label, policy or draft. Under a gate, a label counts only if whoever set it may waive findings. */
 async function askedSkip(
   forge: ForgeReader,
   change: ForgeChange,

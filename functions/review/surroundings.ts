@@ -93,8 +93,12 @@ async function readComments(forge: ForgeReader, { threads, comments }: Discussio
     .filter(({ author }) => (roles.get(author.id) ?? "outsider") !== "outsider")
     .map(
       ({ author, url, body, place }): Attachment => ({
-        ...{ kind: "comment", name: author.login, url, text: body },
-        ...{ path: place?.path, line: place?.line },
+        kind: "comment",
+        name: author.login,
+        url,
+        text: body,
+        path: place?.path,
+        line: place?.line,
       }),
     );
   return { attachments };

@@ -100,14 +100,12 @@ export async function openJudge(opened: OpenCase, fixCommits: readonly string[],
     const rulings = new Rulings(ids, (said) => understood.safeParse(said).data);
     const { failure } = await inquire(
       {
-        ...{
-          purpose: "judge",
-          system: SYSTEM,
-          start: [{ role: "user", text: exhibit }],
-          task,
-          reach: REACH,
-          shown: new Map(),
-        },
+        purpose: "judge",
+        system: SYSTEM,
+        start: [{ role: "user", text: exhibit }],
+        task,
+        reach: REACH,
+        shown: new Map(),
         schema: z.object({ lookUps: Entries, fixes: Entries, rulings: Entries }),
         shape: z.object({ lookUps: z.array(LookUpShape), [list]: z.array(entry) }),
         hear: (answer, willLookUp) => rulings.hear([...answer.fixes, ...answer.rulings], willLookUp),

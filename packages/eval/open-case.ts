@@ -49,7 +49,8 @@ export async function openCase(
   const loaded = await loadPolicy({ repository, commit: diff.base, ...setup.policy, central, changedPaths });
   const config = structuredClone(loaded.config);
   config.security.redact.denyFiles.push(...denyFiles);
-  const [policy, runId] = [{ ...loaded, config }, randomUUID()];
+  const policy = { ...loaded, config };
+  const runId = randomUUID();
   const changeId = `eval ${testCase.id} ${runId}`;
   return {
     folder,

@@ -29,7 +29,7 @@ export interface CaseResult extends Pick<Case, "id" | "kind"> {
   interruption: Interruption | undefined;
 }
 
-/** Such an end says nothing about the reviewer, and another run can go on from it. */
+/** Ended by an outage or a pending batch, which says nothing about the reviewer. A later run can go on. */
 export function wasCutShort({ interruption }: Pick<CaseResult, "interruption">): boolean {
   return interruption !== undefined && interruption.cause !== "budget";
 }
@@ -57,7 +57,9 @@ export async function runCase(
   const opened = await openCase(testCase, setup, scratch, cache);
   const artifact = await reviewOf(id, opened, setup);
   const result: CaseResult = {
-    ...{ id, kind, artifact },
+    id,
+    kind,
+    artifact,
     defects: testCase.defects ?? [],
     judgements: [],
     problem: artifact.statusReason,

@@ -43,7 +43,7 @@ export function adapt(call: Call, { kind, fields, message }: Problem): Call | un
   const [feature] =
     candidates.find(([, pattern]) => pattern.test(fields)) ??
     candidates.find(([, pattern]) => pattern.test(message)) ??
-    // Nobody said that this server takes breakpoints, and not every server names what it rejects.
+    // Cache breakpoints were sent on a guess, so they are the suspect when a rejection names no field.
     (kind === "rejected" && !call.extensions && steersCache(call) ? (["cache-breakpoint"] as const) : []);
   return feature && { ...call, without: new Set([...call.without, feature]) };
 }

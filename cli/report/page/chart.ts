@@ -10,7 +10,7 @@ export interface Chart {
   series: { name: string; tone: string; value(period: Period): number }[];
 }
 
-/** Half of it is round too, and is the middle grid line. */
+/** The top of a chart's scale: a round number whose half, the middle grid line, is round too. */
 function roundCeiling(value: number): number {
   if (value <= 0) return 2;
   const power = 10 ** Math.floor(Math.log10(value));

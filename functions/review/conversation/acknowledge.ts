@@ -35,7 +35,7 @@ export async function once(turn: Turn, act: () => Promise<Reply | undefined>): P
     if (reply) stored = await updateRecord(store, slot, (record) => ({ ...record, ...reply }));
     if (stored.body !== undefined) await post(turn);
   }
-  // It follows the reply, which is what settles the thread.
+  // The reply settles the thread, so the summary and the check are refreshed only after it is queued.
   if (stored.settle) await refresh(turn);
   await updateRecord(store, changeSlot(job), (record) => withHandled(record, key));
 }

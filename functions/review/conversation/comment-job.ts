@@ -21,12 +21,12 @@ import type { CommentJob, Turn } from "./turn.ts";
 /** A command, or a reply in one of Riffle's threads that may want an answer. */
 type Utterance = Command | { name: "reply" };
 
-// A bot on a person's account looks like a member. These end any exchange with one.
+// A bot on a person's account looks like a member. These limits stop it and Riffle answering each other forever.
 const MAX_REPLIES_IN_THREAD = 4;
 const MAX_REPLIES_IN_CHANGE = 100;
 
 const LAG_PAUSES_MS = [SECOND, 3 * SECOND];
-/** The others would change what a team sees later, or spend tokens, with no reply to say so. */
+/** Shadow mode posts no reply, so it ignores the commands that would change memory or the gate, or only talk. */
 const IN_SHADOW: Utterance["name"][] = ["review", "full-review", "pause", "resume"];
 const ONLY_TALK: Utterance["name"][] = ["ask", "describe", "reply", "help", "hint"];
 
@@ -108,7 +108,7 @@ async function handle(turn: Turn, command: Utterance, mode: Mode): Promise<void>
   }
 }
 
-/** Reads the comment as it stands now. Only a member's counts, and anyone else gets no reply to play with. */
+/** Reads the comment as it stands now. Only members are heard. Outsiders get no reply, not even a refusal. */
 export async function handleCommentJob(
   dependencies: ReviewDependencies,
   job: CommentJob,
@@ -122,7 +122,7 @@ export async function handleCommentJob(
   if (!found) return ignore("It is gone, or not public.");
   const { comment } = found;
   if (isFromRiffle(comment) || (await forge.isBot(comment.author))) return ignore("A bot wrote it.");
-  // Before parsing, since Markdown can be made slow to parse.
+  // The role is checked before the text is parsed, since an outsider can write Markdown that is slow to parse.
   if ((await forge.roleOf(comment.author)) === "outsider") return ignore("Its author has no write access.");
   const utterances = utterancesOf(found, job, new Date(clock.now()));
   if (utterances.length === 0) return ignore("It asks for nothing.");

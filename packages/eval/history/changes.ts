@@ -95,7 +95,7 @@ export async function readHistory(git: Git, tip: string): Promise<BranchHistory>
     return line;
   }
 
-  /** Such a merge, like that of a release branch, is not a change: the changes are inside it. */
+  /** A back merge, a release merge or a roll-up of pull requests is not one change: the changes are inside it. */
   function carriesChanges(merge: Commit, side: readonly Commit[]): boolean {
     if (!numberOf(merge) && [BACK_MERGE, RELEASE_MERGE].some((kind) => kind.test(merge.subject))) return true;
     return new Set(side.flatMap((commit) => numberOf(commit) ?? [])).size > 1;

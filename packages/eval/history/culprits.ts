@@ -20,7 +20,7 @@ export interface TracedChange extends MergedChange {
 const SHORTEST_ID = 7;
 const CLOSED = /\b(?:clos(?:es?|ed)|fix(?:es|ed)?|resolves?):? (?:#|gh-|https:\S+\/(?:pull|issues)\/)(\d+)/gi;
 
-/** Its message quotes other projects' release notes, with their numbers. */
+/** A bot's commit message quotes other projects' release notes, whose numbers are not this project's. */
 const isBot = ({ author }: Commit) => /\[bot\]$/.test(author);
 
 /** A fork has another owner, so only the name counts. A clone with no remote goes by what most of its commits link to. */
@@ -41,11 +41,9 @@ function* accusations({ commits, broughtBy }: BranchHistory, remotes: readonly s
   );
   // These fill as the history is read, so that a commit can only blame an earlier one.
   const byPrefix = new Map<string, Commit[]>();
-  const [byNumber, byClosed, byTitle] = [
-    new Map<string, Commit>(),
-    new Map<string, Commit>(),
-    new Map<string, Commit>(),
-  ];
+  const byNumber = new Map<string, Commit>();
+  const byClosed = new Map<string, Commit>();
+  const byTitle = new Map<string, Commit>();
 
   function resolve({ reference, how }: Blame): Commit | undefined {
     if (reference.kind === "title") return byTitle.get(reference.title);

@@ -29,7 +29,7 @@ export async function codeFates(
 
   async function fateOf({ path, side, line, endLine, evidence }: Finding): Promise<CodeFate> {
     const today = await pathToday(path);
-    // Such a finding objects to a removal, which stands until the code is back.
+    // The change deleted the file, so the finding objects to that, and stands until the file is back.
     if (!(await has(head, path))) return today ? "changed" : "standing";
     if (!today) return "changed";
     const patch = await tryGit(git, [

@@ -35,7 +35,7 @@ export function mantleClient(settings: ModelSettings, url: string): AnthropicBed
   );
 }
 
-/** Without this header the client leaves a body as it is. */
+/** With `anthropic-version` set, the client would add Claude's fields to another vendor's body. */
 export function postToRuntime(client: AnthropicBedrock, prefix: string): Post {
   const headers = { "anthropic-version": null };
   return (path, body, signal) => client.post(prefix + path, { body, headers, signal }).asResponse();
@@ -64,7 +64,7 @@ export function converseWire(client: AnthropicBedrock): Wire {
     const action = call.without.has("stream") ? "/converse" : "/converse-stream";
     const response = await postToModel(client, call.model)(action, converseBody(call), signal);
     const bytes = Buffer.from(await response.arrayBuffer());
-    // No message is so long that the first byte of its length is set.
+    // An event stream starts with a length whose first byte is 0. Anything else is plain JSON.
     return bytes[0] ? readConverse(parseJson(decodeText(bytes))) : readConverseEvents([...eventsIn(bytes)]);
   };
 }

@@ -32,7 +32,7 @@ export function postTo(client: OpenAI): Post {
 }
 
 function read(response: Response) {
-  // It sends nothing. Without a client, the reader would print an event that it cannot parse.
+  // This client sends nothing. It only keeps the SDK's reader from printing an event that it cannot parse.
   const quiet = new OpenAI({ apiKey: "none", logLevel: "off" });
   return readBody(response, (events, controller) => Stream.fromSSEResponse(events, controller, quiet));
 }

@@ -52,7 +52,7 @@ export function connect<Client extends object>(
   proxySettings();
   const { base, query } = splitBaseUrl(url);
   const client = create({ ...TRANSPORT, baseURL: base + path, defaultQuery: query });
-  // Given as an option, they would be merged with the environment's, which may be meant for another server.
+  // As an option, the SDK would merge the headers with the environment's, which may be meant for another server.
   Reflect.set(Object(Reflect.get(client, "_options")), "defaultHeaders", headers);
   return client;
 }

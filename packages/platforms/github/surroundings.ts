@@ -71,7 +71,11 @@ export function surroundingsReader({ name, client }: Session): Omit<SurroundingR
     const query = { ...name, check_run_id: Number(run.id), per_page: 100 };
     const { data } = await client("results").checks.listAnnotations(query);
     return parseAnswer(Annotations, data).map(({ path, start_line, title, message }) => ({
-      ...{ kind: "annotation", name: run.name, url: run.html_url, path, line: start_line },
+      kind: "annotation",
+      name: run.name,
+      url: run.html_url,
+      path,
+      line: start_line,
       text: [title, message].filter(Boolean).join(": "),
     }));
   }

@@ -173,12 +173,10 @@ export function changeReader({ project, reader: { options } }: Session): ChangeR
     // Older servers know no `merged_after`, and can leave `merged_at` empty.
     async listMergedChanges(after, limit) {
       const query = {
-        ...{
-          projectId: project.id,
-          updatedAfter: after.toISOString(),
-          perPage: 100,
-          maxPages: Math.ceil(limit / 100),
-        },
+        projectId: project.id,
+        updatedAfter: after.toISOString(),
+        perPage: 100,
+        maxPages: Math.ceil(limit / 100),
         state: "merged",
         orderBy: "updated_at",
       } as const;

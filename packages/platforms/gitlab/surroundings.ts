@@ -44,7 +44,7 @@ const Quality = z.object({
   errors: z.array(z.object({ message: z.string() })).optional(),
 });
 
-/** Such a log prints every variable, and GitLab shows it only to Developers. */
+/** A job in debug mode prints every variable, so GitLab shows its log only to Developers. */
 const DEBUG_LOG = /\bCI_DEBUG_(?:TRACE|SERVICES)=['"]?(?:true|1)/i;
 
 const FEATURES = { changes: "merge_requests", code: "repository", issues: "issues", ci: "builds" } as const;
@@ -84,7 +84,9 @@ export function surroundingsReader(session: Session, changes: ChangeReader): Sur
       );
     const own = [...jobs, ...bridges].map(
       (job): Attachment => ({
-        ...{ kind: "check", name: job.name, url: job.web_url },
+        kind: "check",
+        name: job.name,
+        url: job.web_url,
         text: `${job.failure_reason ?? "failed"}${job.allow_failure ? ", which is allowed" : ""}`,
         readLog: jobs.includes(job) ? () => readLog(`${projectId}/jobs/${job.id}`) : undefined,
       }),
@@ -100,7 +102,10 @@ export function surroundingsReader(session: Session, changes: ChangeReader): Sur
     return {
       annotations: found.map(
         ({ description, filePath, line, engineName }): Attachment => ({
-          ...{ kind: "annotation", name: engineName ?? "Code Quality", path: filePath, line },
+          kind: "annotation",
+          name: engineName ?? "Code Quality",
+          path: filePath,
+          line,
           url: `${reader.host}/${project.path}/-/merge_requests/${number}`,
           text: description,
         }),

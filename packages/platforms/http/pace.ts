@@ -31,7 +31,7 @@ export function patient(clock: Clock): Pace {
       } catch (error) {
         const wait = error instanceof RateLimitError ? error.retryAfterMs : undefined;
         if (wait === undefined || wait > LONGEST_WAIT_MS || waits === MAX_WAITS) throw error;
-        // The second covers the request's own way there.
+        // One more second allows for the time that the request took to reach the forge.
         await clock.sleep(Math.max(0, sentAt + wait + 1000 - clock.now()));
       }
     }

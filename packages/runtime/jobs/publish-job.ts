@@ -65,7 +65,7 @@ export function sendPublishJob(queue: Queue, job: PublishJob): Promise<void> {
   });
 }
 
-/** Sent for a run that was published, it recounts the summary and the gate from the threads as they stand. */
+/** For a run that is already published, this recounts the summary and the gate from the threads as they stand. */
 export function sendArtifact(
   queue: Queue,
   { deliveryId, repository, number }: Omit<ArtifactJob, "type" | "runId">,

@@ -75,7 +75,7 @@ export async function advance(
   await updateRecord(store, changeSlot(change), (record) => {
     const run = record.run?.id === change.runId ? transition(record.run, event) : record.run;
     if (run === record.run) return record;
-    // With nothing seen, the sweep asks for another review.
+    // Clearing `seen` has the sweep queue another review.
     return { ...record, run, seen: event.type === "published" && event.again ? undefined : record.seen };
   });
 }

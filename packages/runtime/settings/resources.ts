@@ -1,7 +1,7 @@
 import { setting, Text } from "@riffle/platforms/settings";
 import * as z from "zod";
 
-/** What a deployment creates. Apart from the table, which ingest has no time to load. */
+/** What a deployment creates. Kept out of table.ts, which would slow ingest's cold start. */
 export const Resources = z.object({
   RIFFLE_STAGE: setting(Text, "The `stage` dimension of the metrics", {
     readers: ["ingest", "review", "publish", "sweep"],
