@@ -29,7 +29,7 @@ function ifAllowed<T>(work: () => T): T | undefined {
 }
 
 const cachedData = ifAllowed(() => readFileSync(cache));
-const script = new Script(readFileSync(filename, "utf8"), { filename, cachedData });
+const script = new Script(readFileSync(filename, "latin1"), { filename, cachedData });
 if (!cachedData || script.cachedDataRejected) {
   process.on("exit", (code) => {
     // A run that failed or only printed its help has compiled too little.

@@ -1,4 +1,4 @@
-import { cp, readdir, rm, writeFile } from "node:fs/promises";
+import { cp, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { fileURLToPath } from "node:url";
 import { assetPath } from "@riffle/engine/asset-path";
@@ -8,7 +8,15 @@ import "./build-assets.ts";
 
 const dist = fileURLToPath(new URL("../dist", import.meta.url));
 /** V8 keeps compiled code for scripts, but not for modules. */
-const script: BuildOptions = { format: "cjs", splitting: false, supported: { "dynamic-import": false } };
+const script: BuildOptions = {
+  format: "cjs",
+  splitting: false,
+  supported: { "dynamic-import": false, "template-literal": false },
+};
+
+/** ASCII needs no decoding and half the memory. With templates lowered, only regular expressions hold more. */
+const toAscii = (code: string) =>
+  code.replace(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
 
 await rm(dist, { recursive: true, force: true });
 await bundle(dist, {
@@ -23,6 +31,7 @@ await bundle(dist, {
   alias: { "web-tree-sitter": createRequire(import.meta.url).resolve("web-tree-sitter") },
 });
 const main = (await readdir(dist)).find((name) => name.endsWith(".js"));
+await writeFile(`${dist}/${main}`, toAscii(await readFile(`${dist}/${main}`, "utf8")));
 await bundle(dist, {
   ...script,
   entryPoints: { riffle: "cli/launch.ts" },

@@ -25,7 +25,8 @@ export interface Problem {
 
 const SdkError = z.object({
   status: z.number().optional(),
-  headers: z.instanceof(Headers).optional(),
+  // Naming `Headers` loads Node's HTTP client, which a review that calls no model can do without.
+  headers: z.lazy(() => z.instanceof(Headers)).optional(),
   error: z.unknown().optional(),
 });
 

@@ -24,7 +24,9 @@ function editEveryFile(root: string): void {
   const changed = git(root, "diff", "--name-only", "--diff-filter=AM", "-z", "target", "change");
   const paths = changed.split("\0").slice(0, -1);
   for (const path of paths) appendFileSync(join(root, path), "\n");
-  git(root, "commit", "--no-verify", "--message=Edit every file", "--", ...paths);
+  git(root, "update-index", "--", ...paths);
+  const tree = git(root, "write-tree", "--missing-ok");
+  git(root, "update-ref", "HEAD", git(root, "commit-tree", "-p", "HEAD", "-m", "Edit every file", tree));
 }
 
 const RUNS = { cold() {}, "warm, every file edited": editEveryFile, "after a rebase": rebase };
