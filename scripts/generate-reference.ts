@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { referenceFiles } from "./reference.ts";
 
-for (const [path, text] of Object.entries(referenceFiles())) {
+for (const [path, text] of Object.entries(await referenceFiles())) {
   writeFileSync(new URL(`../${path}`, import.meta.url), text);
 }

@@ -5,7 +5,7 @@ import { parse } from "yaml";
 import { CONFIG_TEMPLATE } from "../cli/policy/templates.ts";
 import { referenceFiles } from "./reference.ts";
 
-const files = referenceFiles();
+const files = await referenceFiles();
 
 test.each(Object.keys(files))("%s is up to date (npm run reference)", (path) => {
   expect(readFileSync(new URL(`../${path}`, import.meta.url), "utf8")).toBe(files[path]);

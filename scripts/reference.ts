@@ -4,26 +4,17 @@ import { Config } from "@riffle/engine/policy/config";
 import { flatten } from "@riffle/engine/policy/resolve-config";
 import { type SchemaKey, settingKeys } from "@riffle/engine/policy/schema-keys";
 import { SETTINGS } from "@riffle/runtime/settings/catalog";
+import { Command } from "commander";
 import * as z from "zod";
+import { COMMANDS } from "../cli/commands.ts";
 
 type JsonSchema = SchemaKey["schema"];
 
-const INTRODUCTION = `<!-- Written by \`npm run reference\` from packages/engine/policy/config.ts. Do not edit. -->
+const NOTICE = "<!-- Written by `npm run reference`. Do not edit. -->";
 
-# Configuration
+const INTRODUCTION = `# Configuration
 
-A repository's settings are in \`.riffle.yaml\` (or \`.yml\`, or \`.json\`) at its top. Every key is optional. \`riffle init\` writes a start, and \`riffle config\` checks the files and prints each value with its origin.
-
-\`\`\`yaml
-review:
-  language: ja
-exclude:
-  files: ["testdata/**", "*.golden"]
-gate:
-  failOn: critical
-\`\`\`
-
-[Policy](policy.md) covers precedence, errors, globs and what a server lets a repository set. For completion in an editor, point it at [config.schema.json](../schemas/config.schema.json).`;
+These are the keys of \`.riffle.yaml\`, with their values and defaults. All are optional: \`gate.failOn\` is written \`gate: { failOn: major }\`. See [Policy](policy.md) for precedence and globs, and [config.schema.json](../schemas/config.schema.json) for an editor.`;
 
 const code = (value: unknown) => `\`${typeof value === "string" ? value : JSON.stringify(value)}\``;
 
@@ -40,56 +31,87 @@ function valuesOf(schema: JsonSchema | boolean | undefined | (JsonSchema | boole
   return type === "boolean" ? "`true` or `false`" : "text";
 }
 
-function configurationPage(): string {
-  const defaults = new Map(flatten(Config.parse({})));
-  const sections = new Map<string, string[]>();
-  for (const { key, schema } of settingKeys(Config)) {
-    const section = key.slice(0, key.indexOf("."));
-    const cells = [
-      code(key),
-      valuesOf(schema),
-      defaults.has(key) ? code(defaults.get(key)) : "",
-      schema.description,
-    ];
-    sections.set(section, [...(sections.get(section) ?? []), `| ${cells.join(" | ")} |`]);
-  }
-  const tables = [...sections].map(([name, rows]) =>
-    [`## ${name}\n`, "| Key | Values | Default | Meaning |", "|---|---|---|---|", ...rows].join("\n"),
-  );
-  return `${[INTRODUCTION, ...tables].join("\n\n")}\n`;
+/** Entries are `[heading, line]`. Lines under one heading stay together. */
+function page(introduction: string, entries: [string, string][]): string {
+  const sections = [...new Set(entries.map(([heading]) => heading))].map((title) => {
+    const lines = entries.filter(([heading]) => heading === title).map(([, line]) => line);
+    return `## ${title}\n\n${lines.join("\n")}`;
+  });
+  return `${[NOTICE, introduction, ...sections].join("\n\n")}\n`;
 }
 
-const SETTINGS_INTRODUCTION = `<!-- Written by \`npm run reference\` from packages/runtime/settings/table.ts and the forges' descriptors. Do not edit. -->
+function entry(name: string, facts: (string | false | undefined)[], meaning = ""): string {
+  const known = facts.filter(Boolean).join("; ");
+  return `- ${code(name)}${known && ` (${known})`}: ${meaning}`;
+}
 
-# Settings
+function configurationPage(): string {
+  const defaults = new Map(flatten(Config.parse({})));
+  return page(
+    INTRODUCTION,
+    [...settingKeys(Config)].map(({ key, schema }) => {
+      const value = String(defaults.get(key) ?? "");
+      const values = schema.type !== "boolean" && valuesOf(schema).replace(" of text", "");
+      const facts = [values, value && `default ${code(value)}`];
+      return [key.slice(0, key.indexOf(".")), entry(key, facts, schema.description)];
+    }),
+  );
+}
 
-These are the operator's settings. A repository's own [configuration](configuration.md) can never set an endpoint or a credential, or raise a budget.
+const SETTINGS_INTRODUCTION = `# Settings
 
-| Where Riffle runs | Where it reads them |
-|---|---|
-| AWS | Only the functions named below are given a setting. One marked *secret* or *stored* is an SST secret of that name; the others go under \`environment\` in \`infra/settings.ts\`. |
-| \`riffle serve\`, other local commands | The environment, then \`settings.json\` in the data folder. \`riffle setup\` writes that file, readable by its owner alone. |
-| A command with \`--stage\` | What the stage was last deployed with, found in the account and region of your AWS profile. The shell's own Riffle settings are not used. |
+These are the operator's. An empty one is unset, a wrong one stops Riffle at its start, and lists take commas. Without \`RIFFLE_MODEL\`, no code goes to any model.
 
-An empty setting counts as unset. A wrong one stops Riffle at its start, with the setting's name. Lists are separated by commas. One forge is enough. Without \`RIFFLE_MODEL\` no code is sent to any model, whatever keys are set, and only the model-free checks run.`;
+- **On AWS,** one marked *secret* or *stored* is an SST secret of that name, and the others go under \`environment\` in \`infra/settings.ts\`. A function gets [only those that it needs](security.md#what-each-function-holds).
+- **Locally,** they come from the environment, then from \`settings.json\` in the data folder, which \`riffle setup\` writes for its owner alone.
+- **With \`--stage\`,** a command uses what the stage was last deployed with, and not the shell's.`;
 
 function settingsPage(): string {
-  const tables = [...new Set(SETTINGS.map(({ section }) => section))].map((title) => {
-    const rows = SETTINGS.filter(({ section }) => section === title).map((entry) => {
-      const { name, type, stored, fallback, about, readers, replacedBy } = entry;
+  return page(
+    SETTINGS_INTRODUCTION,
+    SETTINGS.map(({ section, name, type, stored, fallback, about }) => {
       const value = String(type.safeParse(undefined).data ?? "");
-      const mark = stored ? ` *${stored === "secret" ? stored : "stored"}*` : "";
-      const functions = readers.join(", ") + (replacedBy ? `, unless given ${code(replacedBy)}` : "");
-      return `| ${code(name)}${mark} | ${fallback ?? (value && code(value))} | ${about} | ${functions} |`;
+      const shown = fallback ?? (value && code(value));
+      const mark = stored && (stored === "secret" ? "*secret*" : "*stored*");
+      return [section, entry(name, [mark, shown && `default: ${shown}`], about)];
+    }),
+  );
+}
+
+async function optionsPage(): Promise<string> {
+  const explained = new Set<string>();
+  const sections: string[] = [];
+  function describe(command: Command, path: string): void {
+    const usage = command.registeredArguments.map((each) =>
+      each.required ? ` <${each.name()}>` : ` [${each.name()}]`,
+    );
+    const repeated: string[] = [];
+    const lines = command.options.flatMap(({ flags, long, description, argChoices, defaultValue }) => {
+      const facts = [
+        argChoices?.map(code).join(", "),
+        defaultValue !== undefined && `default ${code(defaultValue)}`,
+      ];
+      const line = entry(flags, facts, description);
+      const isRepeat = explained.has(line);
+      explained.add(line);
+      if (isRepeat) repeated.push(code(long));
+      return isRepeat ? [] : line;
     });
-    return [
-      `## ${title}\n`,
-      "| Setting | Default | Meaning | Functions |",
-      "|---|---|---|---|",
-      ...rows,
-    ].join("\n");
-  });
-  return `${[SETTINGS_INTRODUCTION, ...tables].join("\n\n")}\n`;
+    if (repeated.length > 0) lines.push(`- As above: ${repeated.join(", ")}`);
+    const heading = `${command.parent ? "###" : "##"} ${code(path + usage.join(""))}`;
+    sections.push(
+      heading,
+      `${command.description().replace(/^./, (first) => first.toUpperCase())}.`,
+      lines.join("\n"),
+    );
+    for (const step of command.commands) describe(step, `${path} ${step.name()}`);
+  }
+  for (const [name, { summary, load }] of Object.entries(COMMANDS)) {
+    const command = new Command(name).description(summary);
+    await (await load()).define(command);
+    describe(command, name);
+  }
+  return `${[NOTICE, "# Commands and options of `riffle`", ...sections.filter(Boolean)].join("\n\n")}\n`;
 }
 
 /** Editors should accept what Riffle does: a section that is left out or blank, and one item for a list. */
@@ -114,9 +136,10 @@ function configSchema(): JsonSchema {
 const json = (title: string, schema: JsonSchema) => `${JSON.stringify({ title, ...schema }, null, 2)}\n`;
 
 /** Each generated file's text, by its path in the repository. */
-export function referenceFiles(): Record<string, string> {
+export async function referenceFiles(): Promise<Record<string, string>> {
   return {
     "docs/configuration.md": configurationPage(),
+    "docs/options.md": await optionsPage(),
     "docs/settings.md": settingsPage(),
     "schemas/config.schema.json": json("Riffle configuration", configSchema()),
     "schemas/artifact.schema.json": json(

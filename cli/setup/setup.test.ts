@@ -10,6 +10,7 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { listen } from "../../test/simulators/listen.ts";
 import { startModelServer } from "../../test/simulators/model.ts";
 import { startSimulator } from "../../test/simulators/start.ts";
+import { confirmApp } from "../../test/support/confirm-app.ts";
 import { caller } from "../../test/support/forge-calls.ts";
 import { memoryLog } from "../../test/support/memory-log.ts";
 import { memoryQueue } from "../../test/support/memory-queue.ts";
@@ -19,16 +20,6 @@ import * as setup from "../commands/setup.ts";
 import { createPipeline } from "../serve/pipeline.ts";
 
 const CONFLICT = { "a.ts": "<<<<<<< ours\none\n=======\ntwo\n>>>>>>> theirs\n" };
-
-/** Clicks through the page that the command has printed, as a browser would. */
-async function confirmApp(page) {
-  expect((await fetch(new URL(page).origin)).status).toBe(403);
-  const [, action, value] = /action="(.*?)".*value="(.*?)"/s.exec(await (await fetch(page)).text());
-  await fetch(action, {
-    method: "POST",
-    body: new URLSearchParams({ manifest: value.replaceAll("&quot;", '"') }),
-  });
-}
 
 /** A forge, an empty data folder, and a server that reads its settings at each `restart`. */
 async function scene(forge, options = {}) {
@@ -75,8 +66,7 @@ async function scene(forge, options = {}) {
       vi.spyOn(process, "stdin", "get").mockReturnValue(Readable.from([input]));
       vi.spyOn(console, "log").mockImplementation((text) => {
         lines.push(text);
-        const page = /http:\S+\?state=\S+/.exec(text);
-        if (page) confirmApp(page[0]);
+        confirmApp(text);
       });
       const program = new Command().exitOverride();
       for (const [name, { define }] of Object.entries({ setup, doctor })) await define(program.command(name));

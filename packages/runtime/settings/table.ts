@@ -101,7 +101,7 @@ const WITH_PASSWORD = { ...SECRET, parts: (url: string) => /:([^:@/]+)@/.exec(ur
 
 /** The `network` package reads these from the process's own environment. */
 export const PROXY = {
-  HTTPS_PROXY: setting(Text, "The [proxy](networks.md) for HTTPS", {
+  HTTPS_PROXY: setting(Text, "The [proxy](operations.md#proxies-and-gateways) for HTTPS", {
     ...WITH_PASSWORD,
     fallback: "`HTTP_PROXY`",
   }),
