@@ -42,6 +42,8 @@ test("docs/deploy.md leads to a first review on each forge", async () => {
     cwd: checkout.root,
     env: {
       ...stage.env,
+      AWS_ACCESS_KEY_ID: "",
+      AWS_SECRET_ACCESS_KEY: "",
       GITLAB_ADMIN_TOKEN: gitlab.issueToken({ by: "maintainer" }),
       npm_config_offline: "true",
     },

@@ -73,6 +73,7 @@ test("docs/backtest.md", async () => {
   function answerEveryRound() {
     const options = {
       cwd: reader.cwd,
+      stdio: "pipe" as const,
       env: { ...process.env, HOME: reader.home, XDG_DATA_HOME: "", XDG_CACHE_HOME: "" },
     };
     do answerBatch(requests, results);

@@ -39,6 +39,14 @@ export function shows(shown: string, printed: string): boolean {
   return new RegExp(`^${lines.join("")}$`).test(`${steady(printed)}\n`);
 }
 
+/** What a page should show now. Where only figures have changed, it keeps the lines that were chosen. */
+function refreshed(shown: string, printed: string): string {
+  const shape = (line: string) => steady(line).replace(/\d[\d.,]*/g, "0");
+  const lines = printed.trim().split("\n");
+  const chosen = shown.replace(/.+/g, (line) => lines.find((each) => shape(each) === shape(line)) ?? line);
+  return shows(chosen, printed) ? chosen.trim() : printed.trim();
+}
+
 /** A home folder in which `riffle` is this file. */
 export function homeWith(riffle?: string): string {
   const home = scratchFolder();
@@ -97,7 +105,8 @@ export async function follow(path: string, reader: Reader): Promise<string> {
   for (const [block, language = "", text = ""] of [...page.matchAll(BLOCK)]) {
     if (language === "text") {
       const actual = names.reduce((all, [shown, real]) => all.replaceAll(real, shown), printed.at(-1)!);
-      if (!shows(text, actual)) page = page.replace(block, () => `\`\`\`text\n${actual.trim()}\n\`\`\``);
+      if (!shows(text, actual))
+        page = page.replace(block, () => `\`\`\`text\n${refreshed(text, actual)}\n\`\`\``);
       continue;
     }
     let input = "";
