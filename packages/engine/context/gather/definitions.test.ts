@@ -122,3 +122,46 @@ it.each([
   const { found } = await retrieveFor(base, { "a.ts": `import { Disk } from "./z";\n${code}` });
   expect(found.filter((item) => item.includes("defines get"))).toEqual(["z.ts: defines get"]);
 });
+
+const GAP = "\n".repeat(30);
+
+it.each([
+  [
+    "a type with a built-in type's name",
+    "py",
+    { "wire.py": `class Headers:${GAP}    def get(self):\n        WANTED` },
+    "from wire import Headers\ndef f(h: Headers):\n    h.get()",
+  ],
+  [
+    "an element that was taken by its key",
+    "py",
+    { "wire.py": `class Job:${GAP}    def get(self):\n        WANTED` },
+    "import wire\ndef f(all: dict[str, wire.Job]):\n    x = all[key]\n    x.get()",
+  ],
+  [
+    "super, from an override",
+    "py",
+    { "wire.py": `class Job:${GAP}    def run(self):\n        WANTED` },
+    "from wire import Job\nclass Mine(Job):\n    def run(self):\n        super().run()",
+  ],
+  [
+    "nested destructuring",
+    "ts",
+    {
+      "wire.ts": `export interface App {\n  host: Host;\n}${GAP}interface Host {\n  put(WANTED): void;\n}`,
+    },
+    'import { App } from "./wire";\nfunction f(app: App) {\n  const { host: { put }, log: { warn } } = app;\n  put(1);\n}',
+  ],
+  ...["inner", "(DEV ? inner : noop) as typeof inner"].map((value) => [
+    `the alias ${value}`,
+    "ts",
+    {
+      "wire.ts": `import { shout as inner } from "./z";\nexport const warn = ${value};`,
+      "z.ts": "export function shout() {\n  WANTED;\n}",
+    },
+    'import { warn } from "./wire";\nwarn();',
+  ]),
+])("a callee is found through %s", async (_, extension, base, caller) => {
+  const { snippets } = await retrieveFor(base, { [`new.${extension}`]: caller });
+  expect(snippets.map(({ text }) => text).join()).toContain("WANTED");
+});

@@ -4,6 +4,7 @@ import type { Candidate } from "../candidate.ts";
 import { interleave } from "../interleave.ts";
 import type { Link } from "../links/definers.ts";
 import { linkReference } from "../links/member.ts";
+import { linkName } from "../links/name.ts";
 import { commentStart, openingOf } from "../structure/boundaries.ts";
 import { isImportLine, type Reference, referencesIn } from "../structure/references.ts";
 import type { Sources } from "../structure/sources.ts";
@@ -42,6 +43,18 @@ function constructorsOf(link: Link): Link[] {
     )
     .slice(0, 2)
     .map((member) => ({ ...link, definition: member }));
+}
+
+/** `const warn = _warn`, or `const warn = (DEV ? _warn : noop) as typeof _warn`. */
+const ALIAS = /^[\w$]+ = ([\w$]+);?$|\bas typeof ([\w$]+);?$/;
+
+/** Calling a value that is another name for a function runs that function. */
+async function aliasedBy(sources: Sources, { source, definition, confidence }: Link): Promise<Link[]> {
+  if (definition.kind !== "value") return [];
+  const text = source.text.slice(definition.nameOffset, source.lineOffsets[definition.endLine]);
+  const name = ALIAS.exec(text.trimEnd())?.slice(1).find(Boolean);
+  const links = name ? await linkName(sources, source, name) : [];
+  return links.map((link) => ({ ...link, confidence: link.confidence * confidence }));
 }
 
 const isTest = ({ file }: Edit) => fileType(file.path) === "test";
@@ -93,6 +106,8 @@ export async function gatherDefinitions(sources: Sources, edits: Edit[]): Promis
   ];
   const found = chosen.map(async ({ edit, reference, weight }) => {
     const links = (await linkReference(sources, edit.source, reference)).slice(0, MAX_LINKS);
+    if (reference.called)
+      links.push(...(await Promise.all(links.map((link) => aliasedBy(sources, link)))).flat());
     const constructors = reference.called ? links.flatMap(constructorsOf) : [];
     return [...links, ...constructors].flatMap((link) =>
       definitionCandidates(link, {

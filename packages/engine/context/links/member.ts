@@ -108,7 +108,7 @@ export const hasImplicitReceiver = ({ language }: Source) =>
 /** The type of the object that a name was taken out of, as `run` is in `const { run } = useJobs()`. */
 export async function destructuredType(sources: Sources, source: Source, { name, offset }: Reference) {
   const clue = clueAbout(source, name, offset);
-  return clue?.field ? typeOfClue(sources, source, { ...clue, field: undefined }) : undefined;
+  return clue?.keys ? typeOfClue(sources, source, { ...clue, keys: clue.keys.slice(0, -1) }) : undefined;
 }
 
 async function linkMember(sources: Sources, source: Source, reference: Reference, type: ReceiverType) {
@@ -136,5 +136,8 @@ export async function linkReference(sources: Sources, source: Source, reference:
   const module = await receiverModule(sources, source, reference);
   const exported = module ? await linkExport(sources, module, name) : [];
   if (module && (exported.length > 0 || source.language?.modules !== "javascript")) return exported;
-  return linkMember(sources, source, reference, await receiverType(sources, source, reference));
+  const type = await receiverType(sources, source, reference);
+  // An override that calls its parent's method does not call itself.
+  const links = type.links.slice(receiver === "super" ? 1 : 0);
+  return linkMember(sources, source, reference, { ...type, links });
 }

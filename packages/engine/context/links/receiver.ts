@@ -10,14 +10,14 @@ export interface Clue {
   module?: string | undefined;
   /** The function, field or variable that it comes from. */
   origin?: Reference | undefined;
-  /** A string, number, array or other value of the language's own. */
+  /** A string, number, array or other value of the language's own, unless the repository defines `type` too. */
   builtIn?: boolean;
   /** What a collection holds. */
   element?: Clue | undefined;
   /** It is an element of the collection that the other fields describe, as a loop's variable is. */
   each?: boolean;
-  /** It is this field of the object that the other fields describe, taken out by destructuring. */
-  field?: string | undefined;
+  /** It was destructured out of the object that the other fields describe, by these keys, outermost first. */
+  keys?: string[] | undefined;
 }
 
 export type PlacedClue = Clue & { offset: number };
@@ -42,7 +42,7 @@ function typed(text: string, anyCase = false): Clue | undefined {
   if (!module && BUILT_IN.test(type)) {
     // The last argument: a list's elements, a map's values.
     const element = /^[<[](?:\w+, ?)?(.*)/.exec(bare.slice(whole.length))?.[1];
-    return { builtIn: true, element: element ? typed(element) : undefined };
+    return { builtIn: true, type, element: element ? typed(element) : undefined };
   }
   const isType = anyCase ? type !== "" : /^_?[A-Z](?:[^_]*[a-z]|[A-Z\d]{1,3}$)/.test(type);
   return isType ? { type, module } : undefined;
@@ -89,9 +89,13 @@ export function valueAt(source: Source, offset: number): Clue | undefined {
   const [last = "", previous] = path.split(/[.:?!>@#-]+/).reverse();
   if (lead.includes("new ") || next === "{")
     return typed(value.slice(lead.length)) ?? { type: last, module: previous || undefined };
-  if (next && BUILT_IN.test(last) && !previous) return { builtIn: true };
+  if (next && BUILT_IN.test(last) && !previous) return { builtIn: true, type: last };
   if (/^(?:null|nil|None|undefined|function|async|)$/.test(last)) return undefined;
-  return { origin: lastOfChain(source, offset + lead.length) };
+  const origin = lastOfChain(source, offset + lead.length);
+  const isIndexed =
+    origin &&
+    /^\[[^\]:]+\](?![.[(])/.test(source.text.slice(origin.offset + origin.name.length).slice(0, 80));
+  return isIndexed ? { origin, each: true } : { origin };
 }
 
 /** What follows a function's name: its return type, or the expression that is an arrow function's body. */
@@ -127,14 +131,20 @@ function collectionOf(
   return receiver ? { origin: referenceAt(source, receiver, receiverOffset) } : undefined;
 }
 
-/** `const { store } = useApp()`, or the parameter `{ store }: Props`. */
-function destructuredFrom(source: Source, offset: number): Clue | undefined {
+/** `const { store } = useApp()`, `const { app: { store } } = props`, or the parameter `{ store }: Props`. */
+function destructuredFrom(source: Source, offset: number, keys: string[]): Clue | undefined {
   const { text } = source;
   if (!/[{,]\s*$/.test(text.slice(Math.max(0, offset - 40), offset))) return undefined;
-  const [rest, operator] = /^[^{}();]*\}(: | =\s+)/.exec(text.slice(offset, offset + 800)) ?? [];
+  const [rest, operator] =
+    /^(?:[^{}();]|\{[^{}();]*\})*\}(: | =\s+)?/.exec(text.slice(offset, offset + 800)) ?? [];
   if (!rest) return undefined;
+  if (!operator) {
+    const [outer, key] = /\b(\w+): \{[^{}]*$/.exec(text.slice(Math.max(0, offset - 800), offset)) ?? [];
+    return outer && key ? destructuredFrom(source, offset - outer.length, [key, ...keys]) : undefined;
+  }
   const at = offset + rest.length;
-  return operator === ": " ? typed(text.slice(at, at + 80)) : valueAt(source, at);
+  const object = operator === ": " ? typed(text.slice(at, at + 80)) : valueAt(source, at);
+  return object && { ...object, keys };
 }
 
 function clueAt(source: Source, name: string, offset: number): Clue | undefined {
@@ -144,8 +154,8 @@ function clueAt(source: Source, name: string, offset: number): Clue | undefined 
   const collection = collectionOf(source, before, after, offset, end);
   if (collection) return { ...collection, each: true };
   const object =
-    language?.modules === "javascript" && /^[,\s]/.test(after) && destructuredFrom(source, offset);
-  if (object) return { ...object, field: name };
+    language?.modules === "javascript" && /^[,\s]/.test(after) && destructuredFrom(source, offset, [name]);
+  if (object) return object;
   if (name === "default" && before.endsWith("export ")) return valueAt(source, end + 1);
 
   const result = resultAfter(source, end);

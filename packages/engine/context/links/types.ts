@@ -57,6 +57,13 @@ async function linkType(
   );
 }
 
+/** A file may define or import a `Headers` or a `Buffer` of the repository's own. */
+async function namesakeOfBuiltIn(sources: Sources, source: Source, type: string): Promise<Link[]> {
+  const isImported = source.imports.some(({ local }) => local === type);
+  const links = isImported ? await linkName(sources, source, type) : namedIn(source, type);
+  return links.filter((link) => isType(link) && link.confidence === 1);
+}
+
 /** `logging`, for a type that extends or embeds `logging.Logger`. */
 function qualifierOf(
   { source, definition: { nameOffset, endLine } }: Link,
@@ -150,17 +157,21 @@ export async function typeOfClue(
   clue: PlacedClue,
   depth = 0,
 ): Promise<ReceiverType> {
-  const { builtIn, element, each, field, origin, type, offset } = clue;
+  const { builtIn, element, each, keys, origin, type, offset } = clue;
   if (depth > MAX_STEPS) return UNKNOWN;
-  if (each || field) {
-    const whole = await typeOfClue(sources, source, { ...clue, each: false, field: undefined }, depth + 1);
-    return field ? typeOfField(sources, whole, field, depth + 1) : (whole.element?.() ?? UNKNOWN);
+  const key = keys?.at(-1);
+  if (key || each) {
+    const outer = key ? { keys: keys?.slice(0, -1) } : { each: false };
+    const whole = await typeOfClue(sources, source, { ...clue, ...outer }, depth + 1);
+    return key ? typeOfField(sources, whole, key, depth + 1) : (whole.element?.() ?? UNKNOWN);
   }
-  if (builtIn)
+  if (builtIn) {
+    const own = type ? await namesakeOfBuiltIn(sources, source, type) : [];
     return {
-      ...OUTSIDE,
+      ...(own.length > 0 ? await withSupertypes(sources, own) : OUTSIDE),
       element: element && (() => typeOfClue(sources, source, { ...element, offset }, depth + 1)),
     };
+  }
   if (!type) return origin ? typeOfValue(sources, source, origin, depth + 1) : UNKNOWN;
   if (SELF.test(type)) return ownType(sources, source, lineAt(source, offset));
   const isForeign = (await moduleNamed(sources, source, clue.module ?? type))?.length === 0;
