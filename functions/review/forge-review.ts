@@ -98,8 +98,8 @@ export async function reviewForgeChange(
 
   const models = options.modelsFor(config.model);
   const inputs = { head: diff.head, base: diff.base, policy: policy.digest };
-  if ((await options.begin?.({ inputs, gate, policy, usesModel: Boolean(models) && !checksOnly })) === false)
-    return undefined;
+  const usesModel = Boolean(models) && !checksOnly && !policy.denyListUnknown;
+  if ((await options.begin?.({ inputs, gate, policy, usesModel })) === false) return undefined;
 
   const discussion = await forge.readDiscussion(change.number);
   const reading = readSurroundings(forge, change, policy, options.others, discussion);

@@ -14,6 +14,7 @@ import { describePlan, planReview } from "./plan/plan.ts";
 import { triage } from "./plan/triage.ts";
 import { selectGuidance } from "./policy/guidance.ts";
 import { activeSuppressions, isInForce } from "./policy/memory.ts";
+import { DENY_LIST_UNKNOWN } from "./policy/redaction.ts";
 import { policyReport } from "./policy/report.ts";
 import { reusableResults } from "./reuse/file-results.ts";
 import { readMemo, writeMemo } from "./reuse/memo.ts";
@@ -57,7 +58,8 @@ export async function review(request: ReviewRequest, ports: ReviewPorts): Promis
     return meter.time(name, work);
   };
 
-  const checksOnly = request.checksOnly ?? (models ? undefined : "no model is configured");
+  const refusal = policy.denyListUnknown ? DENY_LIST_UNKNOWN : undefined;
+  const checksOnly = request.checksOnly ?? (models ? refusal : "no model is configured");
   // The checks have no use for another repository's index.
   const surroundings = {
     ...request.surroundings,

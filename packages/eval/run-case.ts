@@ -1,5 +1,6 @@
 import type { Artifact, Interruption } from "@riffle/engine/artifact/artifact";
 import { PermanentError } from "@riffle/engine/errors";
+import { DENY_LIST_UNKNOWN } from "@riffle/engine/policy/redaction";
 import type { Cache } from "@riffle/engine/ports/cache";
 import type { Model, Models } from "@riffle/engine/ports/model";
 import { review } from "@riffle/engine/review";
@@ -69,6 +70,8 @@ export async function runCase(
   const needsGrades = () =>
     artifact.findings.length > 0 && !wasCutShort(result) && (result.defects.length > 0 || !setup.onlyMatches);
   if (!isUnlabelled && !needsGrades()) return result;
+
+  if (opened.request.policy.denyListUnknown) return { ...result, problem: DENY_LIST_UNKNOWN };
 
   const judge = await openJudge(opened, fixes, setup.judge);
   const failed = ({ reason }: { reason: string }) => ({

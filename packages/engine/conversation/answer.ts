@@ -12,6 +12,7 @@ import { LOOK_UP_KEY, LookUpShape } from "../inquiry/look-ups.ts";
 import type { Comment } from "../lifecycle/discussion.ts";
 import { isFromRiffle } from "../lifecycle/marker.ts";
 import { selectGuidance } from "../policy/guidance.ts";
+import { DENY_LIST_UNKNOWN } from "../policy/redaction.ts";
 import { hasMask } from "../redaction/secrets.ts";
 import { prose } from "../render/neutralize.ts";
 import { location } from "../render/wording.ts";
@@ -99,6 +100,7 @@ export async function answer(
   const meter = new Meter();
   const { usage } = meter;
   if (!models) return { failure: "no model is configured", interruption: undefined, usage };
+  if (policy.denyListUnknown) return { failure: DENY_LIST_UNKNOWN, interruption: undefined, usage };
   const code = await openCode(request.diff, policy, ports, request.surroundings);
   const { mask } = code;
   const tokenBudget = Math.min(tokenBudgetOf(request), ANSWER_TOKENS);

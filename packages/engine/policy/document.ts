@@ -16,7 +16,10 @@ export type KeyPath = readonly (string | number)[];
 export interface PolicyDocument {
   file: string;
   value: unknown;
+  /** Its syntax errors. */
   problems: PolicyProblem[];
+  /** Absent where the value came from no file of its own. */
+  text?: string;
   lineOf(path: KeyPath): number | undefined;
 }
 
@@ -152,7 +155,9 @@ function read(file: string, text: string, repair: (yaml: string) => string): Pol
 }
 
 /** JSON or TOML by the file's name, or else YAML. An empty file is an empty map. */
-export const readDocument = (file: string, text: string) => read(file, text, (yaml) => yaml);
+export function readDocument(file: string, text: string): PolicyDocument {
+  return { ...read(file, text, (yaml) => yaml), text };
+}
 
 /** For files whose own tools accept globs and sentences that YAML does not. */
 export const readLeniently = (file: string, text: string) => read(file, text, withQuotes);

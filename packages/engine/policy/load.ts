@@ -9,7 +9,7 @@ import { readDocument } from "./document.ts";
 import { type FilesRequest, openFiles } from "./files.ts";
 import { resolveFolders } from "./folders.ts";
 import { joinHouseRules, toHouseRules } from "./house-rules.ts";
-import { CENTRAL } from "./locations.ts";
+import { CENTRAL, CONFIG_FILES } from "./locations.ts";
 import { isGateLocked } from "./locks.ts";
 import { type MemoryEntry, mergeMemory } from "./memory.ts";
 import { parseMemoryFile } from "./memory-file.ts";
@@ -115,6 +115,12 @@ function withoutCentralDetails(problems: readonly PolicyProblem[]): PolicyProble
   ];
 }
 
+/** Whether a whole configuration file, the repository's or the central one, could not be read. */
+function lacksConfigFile(own: readonly SourceFile[], central: CentralPolicy | undefined): boolean {
+  if (central && !central.files) return true;
+  return [...own, ...(central?.files ?? [])].some(({ path, fault }) => fault && CONFIG_FILES.includes(path));
+}
+
 /** Reads and checks all of a team's files. What is wrong with them is in `problems`, and the rest is used. */
 export async function loadPolicy(request: PolicyRequest): Promise<Policy> {
   const files = await openFiles(request);
@@ -177,6 +183,7 @@ export async function loadPolicy(request: PolicyRequest): Promise<Policy> {
   const { mask } = createRedactor();
   return {
     ...decided,
+    denyListUnknown: settings.denyListUnknown || lacksConfigFile(sources.files, request.central),
     origins,
     locks,
     overridden: [...overridden, ...risk.overridden],

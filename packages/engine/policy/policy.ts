@@ -92,6 +92,8 @@ export interface Policy {
   gateLocked: boolean;
   /** The central policy is unreadable or has errors, so it may hold a gate that Riffle cannot see. */
   gateUnknown: boolean;
+  /** Some of `security` may be lost to a mistake or an unreadable file, so nothing may go to a model. */
+  denyListUnknown: boolean;
   /** Names of the repositories that the central policy relates to this one. Some may be private. */
   related: string[];
   problems: PolicyProblem[];

@@ -1,10 +1,12 @@
 import type { PolicyProblem } from "../artifact/plan.ts";
+import { errorsIn } from "../artifact/rules.ts";
 import { CENTRAL_KEYS, CentralScope, ConfigFile, names, type Subject } from "./central-config.ts";
 import { Config } from "./config.ts";
 import { documentOf, type PolicyDocument, readDocument } from "./document.ts";
 import { type PolicyLimits, refusals } from "./limits.ts";
 import { type Locks, lockRefusal } from "./locks.ts";
 import type { Policy } from "./policy.ts";
+import { lostSecurityKey, mayHideSecurity } from "./redaction.ts";
 import { isRecord, validate } from "./validate.ts";
 
 /** The user's or the deployment's values. `name` is shown as their origin; text named `*.json` is JSON. */
@@ -57,6 +59,8 @@ export interface Layer {
   config: Config;
   assignments: Assignment[];
   problems: PolicyProblem[];
+  /** What a mistake cost it may be meant to keep something from a model. */
+  losesSecurity: boolean;
 }
 
 export const originOf = ({ file, line }: Pick<Assignment, "file" | "line">) =>
@@ -78,15 +82,22 @@ function toLayer(document: PolicyDocument, checked: ReturnType<typeof validate<C
       line: document.lineOf(key.split(".")),
     };
   });
-  return { config, assignments, problems: checked.problems };
+  const problems = [...checked.problems];
+  const lostKey = lostSecurityKey(document.value, checked.value && checked.written);
+  // An unknown key is otherwise only a warning.
+  if (lostKey !== undefined && errorsIn(problems).length === 0) {
+    const message = "is not understood, and may be meant to keep something from a model";
+    problems.push({ level: "error", file: document.file, key: lostKey, message });
+  }
+  return { config, assignments, problems, losesSecurity: lostKey !== undefined || mayHideSecurity(document) };
 }
 
 /** Any file but the central policy's. */
 export function readLayer(document: PolicyDocument): Layer {
-  const { config, assignments, problems } = toLayer(document, validate(document, ConfigFile));
+  const { assignments, problems, ...layer } = toLayer(document, validate(document, ConfigFile));
   const misplaced = assignments.filter(({ key }) => CENTRAL_KEYS.includes(key));
   return {
-    config,
+    ...layer,
     assignments: assignments.filter((assignment) => !misplaced.includes(assignment)),
     problems: [...problems, ...misplaced.map((one) => ignored(one, "only the central policy can set it"))],
   };
@@ -132,7 +143,8 @@ export function readCentralSettings(document: PolicyDocument, subject: Subject |
 /** What one tier says in these, a higher one cannot take back. */
 const ADDITIVE = ["review.additionalInstructions", "include.files", "security.redact.denyFiles"];
 
-export interface Resolved extends Pick<Policy, "config" | "origins" | "overridden" | "problems"> {
+export interface Resolved
+  extends Pick<Policy, "config" | "origins" | "overridden" | "problems" | "denyListUnknown"> {
   /** The configuration without the repository's file. */
   inherited: Config;
 }
@@ -144,7 +156,12 @@ export function resolveConfig(
   { defaults, overrides, limits }: ConfigTiers,
 ): Resolved {
   const values = new Map<string, unknown>();
-  const resolved: Omit<Resolved, "config" | "inherited"> = { origins: {}, overridden: [], problems: [] };
+  const resolved: Omit<Resolved, "config" | "inherited"> = {
+    origins: {},
+    overridden: [],
+    problems: [],
+    denyListUnknown: false,
+  };
   const current = () => Config.parse(nest(values));
 
   function assign(assignment: Assignment) {
@@ -165,6 +182,7 @@ export function resolveConfig(
   function lay(layer: Layer | undefined, bounds?: Config, locks: Locks = {}) {
     if (!layer) return;
     resolved.problems.push(...layer.problems);
+    resolved.denyListUnknown ||= layer.losesSecurity;
     const refused = bounds && refusals(layer.config, bounds, limits);
     const held = new Map(flatten(bounds));
     for (const assignment of layer.assignments) {
