@@ -219,3 +219,25 @@ test("a change that is larger than its budget uses nine tenths of it, and names 
   expect(new Set(coverage.map(({ state }) => state))).toEqual(new Set(["reviewed", "skipped"]));
   expect(sectionOf(models.prompts[0], "Every changed file")).toContain("src/m7/ 25 changed files");
 });
+
+test("a finder that only ever asks for look-ups is told to conclude, and has not found nothing", async () => {
+  const lookUps = [read(1)];
+  const stubborn = scriptedModels(() => ({ lookUps }));
+  expect(await change().review(stubborn)).toMatchObject({ status: "inconclusive", verdict: "incomplete" });
+
+  const reminded = scriptedModels((prompt, request) => {
+    if (request.purpose === "verify") return scriptedAnswer(prompt, [BUG]);
+    return lastTurn(request).includes("listed no") ? scriptedAnswer(reminded.prompts[0], [BUG]) : { lookUps };
+  });
+  expect(await change().review(reminded)).toMatchObject({
+    status: "complete",
+    findings: [{ title: BUG.title }],
+  });
+});
+
+test("nor has one whose context ends before it lists any findings", async () => {
+  const models = scriptedModels((_, request) =>
+    roundOf(request) === 0 ? { lookUps: [read(1)] } : { ending: "overflow" },
+  );
+  expect(await change().review(models)).toMatchObject({ status: "inconclusive", verdict: "incomplete" });
+});

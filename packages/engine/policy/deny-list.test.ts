@@ -64,3 +64,10 @@ test.each([
 ])("a mistake elsewhere stops no review: %j", async (text) => {
   expect((await policyFrom({ ".riffle.yaml": text })).denyListUnknown).toBe(false);
 });
+
+test("a lock on `security` lets a repository deny more, and nothing else", async () => {
+  const files = [{ path: ".riffle.yaml", text: "locked: security\nsecurity: {redact: {denyFiles: a}}" }];
+  const own = { ".riffle.yaml": "security: {redact: {denyFiles: [b, '!a'], allowlist: '.*'}}" };
+  const { config } = await policyFrom(own, { central: { files, subject } });
+  expect(config.security.redact).toMatchObject({ denyFiles: ["a", "b"], allowlist: [] });
+});

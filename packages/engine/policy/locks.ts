@@ -51,7 +51,8 @@ export function isGateLocked(locks: Locks, { gate }: Config): boolean {
  * only for its sake, may still be made stricter.
  */
 export function lockRefusal(locks: Locks, inherited: Config, key: string, value: unknown, held: unknown) {
-  if (isDeepStrictEqual(value, held)) return undefined;
+  // A deny list can only add to the one below it, and to ignore it would send its files to a model.
+  if (isDeepStrictEqual(value, held) || key === "security.redact.denyFiles") return undefined;
   const isGuard = isGateLocked(locks, inherited) && GATE_GUARDS.some((guard) => covers(guard, key));
   if (lockOn(locks, key) && !(isGuard && key === "gate.failOn")) return "the central policy locks it";
   if (!isGuard || isStricter(key, value, held)) return undefined;

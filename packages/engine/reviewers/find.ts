@@ -16,6 +16,7 @@ import type { Briefing } from "./briefing.ts";
 import { type Claim, type Grounded, groundClaim, readClaim } from "./claims.ts";
 import {
   CATEGORIES,
+  CONCLUDE,
   CORRECT_THESE,
   FIND_TASK,
   FINDING_SHAPE,
@@ -34,7 +35,10 @@ const Answer = z
   .object({
     summary: Words,
     findings: z.union([z.array(z.unknown()), z.record(z.string(), z.unknown())]).nullish(),
-    ...{ lookUps: Entries, questions: Entries, contradictions: Entries, requirements: Entries },
+    lookUps: Entries,
+    questions: Entries,
+    contradictions: Entries,
+    requirements: Entries,
     // Not left a list: an answer that lists nothing is read more strictly, and a walkthrough must not change that.
     walkthrough: z.object({ steps: z.array(z.unknown()) }).or(Entries.transform((steps) => ({ steps }))),
   })
@@ -53,6 +57,8 @@ export interface Search extends Inquired {
   records: CandidateRecord[];
   /** Claims that made no sense even when the model was asked again. */
   unread: number;
+  /** Some answer had a list of findings, if only an empty one. Look-ups alone say nothing of the code. */
+  hasConcluded: boolean;
   questions: z.infer<typeof Remark>[];
   contradictions: z.infer<typeof Remark>[];
   requirements: unknown[];
@@ -102,6 +108,13 @@ export function finderInquiry(
   };
 }
 
+/** Whether a claim corrects `first`, which was sent back as `id`. Models forget to name the id. */
+function isCorrection(claim: Claim, first: Claim, id: string): boolean {
+  if (claim.corrects) return claim.corrects.toUpperCase() === id;
+  if (first.title) return first.title === claim.title;
+  return first.quote !== "" && first.quote === claim.quote;
+}
+
 /** One reviewer's search of a chunk. No claim is lost: it becomes a candidate, goes back once, or counts as unread. */
 export async function find(
   roles: readonly ReviewerRole[],
@@ -120,19 +133,13 @@ export async function find(
     .filter(({ kind }) => kind !== "context").length;
   const answers: Answer[] = [];
   const claims: (Grounded & { claim: Claim; id?: string })[] = [];
+  const hasConcluded = () => answers.some(({ findings }) => findings);
   let hasSentBack = false;
+  let hasUrged = false;
 
   async function take(claim: Claim): Promise<void> {
     const grounded = { ...(await groundClaim(claim, grounding)), claim };
-    const corrected = claims.findIndex(
-      ({ id, claim: first }) =>
-        id &&
-        (claim.corrects
-          ? id === claim.corrects.toUpperCase()
-          : first.title
-            ? first.title === claim.title
-            : first.quote !== "" && first.quote === claim.quote),
-    );
+    const corrected = claims.findIndex(({ id, claim: first }) => id && isCorrection(claim, first, id));
     const before = claims[corrected];
     // A correction may be about something else, so the first claim gives way only to one that is no slighter.
     const isSlighter =
@@ -154,6 +161,8 @@ export async function find(
       isFirst &&
       (willLookUp || (briefing.looksTwice && (claims.length > 0 || changedLines > WORTH_A_SECOND_LOOK)));
     hasSentBack ||= faulty.length > 0 && !willLookUp && !looksAgain;
+    const urges = !willLookUp && !hasConcluded() && !hasUrged;
+    hasUrged ||= urges;
     const rows = faulty.map((entry) => {
       entry.id = `U${claims.indexOf(entry) + 1}`;
       const { path, title, quote } = entry.claim;
@@ -162,6 +171,7 @@ export async function find(
     return paragraphs(
       rows.length > 0 && `${fenced("Findings that could not be used", rows.join("\n"))}\n${CORRECT_THESE}`,
       looksAgain ? SECOND_LOOK : willLookUp && FOLLOW_UP,
+      urges && CONCLUDE,
     );
   }
 
@@ -188,6 +198,7 @@ export async function find(
       .filter(isRepeat)
       .map((candidate) => recordOf(candidate, "merged", `same as: ${candidate.title}`)),
     requirements: answers.flatMap(({ requirements }) => requirements),
+    hasConcluded: hasConcluded(),
     unread: claims.length - all.length,
     questions: remarks(({ questions }) => questions).filter(({ question }) => question),
     contradictions: remarks(({ contradictions }) => contradictions).filter(({ text }) => text),

@@ -46,6 +46,8 @@ export const SECOND_LOOK = `Look again for what you missed, in any looked-up cod
 
 export const FOLLOW_UP = "Report only further findings.";
 
+export const CONCLUDE = `You have listed no "findings" yet. Give that list now, empty if you found none.`;
+
 export const CORRECT_THESE = `Give each of these again as a complete finding, with its id in "corrects". Copy the quote exactly from the code.`;
 
 export const VERIFY_TASK = `# Task

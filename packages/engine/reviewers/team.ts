@@ -45,6 +45,15 @@ export function openingsOf(chunk: readonly Listing[], { plan, brief }: Team): Qu
   );
 }
 
+/** Why a search does not count as a review of its files, if it does not. */
+function shortfallOf({ failure, hasConcluded, unread }: Search): string | undefined {
+  // A model whose context has no room for another turn has still read the code.
+  const isOutOfRoom = failure?.overflow && hasConcluded;
+  if (failure && !isOutOfRoom) return failure.reason;
+  if (!hasConcluded) return "the model asked for look-ups, and never listed its findings";
+  return unread > 0 ? `${count(unread, "claim")} could not be understood` : undefined;
+}
+
 async function reviewChunk(
   chunk: readonly Listing[],
   team: Team,
@@ -59,7 +68,10 @@ async function reviewChunk(
   const paths = pathsOf(chunk).map((path) => code.mask(path));
   gateway.onProgress?.({ kind: "reading", paths });
   const searches = await Promise.all(
-    passes.map(({ roles, listings }) => find(roles, brief(listings), code, gateway)),
+    passes.map(async (pass) => ({
+      ...pass,
+      ...(await find(pass.roles, brief(pass.listings), code, gateway)),
+    })),
   );
   if (
     halves.length > 0 &&
@@ -71,13 +83,9 @@ async function reviewChunk(
   const fail = (listings: readonly Listing[], reason: string) => {
     for (const path of pathsOf(listings)) failures.set(path, reason);
   };
-  for (const [index, { roles, listings }] of passes.entries()) {
-    const { failure, unread = 0, answers = 0 } = searches[index] ?? {};
-    // A model whose context has no room for a second turn has still read the code.
-    const isOutOfRoom = failure?.overflow && answers > 0;
-    if (failure && !isOutOfRoom) fail(listings, `${roles.join(", ")}: ${failure.reason}`);
-    else if (unread > 0)
-      fail(listings, `${roles.join(", ")}: ${count(unread, "claim")} could not be understood`);
+  for (const search of searches) {
+    const shortfall = shortfallOf(search);
+    if (shortfall) fail(search.listings, `${search.roles.join(", ")}: ${shortfall}`);
   }
 
   const candidates = searches.flatMap((search) => search.candidates);
@@ -162,16 +170,14 @@ export async function runTeam(
       need <= gateway.tokensLeft - [...running.values()].reduce((sum, tokens) => sum + tokens, setAside);
     while (running.size >= PARALLEL_CHUNKS || (running.size > 0 && !fits()))
       await Promise.race(running.keys());
-    // The first is tried in any case: it may need no verifier.
-    const halves =
-      fits() || (started.length === 0 && chunk.length === 1)
-        ? undefined
-        : chunk.length > 1
-          ? splitChunk(chunk)
-          : [];
-    if (halves?.length === 0) break;
-    waiting.splice(0, 1, ...(halves ?? []));
-    if (halves) continue;
+    // The first file is tried in any case: it may need no verifier.
+    const isFirstFile = started.length === 0 && chunk.length === 1;
+    if (!fits() && !isFirstFile) {
+      if (chunk.length === 1) break;
+      waiting.splice(0, 1, ...splitChunk(chunk));
+      continue;
+    }
+    waiting.shift();
 
     const review = reviewChunk(chunk, team, gateway);
     const over: Promise<unknown> = Promise.allSettled([review]).then(() => {
