@@ -157,7 +157,11 @@ export async function review(request: ReviewRequest, ports: ReviewPorts): Promis
   const chunks = searched.results;
   const reviewed = await resultsOf(searched, related.snippets, setup, code);
   const account = accountFor({
-    ...{ reviewable, passedOver, reused, reviewed, checksOnly },
+    reviewable,
+    passedOver,
+    reused,
+    reviewed,
+    checksOnly,
     failures: new Map([
       ...rechecked.failures.map(({ path, reason }) => [path, reason] as const),
       ...chunks.flatMap(({ failures }) => [...failures]),
@@ -179,8 +183,11 @@ export async function review(request: ReviewRequest, ports: ReviewPorts): Promis
     matched.tracked.flatMap(({ places }) => places),
   );
   const lastReviewed = new Map(memo?.files);
-  const lastReviewedAt = (path: string) =>
-    isAfresh || focus ? undefined : memo ? lastReviewed.get(path)?.head : request.lastReviewedHead;
+  const lastReviewedAt = (path: string) => {
+    // Whoever asks for a fresh or a focused review wants every finding, so none of them is late.
+    if (isAfresh || focus) return undefined;
+    return memo ? lastReviewed.get(path)?.head : request.lastReviewedHead;
+  };
   const wholeChange = !checksOnly && !only && !isUnfinished(account.status);
   const outcomes = await stage("findings", () =>
     decideOutcomes(
@@ -195,6 +202,7 @@ export async function review(request: ReviewRequest, ports: ReviewPorts): Promis
   const results = [...reused, ...reviewed];
   const outline = outlineOf(chunks, memo?.outline, (path) => reused.has(path), code);
   const said = chunks.flatMap(({ searches }) => searches).find((search) => search.summary)?.summary;
+  // A reviewer who read the lesser part of the change cannot sum it up as well as the last one did.
   const summary = (reused.size > pending.length ? memo?.summary || said : said || memo?.summary) ?? "";
   if (gateway && !only && !RESUMABLE.includes(gateway.interruption?.cause ?? "")) {
     const verdicts = verdictsOf(

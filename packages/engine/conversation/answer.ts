@@ -122,15 +122,13 @@ export async function answer(
   let said: z.infer<typeof Said> | undefined;
   const { failure } = await inquire(
     {
-      ...{
-        purpose: "reply",
-        schema: Said,
-        shape: Shape,
-        maxOutputTokens: OUTPUT_TOKENS,
-        start: [],
-        reach: REACH,
-        shown,
-      },
+      purpose: "reply",
+      schema: Said,
+      shape: Shape,
+      maxOutputTokens: OUTPUT_TOKENS,
+      start: [],
+      reach: REACH,
+      shown,
       system: systemFor(policy.config, showGuidance({ ...guidance, skills: [] })),
       task: paragraphs(overviewOf(code), text, transcript(exchange, mask), task, HOW_TO_ANSWER),
       hear(answer) {

@@ -87,7 +87,10 @@ export class Gateway {
       calls.push(answer.usage);
       this.meter.count(request.purpose, answer.usage, after + calls.length, model.prices);
       this.onProgress?.({
-        ...{ kind: "call", purpose: request.purpose, usage: answer.usage, prices: model.prices },
+        kind: "call",
+        purpose: request.purpose,
+        usage: answer.usage,
+        prices: model.prices,
         answer: { request, text: mask(answer.text) },
       });
       const failure = BAD_ENDINGS[answer.ending];

@@ -1,13 +1,17 @@
+import { LISTING_KEY } from "../code/listing.ts";
 import type { MaskedCode } from "../code/masked-code.ts";
 import type { Shown } from "../context/selection.ts";
 import type { Snippet } from "../context/snippet.ts";
 import { worstCase } from "../gateway/budget.ts";
+import { FENCE_RULE } from "../gateway/fence.ts";
 import type { Gateway } from "../gateway/gateway.ts";
 import type { Failure, Question } from "../gateway/question.ts";
 import type { Turn } from "../ports/model.ts";
 import { count } from "../text/count.ts";
 import { paragraphs } from "../text/lines.ts";
 import { describeLookUps, lookUp } from "./look-ups.ts";
+
+export const SYSTEM = `You review code changes for a team that wants every real defect reported and nothing else. ${FENCE_RULE} ${LISTING_KEY} Answer with one JSON object only.`;
 
 /** How far a model may follow its leads: the rounds of look-ups, and the tokens of code for all of them. */
 export interface Reach {

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
 
 const Named = z.object({ id: z.union([z.string(), z.number()]) });
@@ -28,17 +29,17 @@ export class Rulings<Ruling> {
     willLookUp: boolean,
     isLacking?: (id: string, ruling: Ruling) => boolean,
   ): string {
-    const heard = new Map<string, string>();
+    const heard = new Map<string, Ruling[]>();
     for (const entry of entries) {
       const named = String(Named.safeParse(entry).data?.id).trim().toUpperCase();
       const id = this.#ids.find((own) => own === named || own.slice(1) === named);
       const ruling = this.#read(entry);
-      if (!id || !ruling) continue;
+      if (id && ruling) heard.set(id, [...(heard.get(id) ?? []), ruling]);
+    }
+    for (const [id, [first, ...others]] of heard) {
       // Two different rulings on one item in one answer are none.
-      const said = JSON.stringify(ruling);
-      if ((heard.get(id) ?? said) === said) this.#given.set(id, ruling);
+      if (first && others.every((other) => isDeepStrictEqual(other, first))) this.#given.set(id, first);
       else this.#given.delete(id);
-      heard.set(id, heard.has(id) && heard.get(id) !== said ? "" : said);
     }
     const owed = this.#ids.filter((id) => {
       const ruling = this.#given.get(id);

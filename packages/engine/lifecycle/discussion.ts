@@ -77,13 +77,9 @@ export async function waiverOf(
   by: Account | undefined,
   { author, roleOf }: People,
 ): Promise<Waiver> {
-  const mayBeAuthor = !by || by.id === author.id;
-  return {
-    how,
-    by: by?.login,
-    entitled:
-      !mayBeAuthor ||
-      (await roleOf(author)) === "maintainer" ||
-      (!by && (await roleOf(author)) === "outsider"),
-  };
+  const waiver = { how, by: by?.login };
+  if (by && by.id !== author.id) return { ...waiver, entitled: true };
+  const authorRole = await roleOf(author);
+  // The unnamed member cannot be the author if the author is no member.
+  return { ...waiver, entitled: authorRole === "maintainer" || (!by && authorRole === "outsider") };
 }

@@ -21,10 +21,14 @@ export function duplicatesIn(discussion: Discussion): Comment[] {
   ].filter(({ editable }) => editable);
 }
 
+/** The items whose key an earlier item already has. */
 function later<Item>(items: Item[], keyOf: (item: Item) => string | undefined): Item[] {
   const seen = new Set<string>();
   return items.filter((item) => {
     const key = keyOf(item);
-    return key !== undefined && seen.size === seen.add(key).size;
+    if (key === undefined) return false;
+    const isRepeat = seen.has(key);
+    seen.add(key);
+    return isRepeat;
   });
 }

@@ -136,10 +136,10 @@ function wantsThread({ fingerprint, anchor, severity, late, raised }: Finding, h
   if (!anchor || late || raised || severity === "info" || history.threads.has(fingerprint)) return false;
   const listed = history.threadless.get(fingerprint);
   if (listed?.threaded || listed?.waiver) return false;
+  if (listed?.standing !== "open") return true;
   // What the summary once listed stays there, or each push would bring another batch of comments.
-  return (
-    listed?.standing !== "open" || (isSerious(severity) && (listed.unplaced || !isSerious(listed.severity)))
-  );
+  // Only a P1 or P2 moves to a thread: when it has gained its lines, or has only now become serious.
+  return isSerious(severity) && (listed.unplaced || !isSerious(listed.severity));
 }
 
 function mayRepeat(finding: Finding, other: FindingIdentity): boolean {

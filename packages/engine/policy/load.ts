@@ -77,11 +77,12 @@ function deniedPastGate(
   paths: readonly string[],
   file: string,
 ): PolicyProblem[] {
-  const [isDenied, wasDenied] = [config, inherited].map(
-    ({ security }) => createRedactor({ denyFiles: security.redact.denyFiles }).isDenied,
-  );
+  const deniedBy = ({ security }: Config) =>
+    createRedactor({ denyFiles: security.redact.denyFiles }).isDenied;
+  const isDenied = deniedBy(config);
+  const wasDenied = deniedBy(inherited);
   return paths
-    .filter((path) => isDenied?.(path) && !wasDenied?.(path))
+    .filter((path) => isDenied(path) && !wasDenied(path))
     .slice(0, 1)
     .map((path) => ({
       level: "error",
@@ -160,6 +161,7 @@ export async function loadPolicy(request: PolicyRequest): Promise<Policy> {
   const problems = [...(central?.problems ?? []), ...settings.problems, ...risk.problems, ...skillProblems];
   const centralErrors = errorsIn(problems).some(({ file }) => file.startsWith(CENTRAL));
   if (gateLocked) {
+    // The last of origins such as `central:.riffle.yaml:3, .riffle.yaml:7`, without its line.
     const file = origins["security.redact.denyFiles"]?.replace(/^.*, |:\d+$/g, "") ?? "";
     problems.push(...deniedPastGate(config, inherited, request.changedPaths, file));
   }

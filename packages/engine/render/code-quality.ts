@@ -1,7 +1,6 @@
 import type { Artifact } from "../artifact/artifact.ts";
 import { digest } from "../text/digest.ts";
-import { plainFinding } from "./finding.ts";
-import { headLines } from "./head-lines.ts";
+import { headLines, plainFinding } from "./finding.ts";
 import { headline } from "./headline.ts";
 
 /** GitLab's Code Quality report. It has no status, so what fell short is listed as issues too. */

@@ -59,6 +59,13 @@ export function plainFinding({
   );
 }
 
+/** Reports point into the head commit, so removed code is placed where it used to be. */
+export function headLines({ side, line, endLine, anchor }: Finding): { startLine: number; endLine: number } {
+  if (side === "new") return { startLine: line, endLine };
+  const at = Math.max(anchor?.start.newLine ?? 1, 1);
+  return { startLine: at, endLine: at };
+}
+
 /** The replacement, if one click on it would change exactly the lines that it was written for. */
 export function committable({
   replacement,

@@ -1,8 +1,7 @@
 import type { Artifact } from "../artifact/artifact.ts";
 import type { Finding } from "../artifact/finding.ts";
 import { isUnfinished } from "../artifact/rules.ts";
-import { committable, plainFinding } from "./finding.ts";
-import { headLines } from "./head-lines.ts";
+import { committable, headLines, plainFinding } from "./finding.ts";
 import { headline } from "./headline.ts";
 
 const LEVEL = { critical: "error", major: "error", minor: "warning", info: "note" };

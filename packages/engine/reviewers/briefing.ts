@@ -6,8 +6,7 @@ import type { MaskedCode } from "../code/masked-code.ts";
 import type { Shown } from "../context/selection.ts";
 import { formatSnippets, type Snippet } from "../context/snippet.ts";
 import { fenced } from "../gateway/fence.ts";
-import { NO_REACH, type Reach, withSnippets } from "../inquiry/inquire.ts";
-import { SYSTEM } from "../inquiry/system.ts";
+import { NO_REACH, type Reach, SYSTEM, withSnippets } from "../inquiry/inquire.ts";
 import { type Config, Depth } from "../policy/config.ts";
 import { settingsFor } from "../policy/file-settings.ts";
 import { type Guidance, selectGuidance } from "../policy/guidance.ts";
@@ -168,7 +167,10 @@ export function briefer(
     );
     const depth = depthOf(policy, paths);
     return {
-      ...{ listings, system, known, guidance },
+      listings,
+      system,
+      known,
+      guidance,
       start: [
         { role: "user", text: overview, cache: true },
         { role: "user", text, cache: true },

@@ -13,8 +13,16 @@ import { fileMeant, ground, groundProof, Quotation } from "./ground.ts";
 
 /** What a model says it found, read as far as it can be. Whatever is missing shows when it is grounded. */
 const Claim = Quotation.extend({
-  ...{ title: Words, explanation: Words, impact: Words, suggestion: Words, replacement: Words },
-  ...{ severity: Words, category: Words, rule: Words, proof: Entries, corrects: Words },
+  title: Words,
+  explanation: Words,
+  impact: Words,
+  suggestion: Words,
+  replacement: Words,
+  severity: Words,
+  category: Words,
+  rule: Words,
+  proof: Entries,
+  corrects: Words,
 });
 export type Claim = z.infer<typeof Claim>;
 

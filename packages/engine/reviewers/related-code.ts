@@ -47,7 +47,10 @@ export async function retrieveRelated(
   const notes: string[] = [];
   const onSkipped = (reason: string) => notes.push(`The search by meaning was skipped: ${reason}`);
   const context = await retrieveContext({
-    ...{ snapshot, files, settings, mask: redactor.mask },
+    snapshot,
+    files,
+    settings,
+    mask: redactor.mask,
     shown: shownLines(listings),
     budgetShare: Math.max(LEAST_SHARE, changedLines(pending) / changedLines(reviewable)),
     history: await readCommitHistory({ repository, cache, commit: change.base }),

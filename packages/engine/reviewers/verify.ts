@@ -141,8 +141,16 @@ export async function verify(candidates: readonly Candidate[], verifying: Verify
   );
   const { failure, answers, depth, lookedUp } = await inquire(
     {
-      ...{ purpose: "verify", model: "verifier", schema: Answer, shape: briefing.shape },
-      ...{ system, start, task, reach, after, shown: withSnippets(briefing.shown, exhibit.snippets) },
+      purpose: "verify",
+      model: "verifier",
+      schema: Answer,
+      shape: briefing.shape,
+      system,
+      start,
+      task,
+      reach,
+      after,
+      shown: withSnippets(briefing.shown, exhibit.snippets),
       hear: ({ verdicts }, willLookUp) =>
         rulings.hear(
           verdicts,
@@ -154,7 +162,7 @@ export async function verify(candidates: readonly Candidate[], verifying: Verify
     gateway,
   );
   if (failure?.failure === "too-large" && answers === 0 && candidates.length > 1) {
-    const middle = candidates.length >> 1;
+    const middle = Math.floor(candidates.length / 2);
     const [a, b] = await Promise.all([
       verify(candidates.slice(0, middle), verifying),
       verify(candidates.slice(middle), verifying),

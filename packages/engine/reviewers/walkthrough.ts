@@ -77,11 +77,16 @@ export function outlineOf(
     .map((step) => {
       const ranks = step.paths.map((path) => rankOf.get(path) ?? old.length);
       const same = old.findIndex(({ purpose }) => purpose === step.purpose);
-      return { ...step, rank: !keepsOrder ? -1 : same < 0 ? Math.min(...ranks) : same };
+      const oldRank = same < 0 ? Math.min(...ranks) : same;
+      return { ...step, rank: keepsOrder ? oldRank : -1 };
     });
 
   const placed = new Set<string>();
-  const isFirstPlace = (path: string) => code.file(path) && placed.size < placed.add(path).size;
+  const isFirstPlace = (path: string) => {
+    if (!code.file(path) || placed.has(path)) return false;
+    placed.add(path);
+    return true;
+  };
   const all = [...steps, ...old.map((step, rank) => ({ ...step, rank }))]
     .map((step) => ({ ...step, paths: step.paths.filter(isFirstPlace) }))
     .filter(({ paths }) => paths.length > 0)

@@ -6,11 +6,13 @@ import {
   isSerious,
   LEFT_THE_CHANGE,
   MODEL_SOURCE,
+  type Place,
   PRIORITY,
   QuotedPlace,
   WaivedFinding,
 } from "../artifact/finding.ts";
-import { anchorOf } from "../change/anchor.ts";
+import { anchorOf, edits } from "../change/anchor.ts";
+import { diffLines } from "../change/hunks.ts";
 import type { MaskedCode } from "../code/masked-code.ts";
 import { blocks, type Gate, waives } from "../gate/gate.ts";
 import { settingsFor } from "../policy/file-settings.ts";
@@ -20,7 +22,6 @@ import { riskOf } from "../policy/risk.ts";
 import type { Memo, Recheck } from "../reuse/memo.ts";
 import { recordOf } from "./candidate.ts";
 import type { TrackedPlace } from "./carry.ts";
-import { wasSeenAt } from "./late.ts";
 import { mayHide, suppressionsOf, waiverBy } from "./suppress.ts";
 import type { TrackedFinding } from "./tracked.ts";
 
@@ -101,6 +102,16 @@ function restated(
     state: standing === "fixed" ? "returned" : posted ? "open" : "new",
     late: finding.late && !isSerious(severity),
   });
+}
+
+/** Whether the review of `commit` already had these lines before it. */
+async function wasSeenAt(commit: string | undefined, place: Place, code: MaskedCode): Promise<boolean> {
+  const { path } = place;
+  const then = commit && (await code.versionsAt(commit, [path])).get(path);
+  if (!then) return false;
+  return place.side === "new"
+    ? !edits(diffLines(then, code.unmaskedLines(path)), place)
+    : edits(diffLines(code.unmaskedLines(path, "old"), then), place);
 }
 
 /** What the review says of each finding: whether it stands, is fixed, or is hidden by the team's choice. */

@@ -9,10 +9,9 @@ import type { MaskedCode } from "../code/masked-code.ts";
 import { fenced } from "../gateway/fence.ts";
 import type { Gateway } from "../gateway/gateway.ts";
 import { Entries, Words, wordAmong } from "../inquiry/fields.ts";
-import { inquire } from "../inquiry/inquire.ts";
+import { inquire, SYSTEM } from "../inquiry/inquire.ts";
 import { LOOK_UP_KEY, LookUpShape } from "../inquiry/look-ups.ts";
 import { Rulings } from "../inquiry/rulings.ts";
-import { SYSTEM } from "../inquiry/system.ts";
 import { Recheck, type Verdict } from "../reuse/memo.ts";
 import { bearingOn, patchEntry } from "../reuse/verdicts.ts";
 import { clip, paragraphs } from "../text/lines.ts";
@@ -59,17 +58,20 @@ function itemsOf(tracked: TrackedFinding, { verdicts, files, pending, code }: Re
   const { finding, places, standing, posted } = tracked;
   const verdict = verdicts[finding.fingerprint];
   // A waived P1 or P2 stays in the summary until it is seen to be fixed.
-  const isWaived =
+  const mayBeMended =
     standing === "settled" && isSerious(finding.severity) && places.every((place) => place.code !== "intact");
-  if (finding.source !== MODEL_SOURCE || (standing !== "open" && standing !== "fixed" && !isWaived))
-    return [];
-  if (!verdict && posted?.commit === code.change.head && places.every((place) => place.code === "intact"))
-    return [];
+  const isFollowed = standing === "open" || standing === "fixed" || mayBeMended;
+  if (finding.source !== MODEL_SOURCE || !isFollowed) return [];
+  const isPostedAtHead =
+    posted?.commit === code.change.head && places.every((place) => place.code === "intact");
+  if (!verdict && isPostedAtHead) return [];
+
   const bearing = bearingOn(finding.category, places, files, code);
   const changed = bearing.filter((file) => !verdict?.basis.includes(patchEntry(file)));
-  const isEdited = pending.some(({ path }) => places.some((place) => place.path === path));
-  if (changed.length === 0 && bearing.length === verdict?.basis.length && !verdict.unanswered && !isEdited)
-    return [];
+  const hasSameBasis = changed.length === 0 && bearing.length === verdict?.basis.length;
+  const isReadAgain = pending.some(({ path }) => places.some((place) => place.path === path));
+  if (hasSameBasis && !verdict.unanswered && !isReadAgain) return [];
+
   const mayRead = (path: string) =>
     code.file(path) ? files.some((file) => file.path === path) : code.snapshot.has(path);
   // A review that was never posted may have seen it return, and that verdict must not outlive the code.
@@ -122,14 +124,9 @@ function patches(items: readonly Item[], code: MaskedCode): string {
 /** Each item's ruling, or why it has none. */
 async function ask(items: readonly Item[], rechecking: Rechecking): Promise<(Recheck | string)[]> {
   const { code, gateway } = rechecking;
-  const inHalves = async () =>
-    (
-      await Promise.all(
-        [items.slice(0, items.length >> 1), items.slice(items.length >> 1)].map((half) =>
-          ask(half, rechecking),
-        ),
-      )
-    ).flat();
+  const middle = Math.floor(items.length / 2);
+  const halves = [items.slice(0, middle), items.slice(middle)];
+  const inHalves = async () => (await Promise.all(halves.map((half) => ask(half, rechecking)))).flat();
   if (items.length > PLACES_PER_CALL) return inHalves();
   const idOf = (index: number) => `F${index + 1}`;
   const ids = items.map((_, index) => idOf(index));
@@ -147,8 +144,15 @@ async function ask(items: readonly Item[], rechecking: Rechecking): Promise<(Rec
   );
   const { failure, answers } = await inquire(
     {
-      ...{ purpose: "recheck", model: "verifier", system: SYSTEM, schema: Answer, shape: Shape },
-      ...{ start: [], task, reach: REACH, shown: new Map() },
+      purpose: "recheck",
+      model: "verifier",
+      system: SYSTEM,
+      schema: Answer,
+      shape: Shape,
+      start: [],
+      task,
+      reach: REACH,
+      shown: new Map(),
       hear: ({ rechecks }, willLookUp) => rulings.hear(rechecks, willLookUp),
     },
     code,

@@ -20,7 +20,7 @@ export interface TrackedFinding {
 
 /**
  * The earlier findings at the commit under review: those that were posted, and those that only the last review's
- * memo knows. Its publication may have been overtaken or may still be under way, and they keep their fingerprints.
+ * memo knows. Those may be posted yet, or were overtaken by a push, and either way they keep their fingerprints.
  */
 export async function trackFindings(
   earlier: readonly EarlierFinding[],
@@ -31,7 +31,8 @@ export async function trackFindings(
   const posted = new Map(earlier.map((finding) => [finding.fingerprint, finding]));
   const remembered = new Map(memo?.findings.map((entry) => [entry.finding.fingerprint, entry]));
   const stored = [...new Set([...posted.keys(), ...remembered.keys()])].flatMap((fingerprint) => {
-    const [shown, kept] = [posted.get(fingerprint), remembered.get(fingerprint)];
+    const shown = posted.get(fingerprint);
+    const kept = remembered.get(fingerprint);
     const latest = kept && memo && { ...kept, commit: memo.head };
     if (!shown) return latest ? [{ ...latest, standing: "open" as const, posted: undefined }] : [];
     const { waiver } = shown;
