@@ -6,6 +6,7 @@ import { mayDefineAt } from "../context/links/definers.ts";
 import { isDistinctive } from "../context/links/words.ts";
 import { IDENTIFIER } from "../context/structure/references.ts";
 import type { Redactor } from "../redaction/redactor.ts";
+import { escapeRegExp } from "../text/glob.ts";
 import { wordsOf } from "../text/similarity.ts";
 
 /** A route, field, event or exported name that a change takes away. */
@@ -52,7 +53,7 @@ function useOf(name: string): Pick<DroppedName, "words" | "use"> {
         .filter((piece) => /\w/.test(piece))
         .slice(-3)
     : [name];
-  const text = pieces.map((piece) => piece.replace(/[.*+?^${}()|[\]\\]/g, "\\$&")).join(".{1,80}?");
+  const text = pieces.map(escapeRegExp).join(".{1,80}?");
   const [start, end] = [/^\w/.test(text) ? "(?<![\\w$])" : "", /\w$/.test(text) ? "(?![\\w$-])" : ""];
   const member = `[."'\`]${text}\\b|[{,]\\s*${text}\\s*[,}:]|\\bimport\\b.*\\b${text}\\b`;
   return {

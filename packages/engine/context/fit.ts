@@ -2,7 +2,7 @@ import { fileType } from "../change/file-type.ts";
 import type { Mask } from "../redaction/redactor.ts";
 import { countTokens } from "../text/tokens.ts";
 import type { ContextSettings, Scored, Section } from "./candidate.ts";
-import { type Cost, Selection, type Shown } from "./selection.ts";
+import { type Cost, Selection, type Shown, withSnippets } from "./selection.ts";
 import { formatSnippets, type Snippet } from "./snippet.ts";
 
 const MODE_TOKENS = { tiny: 1024, medium: 4000, large: 16_000 };
@@ -64,9 +64,7 @@ export function fit({ ranked, changed, shown, settings, share, mask }: FitReques
   const { snippets } = selection;
   while (countTokens(formatSnippets(snippets)) > maxTokens * share && snippets.length > 0) snippets.pop();
 
-  const held = new Map(shown);
-  for (const snippet of snippets) held.set(snippet.path, [...(held.get(snippet.path) ?? []), snippet]);
-  const leftOut = new Selection(held, mask);
+  const leftOut = new Selection(withSnippets(shown, snippets), mask);
   for (const pick of refused.filter((item) => selection.missing(item).length > 0).slice(0, MAX_OMITTED)) {
     leftOut.offer(pick, () => true);
   }

@@ -7,6 +7,12 @@ import { formatPath, formatSnippet, type Snippet } from "./snippet.ts";
 
 export type Shown = ReadonlyMap<string, readonly LineRange[]>;
 
+export function withSnippets(shown: Shown, snippets: readonly Snippet[]): Shown {
+  const all = new Map(shown);
+  for (const snippet of snippets) all.set(snippet.path, [...(all.get(snippet.path) ?? []), snippet]);
+  return all;
+}
+
 export interface Cost {
   tokens: number;
   chars: number;

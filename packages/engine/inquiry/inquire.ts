@@ -1,6 +1,6 @@
 import { LISTING_KEY } from "../code/listing.ts";
 import type { MaskedCode } from "../code/masked-code.ts";
-import type { Shown } from "../context/selection.ts";
+import { type Shown, withSnippets } from "../context/selection.ts";
 import type { Snippet } from "../context/snippet.ts";
 import { worstCase } from "../gateway/budget.ts";
 import { FENCE_RULE } from "../gateway/fence.ts";
@@ -53,12 +53,6 @@ function offer({ rounds, tokens }: Reach): string {
   return rounds > 0
     ? `You have ${count(rounds, "round")} of look-ups left, for about ${Math.round(tokens / 120) * 10} lines in all.`
     : "No look-ups are left: conclude from what you have.";
-}
-
-export function withSnippets(shown: Shown, snippets: readonly Snippet[]): Shown {
-  const all = new Map(shown);
-  for (const snippet of snippets) all.set(snippet.path, [...(all.get(snippet.path) ?? []), snippet]);
-  return all;
 }
 
 /** Ends a turn of ours. It is cached only if a later request can repeat it. */

@@ -22,7 +22,8 @@ function expandBraces(glob: string): string[] | undefined {
   return done.size > MAX_ALTERNATIVES ? undefined : [...done];
 }
 
-function literal(text: string): string {
+/** The text as a regular expression that matches only itself. Node 20 lacks `RegExp.escape`. */
+export function escapeRegExp(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 }
 
@@ -31,8 +32,8 @@ function characterClass(token: string): string {
     .slice(1, -1)
     .replace(/^[!^]/, "")
     .replace(/(.)-(.)|./gs, (single, from?: string, to?: string) => {
-      if (from === undefined || to === undefined) return single === "-" ? "\\-" : literal(single);
-      return from <= to ? `${literal(from)}-${literal(to)}` : "";
+      if (from === undefined || to === undefined) return single === "-" ? "\\-" : escapeRegExp(single);
+      return from <= to ? `${escapeRegExp(from)}-${escapeRegExp(to)}` : "";
     });
   return `(?!/)[${/^\[[!^]/.test(token) ? "^" : ""}${members}]`;
 }
@@ -40,8 +41,8 @@ function characterClass(token: string): string {
 function fixedWidth(piece: string): string {
   return piece.replace(/\\.|\[[^\]]+\]|./gs, (token) => {
     if (token === "?") return "[^/]";
-    if (token.length === 1) return literal(token);
-    return token.startsWith("[") ? characterClass(token) : literal(token.slice(1));
+    if (token.length === 1) return escapeRegExp(token);
+    return token.startsWith("[") ? characterClass(token) : escapeRegExp(token.slice(1));
   });
 }
 
@@ -64,7 +65,7 @@ function toRegExp(segments: string[]): RegExp {
     }
     const pattern = join(segment.split(/\*+/).map(fixedWidth), "[^/]");
     // Route folders such as `[id]` are written as they are named.
-    const asNamed = segment.includes("[") ? `(?=(?<g${++groups}>${literal(segment)}/|${pattern}/))` : "";
+    const asNamed = segment.includes("[") ? `(?=(?<g${++groups}>${escapeRegExp(segment)}/|${pattern}/))` : "";
     runs[runs.length - 1] += asNamed ? `${asNamed}\\k<g${groups}>` : `${pattern}/`;
   }
   return new RegExp(`^${join(runs, "(?:[^/]*/)")}$`);

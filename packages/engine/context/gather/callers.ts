@@ -3,7 +3,7 @@ import { groupBy } from "../../text/group-by.ts";
 import { subtractRanges } from "../../text/lines.ts";
 import { folderOf } from "../../text/paths.ts";
 import type { Candidate } from "../candidate.ts";
-import { neighbourhoodOf } from "../imports/neighbourhood.ts";
+import { neighbourhoodOf } from "../imports/proximity.ts";
 import { interleave } from "../interleave.ts";
 import { type Usage, usagesIn } from "../links/usages.ts";
 import { likelyUsers, ownersOf, possibleUsers } from "../links/users.ts";

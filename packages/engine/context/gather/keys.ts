@@ -1,6 +1,5 @@
 import type { Candidate } from "../candidate.ts";
-import { neighbourhoodOf } from "../imports/neighbourhood.ts";
-import { nearestFirst } from "../imports/proximity.ts";
+import { nearestFirst, neighbourhoodOf } from "../imports/proximity.ts";
 import { interleave } from "../interleave.ts";
 import { filesWith, typeOfFile } from "../links/definers.ts";
 import { isDistinctive } from "../links/words.ts";

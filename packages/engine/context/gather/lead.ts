@@ -1,6 +1,5 @@
 import type { Candidate } from "../candidate.ts";
-import { neighbourhoodOf } from "../imports/neighbourhood.ts";
-import { proximity } from "../imports/proximity.ts";
+import { neighbourhoodOf, proximity } from "../imports/proximity.ts";
 import { filesWith } from "../links/definers.ts";
 import type { Sources } from "../structure/sources.ts";
 import type { Edit } from "./edit.ts";

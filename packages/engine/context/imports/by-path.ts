@@ -21,10 +21,9 @@ const dottedFolders = memoized(({ snapshot }: Sources) => {
     const parts = folderOf(path).split(/[/.]/);
     for (let at = 0; at < parts.length; at++) {
       const name = parts.slice(at).join(".");
-      folders
-        .set(name, folders.get(name) ?? [])
-        .get(name)
-        ?.push(path);
+      const files = folders.get(name) ?? [];
+      files.push(path);
+      folders.set(name, files);
     }
   }
   return folders;

@@ -5,8 +5,7 @@ import { fileNameOf, folderOf, isBelow } from "../../text/paths.ts";
 import { IDENTIFIER } from "../structure/references.ts";
 import type { Sources } from "../structure/sources.ts";
 import { filesNamed } from "./folders.ts";
-import { neighbourhoodOf } from "./neighbourhood.ts";
-import { nearestFirst } from "./proximity.ts";
+import { nearestFirst, neighbourhoodOf } from "./proximity.ts";
 
 const MAX_MANIFESTS = 40;
 

@@ -1,6 +1,5 @@
 import { fileNameOf, stemOf } from "../../text/paths.ts";
-import { neighbourhoodOf } from "../imports/neighbourhood.ts";
-import { proximity } from "../imports/proximity.ts";
+import { neighbourhoodOf, proximity } from "../imports/proximity.ts";
 import { type Reference, wordOffsets } from "../structure/references.ts";
 import type { Source } from "../structure/source.ts";
 import type { Sources } from "../structure/sources.ts";

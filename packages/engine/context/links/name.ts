@@ -1,8 +1,7 @@
 import { memoized } from "../../text/memoized.ts";
 import { folderOf } from "../../text/paths.ts";
 import { findExport } from "../imports/exports.ts";
-import { neighbourhoodOf } from "../imports/neighbourhood.ts";
-import { nearestFirst } from "../imports/proximity.ts";
+import { nearestFirst, neighbourhoodOf } from "../imports/proximity.ts";
 import { asModule, resolveImport } from "../imports/resolve.ts";
 import { type Reference, referenceAt } from "../structure/references.ts";
 import type { Source } from "../structure/source.ts";

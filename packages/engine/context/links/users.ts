@@ -1,6 +1,5 @@
 import { folderOf, stemOf } from "../../text/paths.ts";
-import { neighbourhoodOf } from "../imports/neighbourhood.ts";
-import { nearestFirst, proximity } from "../imports/proximity.ts";
+import { nearestFirst, neighbourhoodOf, proximity } from "../imports/proximity.ts";
 import { receiverBefore, wordOffsets } from "../structure/references.ts";
 import { type Sources, withinBytes } from "../structure/sources.ts";
 import { clearlyDefines, codeWith, filesWhere, filesWith } from "./definers.ts";

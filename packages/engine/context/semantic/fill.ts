@@ -5,8 +5,7 @@ import type { Mask } from "../../redaction/redactor.ts";
 import type { Snapshot } from "../index/snapshot.ts";
 import { languageOf } from "../structure/languages.ts";
 import { summariesOf } from "./summarize.ts";
-import { type EmbeddedFile, readVectors, writeVectors } from "./vector-store.ts";
-import { quantize } from "./vectors.ts";
+import { type EmbeddedFile, quantize, readVectors, writeVectors } from "./vector-store.ts";
 
 interface FillRequest extends Pick<GatewayOptions, "models" | "allowance" | "signal"> {
   mask: Mask;

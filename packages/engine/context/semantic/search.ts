@@ -2,8 +2,7 @@ import type { Gateway } from "../../gateway/gateway.ts";
 import type { Cache } from "../../ports/cache.ts";
 import type { LineRange } from "../../text/lines.ts";
 import type { Snapshot } from "../index/snapshot.ts";
-import { readVectors } from "./vector-store.ts";
-import { cosine, quantize } from "./vectors.ts";
+import { cosine, quantize, readVectors } from "./vector-store.ts";
 
 interface SearchScope {
   snapshot: Snapshot;

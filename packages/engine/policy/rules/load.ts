@@ -1,5 +1,6 @@
 import type { PolicyProblem } from "../../artifact/plan.ts";
 import { createRedactor } from "../../redaction/redactor.ts";
+import { uniqueBy } from "../../text/group-by.ts";
 import { isBelow } from "../../text/paths.ts";
 import { readFrontMatter } from "../document.ts";
 import type { PolicyFiles } from "../files.ts";
@@ -154,11 +155,9 @@ const flattened = ({ rule, children }: Branch): Rule[] => [rule, ...children.fla
 
 /** CLAUDE.md is often a copy of AGENTS.md, a link to it, or the one line that imports it. */
 export function withoutRepeats(rules: readonly Rule[]): Rule[] {
-  const seen = new Set<string>();
-  return rules.filter((rule) => {
-    const key = scopeOf(rule) + rule.text;
-    return !/^(?:@\S+\s*)*$/.test(rule.text) && !seen.has(key) && seen.add(key);
-  });
+  const onlyImports = /^(?:@\S+\s*)*$/;
+  const withWords = rules.filter(({ text }) => !onlyImports.test(text));
+  return uniqueBy(withWords, (rule) => scopeOf(rule) + rule.text);
 }
 
 /** Lost prose cannot pass a change that the gate should stop, so whatever is wrong here is a warning. */

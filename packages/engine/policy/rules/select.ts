@@ -1,6 +1,6 @@
 import type { GuidanceReport } from "../../artifact/plan.ts";
 import { globMatcher } from "../../text/glob.ts";
-import { groupBy } from "../../text/group-by.ts";
+import { groupBy, uniqueBy } from "../../text/group-by.ts";
 import { paragraphs } from "../../text/lines.ts";
 import { memoized } from "../../text/memoized.ts";
 import { isBelow, pathFrom } from "../../text/paths.ts";
@@ -141,8 +141,7 @@ export function selectRules(
     (rule) => (reach.get(rule)?.length || describeScope(rule) === "every file") && isOnTopic(rule),
   );
   // One tool's settings often point at the file that another reads by itself.
-  const alike = groupBy(applying, (rule) => `${reach.get(rule)}\n${rule.text}`);
-  const rules = [...alike.values()].flatMap((same) => same.slice(0, 1));
+  const rules = uniqueBy(applying, (rule) => `${reach.get(rule)}\n${rule.text}`);
   const chosen = allFit(rules) ? undefined : choosePassages(rules, paths, words());
 
   const files = [...groupBy(rules, ({ path }) => path)].map(([path, own]) => {

@@ -1,7 +1,13 @@
 import { posix } from "node:path";
 import type { Snapshot } from "../../../context/index/snapshot.ts";
-import { type Catalog, isFrameworkKey, parseCatalog, withoutPlural } from "./catalog.ts";
-import { catalogsOf, isCatalog } from "./catalogs.ts";
+import {
+  type Catalog,
+  catalogsOf,
+  isCatalog,
+  isFrameworkKey,
+  parseCatalog,
+  withoutPlural,
+} from "./catalog.ts";
 
 const HOLDS_TRANSLATIONS = /i18n|l10n|intl|locale|lang|translation|messages|\.(po|xlf|xliff|resx|arb|ftl)$/i;
 

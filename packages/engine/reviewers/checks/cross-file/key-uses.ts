@@ -1,8 +1,8 @@
 import type { Snapshot } from "../../../context/index/snapshot.ts";
 import { plainSource } from "../../../context/structure/source.ts";
+import { escapeRegExp } from "../../../text/glob.ts";
 import { memoized } from "../../../text/memoized.ts";
-import { type Catalog, isFrameworkKey, withoutPlural } from "./catalog.ts";
-import { catalogsOf, isCatalog } from "./catalogs.ts";
+import { type Catalog, catalogsOf, isCatalog, isFrameworkKey, withoutPlural } from "./catalog.ts";
 import { keyCalls, mayTranslate, TRANSLATE, TRANSLATE_NAMES } from "./key-calls.ts";
 
 /** Past this many files to search, a key counts as used. */
@@ -14,8 +14,6 @@ const QUOTE = "[\"'\\x60]";
 const BREAK = `(?:${QUOTE}|[$#%{])`;
 const SCOPE = String.raw`(?:Translations?|FixedT|I18n|keyPrefix|[pP]refix|scope|namespace|read)\b[^\n]{0,60}?[:"'\x60]`;
 const COMPUTED_CALL = new RegExp(String.raw`${TRANSLATE}(?:[\w$(\[]|\x60\$\{|"#\{)`);
-
-const escaped = (text: string) => text.replace(/[^\w]/g, "\\$&");
 
 interface Translators {
   texts: string[];
@@ -62,7 +60,7 @@ export async function isUnused(snapshot: Snapshot, catalog: Catalog, key: string
   ];
   const [use, link] = [
     usePattern(key),
-    new RegExp(String.raw`(?:@[.\w]*:[({']*|\$t\((?:[\w-]+:)?)${escaped(key)}`),
+    new RegExp(String.raw`(?:@[.\w]*:[({']*|\$t\((?:[\w-]+:)?)${escapeRegExp(key)}`),
   ];
   return (
     !files.some(([path, text]) => (primary.has(path) ? link : use).test(text)) &&
@@ -73,16 +71,16 @@ export async function isUnused(snapshot: Snapshot, catalog: Catalog, key: string
 /** The key in full, or a start or an end of it in a place where code could supply the rest. */
 function usePattern(key: string): RegExp {
   const ways = [
-    String.raw`${key.includes(".") ? String.raw`(?<![\w-])` : `(?:${QUOTE}|[.:{])`}${escaped(key)}(?![\\w-])`,
+    String.raw`${key.includes(".") ? String.raw`(?<![\w-])` : `(?:${QUOTE}|[.:{])`}${escapeRegExp(key)}(?![\\w-])`,
   ];
   for (const { index: at, 0: joint } of key.matchAll(/[._-]|(?<=[a-z])(?=[A-Z\d])/g)) {
-    const [start, end] = [escaped(key.slice(0, at)), escaped(key.slice(at + joint.length))];
+    const [start, end] = [escapeRegExp(key.slice(0, at)), escapeRegExp(key.slice(at + joint.length))];
     const isSpecific = key.slice(0, at).includes(".");
     ways.push(
       // `cart.${state}` and "cart." + state
-      `(?:${QUOTE}|[:}.])${start}${joint ? escaped(joint) + BREAK : String.raw`(?:[$#%{]|${QUOTE}\s*\+)`}`,
+      `(?:${QUOTE}|[:}.])${start}${joint ? escapeRegExp(joint) + BREAK : String.raw`(?:[$#%{]|${QUOTE}\s*\+)`}`,
       // `${page}.title`, and a key that is relative to its view
-      String.raw`(?:\}|%s${joint ? `|${QUOTE}` : ""})${escaped(joint)}${end}${QUOTE}`,
+      String.raw`(?:\}|%s${joint ? `|${QUOTE}` : ""})${escapeRegExp(joint)}${end}${QUOTE}`,
       // A whole group, a context form's stem, or a scope for shorter keys
       String.raw`(?:${isSpecific ? `${QUOTE}|:|` : ""}${TRANSLATE}${QUOTE}(?:[\w-]+:)?|${SCOPE})${start}(?:${QUOTE}|\s*[,)\]])`,
     );

@@ -4,6 +4,7 @@ import { resolveImport } from "../../../context/imports/resolve.ts";
 import { wordOffsets } from "../../../context/structure/references.ts";
 import type { Source } from "../../../context/structure/source.ts";
 import type { Sources } from "../../../context/structure/sources.ts";
+import { uniqueBy } from "../../../text/group-by.ts";
 
 /** The repository on both sides of the change. */
 export interface Sides {
@@ -42,7 +43,7 @@ export async function lostExports({ before, after }: Sides, file: ChangedFile): 
     }
   }
   const kept = new Set(namesOf(now));
-  return lost.filter(({ name }) => !kept.has(name) && kept.add(name));
+  return uniqueBy(lost, ({ name }) => name).filter(({ name }) => !kept.has(name));
 }
 
 function removalLine(file: ChangedFile, old: Source, name: string): number {

@@ -3,6 +3,7 @@ import { nearestFile } from "../../../context/imports/folders.ts";
 import { languageOf } from "../../../context/structure/languages.ts";
 import { wordOffsets } from "../../../context/structure/references.ts";
 import { openSources, sourcesOf } from "../../../context/structure/sources.ts";
+import { uniqueBy } from "../../../text/group-by.ts";
 import type { Check, CheckFinding, CheckInput } from "../check.ts";
 import { beforeChange } from "./before-change.ts";
 import { likelyImporters, usesOf } from "./importers.ts";
@@ -23,12 +24,10 @@ export const removedExport: Check = {
     const after = sourcesOf(input.snapshot);
     const sides = { before: openSources(beforeChange(input), after.parses), after };
     const perFile = await Promise.all(input.files.map((file) => brokenBy(input, sides, file)));
+    const broken = perFile.flat().filter(({ sites }) => sites.length > 0);
     // A definition and its re-export, or two files of one package, can break the same imports.
-    const reported = new Set<string>();
-    return perFile.flat().flatMap(({ name, sites, ...finding }) => {
-      const key = `${name} ${listSites(sites)}`;
-      return sites.length > 0 && !reported.has(key) && reported.add(key) ? [finding] : [];
-    });
+    const distinct = uniqueBy(broken, ({ name, sites }) => `${name} ${listSites(sites)}`);
+    return distinct.map(({ name, sites, ...finding }) => finding);
   },
 };
 

@@ -1,9 +1,9 @@
 import type { ChangedFile } from "../../../change/change.ts";
 import { linesOf } from "../../../change/hunks.ts";
 import { parseSource } from "../../../context/structure/source.ts";
+import { uniqueBy } from "../../../text/group-by.ts";
 import type { Check, CheckFinding, CheckInput } from "../check.ts";
-import { type Catalog, withoutPlural } from "./catalog.ts";
-import { catalogsOf, isCatalog, oldCatalog } from "./catalogs.ts";
+import { type Catalog, catalogsOf, isCatalog, oldCatalog, withoutPlural } from "./catalog.ts";
 import { hasKeyCall, keyCalls, mayTranslate } from "./key-calls.ts";
 import { isUnused } from "./key-uses.ts";
 
@@ -32,10 +32,8 @@ export const unusedLocaleKey: Check = {
     );
     const suspects = (await Promise.all(perFile)).flat().slice(0, MAX_SUSPECTS);
     const findings: CheckFinding[] = [];
-    const seen = new Set<string>();
-    for (const { key, catalog, ...suspect } of suspects) {
-      if (seen.has(key) || findings.length === MAX_FINDINGS) continue;
-      seen.add(key);
+    for (const { key, catalog, ...suspect } of uniqueBy(suspects, ({ key }) => key)) {
+      if (findings.length === MAX_FINDINGS) break;
       if (await isUnused(input.snapshot, catalog, key))
         findings.push({ ...ABOUT, ...suspect, endLine: suspect.line });
     }
