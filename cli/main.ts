@@ -4,6 +4,9 @@ import manifest from "../package.json" with { type: "json" };
 import { addCommands } from "./commands.ts";
 import { printable } from "./output/printable.ts";
 
+// The warning concerns later releases of the SDK, and ours is bundled.
+process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = "true";
+
 // A reader such as `head` may close the pipe early. The command still finishes its work.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   if (error.code === "EPIPE") return;

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { PermanentError } from "@riffle/engine/errors";
+import { count } from "@riffle/engine/text/count";
 import { AnswerBook } from "@riffle/eval/offline";
 import type { Setup } from "@riffle/eval/run-case";
 import { createModels } from "@riffle/models/create";
@@ -59,7 +60,7 @@ export async function startRound(
   // Batch results are paid for, and the two options are easily mixed up.
   await refuseOverwrite("--requests", requests, /^\{"custom_id":"\w+","method":"POST"/);
   const book = new AnswerBook(join(evalFolder(), "answers"));
-  if (answers) tell(`Read ${await book.readResults(answers)} answers.`);
+  if (answers) tell(`Read ${count(await book.readResults(answers), "answer")}.`);
   if (!(model ?? environment.RIFFLE_MODEL))
     tell('The requests name the model "model". Give --model for a real batch, and the same in every round.');
   return book;
@@ -73,6 +74,6 @@ export async function endRound(
   const written = book && requests ? await book.writeRequests(requests) : 0;
   if (!book?.unanswered) return undefined;
   return written
-    ? `Wrote ${written} requests to ${requests}. Run again with their results as --answers.`
-    : `${book.unanswered} requests are unanswered. Write them with --requests FILE. Answers count only for the --model that they were asked of.`;
+    ? `Wrote ${count(written, "request")} to ${requests}. Run again with their results as --answers.`
+    : `Unanswered: ${count(book.unanswered, "request")}. Write them with --requests FILE. Answers count only for the --model that they were asked of.`;
 }

@@ -87,7 +87,7 @@ test("docs/backtest.md", async () => {
   expect(printed).toContain("scaled to what 7 replayed reviews used");
   expect(printed).toMatch(/Bugs flagged +1 of 2 +1 of 2/);
   expect(printed).toMatch(/Defects found +50% \(1 of 2/);
-  expect(printed).toMatch(/Wrote \d+ requests.*Of 2 bugs that reached main, Riffle would have flagged 1\./s);
+  expect(printed).toMatch(/Wrote \d+ requests?.*Of 2 bugs that reached main, Riffle would have flagged 1\./s);
 });
 
 /** A deployment that is connected to GitHub, and a reader in a clone of its acme/shop. */

@@ -64,8 +64,6 @@ function shellOf({ home, cwd, env, onLine }: Reader) {
     npm_config_userconfig: process.env.npm_config_userconfig ?? join(homedir(), ".npmrc"),
     npm_config_cache: process.env.npm_config_cache ?? join(homedir(), ".npm"),
     npm_config_prefix: home,
-    // What the AWS SDK warns of depends on the version of Node.
-    NODE_NO_WARNINGS: "1",
     PATH: [join(home, "bin"), process.env.PATH].join(delimiter),
     ...env,
   };

@@ -19,6 +19,8 @@ test.each([
   ["a second section", { ".riffle.yaml": `security: {}\n${DENY}` }],
   ["broken JSON", { ".riffle.json": '{"security": {"redact": {"denyFiles": ["private/"]}}' }],
   ["a list in place of keys", { ".riffle.yaml": "- denyFiles: [private/]" }],
+  ["a folder's file", { "private/.riffle.yaml": DENY.replace("private/", "a.js") }],
+  ["a second configuration file", { ".riffle.yaml": "version: 1", ".river-review.yaml": DENY }],
   ["a file that is no text", { ".riffle.yaml": `\0\0\0${DENY}` }],
 ])("a deny list lost to %s lets nothing reach a model", async (_, files) => {
   const models = scriptedModels([]);
@@ -33,7 +35,14 @@ test.each([
   const diff = repository.diff(base, head);
   const answered = await answer(
     { message: "What does it do?", asked: true, before: [], mayWithdraw: false },
-    { changeId: "c", runId: "r", diff, policy: await policyFrom(files), earlier: [], tokenBudget: 100_000 },
+    {
+      changeId: "c",
+      runId: "r",
+      diff,
+      policy: await policyFrom(files, { changedPaths: Object.keys(CHANGE) }),
+      earlier: [],
+      tokenBudget: 100_000,
+    },
     { repository, cache, models },
   );
   expect([models.prompts, answered]).toMatchObject([[], { failure: expect.stringContaining("deny list") }]);

@@ -15,7 +15,7 @@ import { type MemoryEntry, mergeMemory } from "./memory.ts";
 import { parseMemoryFile } from "./memory-file.ts";
 import { configFileOf, partsOf } from "./parts.ts";
 import type { Policy } from "./policy.ts";
-import { type ConfigTiers, readLayer, resolveConfig } from "./resolve-config.ts";
+import { type ConfigTiers, type Layer, readLayer, resolveConfig } from "./resolve-config.ts";
 import { readRiskMap } from "./risk.ts";
 import { loadRules, withoutRepeats } from "./rules/load.ts";
 import { toSkills } from "./skills.ts";
@@ -37,6 +37,24 @@ function isCentral(file: SourceFile | undefined, { central }: PolicyRequest): bo
   return central?.files?.some(({ path, text }) => path === file?.path && text === file.text) ?? false;
 }
 
+const layerOf = ({ path, text }: SourceFile) => ({ ...readLayer(readDocument(path, text)), file: path });
+
+/** Only the root's configuration file can deny. To pass over another's list would send its files to a model. */
+function misplacedDenyLists(layers: readonly (Layer & { file: string })[], root: Config): PolicyProblem[] {
+  const { denyFiles } = root.security.redact;
+  return layers
+    .filter(
+      ({ config, losesSecurity }) =>
+        losesSecurity || config.security.redact.denyFiles.some((glob) => !denyFiles.includes(glob)),
+    )
+    .map(({ file }) => ({
+      level: "error",
+      file,
+      key: "security.redact.denyFiles",
+      message: "has no effect in this file: move it to the configuration file at the repository's root",
+    }));
+}
+
 function readSettings(
   sources: readonly SourceFile[],
   folders: readonly string[],
@@ -48,7 +66,7 @@ function readSettings(
   const layers = ["", ...folders].flatMap((folder) => {
     const file = configFileOf(files, folder, shadowed);
     if (!file || isCentral(file, request)) return [];
-    return [{ ...readLayer(readDocument(file.path, file.text)), folder, file: file.path }];
+    return [{ ...layerOf(file), folder }];
   });
   const locks = central?.settings?.locks ?? {};
   const root = resolveConfig(
@@ -61,12 +79,20 @@ function readSettings(
     root.config,
     locks,
   );
+  const misplaced = misplacedDenyLists(
+    [
+      ...layers.filter(({ folder }) => folder),
+      ...shadowed.flatMap(({ file }) => files.get(file) ?? []).map(layerOf),
+    ],
+    root.config,
+  );
   return {
     ...root,
     ...below,
     locks,
+    denyListUnknown: root.denyListUnknown || misplaced.length > 0,
     overridden: [...root.overridden, ...below.overridden],
-    problems: [...root.problems, ...below.problems, ...shadowed],
+    problems: [...root.problems, ...below.problems, ...shadowed, ...misplaced],
   };
 }
 
