@@ -1,10 +1,9 @@
-import { ARTIFACT_VERSION, Artifact } from "./artifact/artifact.ts";
+import type { Artifact } from "./artifact/artifact.ts";
 import { placesOf } from "./artifact/finding.ts";
 import { isUnfinished } from "./artifact/rules.ts";
 import { withRaised } from "./attachments/raised.ts";
 import { openCode } from "./code/open.ts";
 import { sourcesOf } from "./context/structure/sources.ts";
-import { decide } from "./gate/gate.ts";
 import type { Stage } from "./gateway/events.ts";
 import { Gateway } from "./gateway/gateway.ts";
 import { Meter } from "./gateway/meter.ts";
@@ -16,21 +15,20 @@ import { selectGuidance } from "./policy/guidance.ts";
 import { activeSuppressions, isInForce } from "./policy/memory.ts";
 import { DENY_LIST_UNKNOWN } from "./policy/redaction.ts";
 import { policyReport } from "./policy/report.ts";
-import { reusableResults } from "./reuse/file-results.ts";
+import { chooseReuse } from "./reuse/choose.ts";
 import { readMemo, writeMemo } from "./reuse/memo.ts";
 import { verdictsOf } from "./reuse/verdicts.ts";
-import { MAX_FOCUS, type ReviewPorts, type ReviewRequest, tokenBudgetOf } from "./review-request.ts";
+import { artifactOf } from "./review-report.ts";
+import { type ReviewPorts, type ReviewRequest, tokenBudgetOf } from "./review-request.ts";
 import { estimateReview } from "./reviewers/bill.ts";
 import { briefer } from "./reviewers/briefing.ts";
 import { runChecks } from "./reviewers/checks/run-checks.ts";
 import { accountFor, resultsOf } from "./reviewers/coverage.ts";
 import * as instructions from "./reviewers/instructions.ts";
 import { retrieveRelated } from "./reviewers/related-code.ts";
-import { mergeRequirements } from "./reviewers/requirements.ts";
 import { openingsOf, runTeam } from "./reviewers/team.ts";
 import { outlineOf, walkthroughOf } from "./reviewers/walkthrough.ts";
 import { digest } from "./text/digest.ts";
-import { clip } from "./text/lines.ts";
 import { matchCandidates } from "./tracking/match.ts";
 import { decideOutcomes } from "./tracking/outcomes.ts";
 import { partOf } from "./tracking/part.ts";
@@ -38,7 +36,6 @@ import { recheck } from "./tracking/recheck.ts";
 import { trackDismissed } from "./tracking/suppress.ts";
 import { trackFindings } from "./tracking/tracked.ts";
 
-const MAX_OMITTED_CONTEXT = 30;
 /** A run that ended so is started again, and must then ask the same questions to find its saved answers. */
 const RESUMABLE = ["throttled", "stopped", "unanswered"];
 
@@ -96,11 +93,7 @@ export async function review(request: ReviewRequest, ports: ReviewPorts): Promis
     [models?.main.id, models?.verifier.id, instructions],
     [intent?.report.assumptions, intent?.report.unverified],
   );
-  const isAfresh = afresh !== undefined && afresh !== saved?.afresh;
-  const focus = request.focus && clip(mask(request.focus), MAX_FOCUS);
-  const focusKey = focus && digest(focus);
-  const reusable = await reusableResults(reviewable, isAfresh ? undefined : saved, setup, code);
-  for (const [path, result] of reusable) if (focus && result.focus !== focusKey) reusable.delete(path);
+  const { reusable, focus, focusKey, wantsAll } = await chooseReuse(reviewable, saved, setup, request, code);
   // A rehearsal builds every prompt, and only its estimate counts on reuse.
   const reused: typeof reusable = gateway ? reusable : new Map();
   const pending = reviewable.filter(({ path }) => !reused.has(path));
@@ -184,8 +177,7 @@ export async function review(request: ReviewRequest, ports: ReviewPorts): Promis
   );
   const lastReviewed = new Map(memo?.files);
   const lastReviewedAt = (path: string) => {
-    // Whoever asks for a fresh or a focused review wants every finding, so none of them is late.
-    if (isAfresh || focus) return undefined;
+    if (wantsAll) return undefined;
     return memo ? lastReviewed.get(path)?.head : request.lastReviewedHead;
   };
   const wholeChange = !checksOnly && !only && !isUnfinished(account.status);
@@ -223,65 +215,31 @@ export async function review(request: ReviewRequest, ports: ReviewPorts): Promis
     });
   }
 
-  const result = {
-    ...account,
-    ...outcomes,
-    checksSuffice: request.checksSuffice,
-    policy: {
-      ...report,
-      problems: report.problems.map((problem) => ({ ...problem, message: mask(problem.message) })),
-    },
-  };
-  const order = new Map(diff.files.map(({ path }, index) => [path, index]));
   const guidance = selectGuidance(policy, code.change, { ...skills, paths: pending.map(({ path }) => path) });
-  // Parsing strips all that the stages added for their own use, such as the snippets' text.
-  const artifact = Artifact.parse({
-    ...result,
-    ...decide(result),
-    version: ARTIFACT_VERSION,
-    runId,
-    createdAt: startedAt.toISOString(),
-    change: { id: changeId, title: mask(diff.title), url: request.url, base: diff.base, head: diff.head },
-    interruption: isUnfinished(account.status) ? gateway?.interruption : undefined,
-    summary,
-    walkthrough: walkthroughOf(outline, reviewable, code),
-    focus: gateway && focus,
-    only,
-    model: gateway && models?.main.name,
-    plan: { ...guidance.report, ...planned },
-    candidates: [
-      ...known.records,
-      ...matched.records,
-      ...outcomes.candidates,
-      ...chunks.flatMap(({ records }) => records),
-    ],
-    questions: results.flatMap(([, { questions }]) => questions),
-    intent: intent && {
-      ...intent.report,
-      contradictions: results.flatMap(([, { contradictions }]) => contradictions),
+  return artifactOf(
+    request,
+    { account, outcomes, results: results.map(([, result]) => result), intent },
+    {
+      createdAt: startedAt.toISOString(),
+      interruption: gateway?.interruption,
+      summary,
+      walkthrough: walkthroughOf(outline, reviewable, code),
+      focus: gateway && focus,
+      model: gateway && models?.main.name,
+      policy: report,
+      plan: { ...guidance.report, ...planned },
+      candidates: [
+        ...known.records,
+        ...matched.records,
+        ...outcomes.candidates,
+        ...chunks.flatMap(({ records }) => records),
+      ],
+      context: [...related.snippets, ...chunks.flatMap(({ lookedUp }) => lookedUp)],
+      omittedContext: related.omitted,
+      notes: [...checks.notes, ...part.notes(), ...related.notes],
+      usage: meter.usage,
+      estimate: rehearse ? estimateReview(openings, team, { reusable, prices, tokenBudget }) : undefined,
     },
-    requirements: mergeRequirements(
-      results.flatMap(([, { requirements }]) => requirements),
-      outcomes,
-      code,
-    ),
-    attachments: code.attachments.records,
-    coverage: account.coverage.toSorted((a, b) => (order.get(a.path) ?? 0) - (order.get(b.path) ?? 0)),
-    context: [...related.snippets, ...chunks.flatMap(({ lookedUp }) => lookedUp)],
-    omittedContext: related.omitted.slice(0, MAX_OMITTED_CONTEXT),
-    redaction: {
-      hits: code.redactor.hits(),
-      deniedPaths: diff.files.map(({ path }) => path).filter((path) => code.isDenied(path)),
-    },
-    notes: [
-      ...code.snapshot.notes,
-      ...checks.notes,
-      ...part.notes(),
-      ...related.notes,
-      ...new Set(code.attachments.notes),
-    ].map(mask),
-    usage: meter.usage,
-    estimate: rehearse ? estimateReview(openings, team, { reusable, prices, tokenBudget }) : undefined,
-  } satisfies Record<keyof Omit<Artifact, "statusReason">, unknown>);
-  return Artifact.parse(code.paths.maskAll(artifact));
+    code,
+  );
 }
