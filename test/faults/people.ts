@@ -26,6 +26,8 @@ interface Decision {
    * it had finished a publish since the thread was posted or resolved. Until then either outcome is right.
    */
   knowable: boolean;
+  /** A member resolved the thread, and has not reopened it. That stands when the thread is deleted. */
+  waived?: boolean | undefined;
 }
 
 export type People = ReturnType<typeof openChange>;
@@ -124,7 +126,7 @@ export function openChange(world: World, history: History) {
     if (!thread || threadsOf(change).filter(({ text }) => slotOf(text) === slot).length > 1) return;
     if (deed === "resolve") {
       change.resolve(thread);
-      decisions.set(slot, { deed, knowable: true });
+      decisions.set(slot, { deed, knowable: true, waived: true });
     } else if (deed === "unresolve") {
       change.unresolve(thread);
       const isRiffles = thread.resolvedBy !== "outsider" && !thread.resolvedByPush;
@@ -134,7 +136,7 @@ export function openChange(world: World, history: History) {
       for (const comment of thread.comments.toReversed()) change.deleteComment(comment);
       for (const { id } of thread.comments)
         if (commands.includes(id)) commands.splice(commands.indexOf(id), 1);
-      decisions.set(slot, { deed, knowable: published.has(thread.id) });
+      decisions.set(slot, { deed, knowable: published.has(thread.id), waived: decisions.get(slot)?.waived });
     } else if (deed === "dismiss") {
       commands.push(change.reply(thread, "/riffle dismiss It is meant.").id);
       dismissed.add(slot);
@@ -157,8 +159,8 @@ export function openChange(world: World, history: History) {
     /** The members' commands that still stand, by comment id. */
     commands,
     defectsAt: (commit: string) => defectsIn(codeAt.get(commit)!),
-    /** The defects that need not fail the gate. A deleted thread is not among them: the author may have deleted it. */
-    excused: () => SLOTS.filter((slot) => dismissed.has(slot) || decisions.get(slot)?.deed === "resolve"),
+    /** The defects that need not fail the gate. Deletion alone excuses none: the author may have done it. */
+    excused: () => SLOTS.filter((slot) => dismissed.has(slot) || decisions.get(slot)?.waived),
     notePublished(seen: Map<string, boolean>): void {
       published = seen;
     },
