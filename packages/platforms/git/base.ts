@@ -1,6 +1,7 @@
 import { PermanentError } from "@riffle/engine/errors";
 import type { Location } from "./location.ts";
 import { runGit, splitFields, tryGit } from "./process.ts";
+import { readRemotes } from "./remotes.ts";
 
 const SURE_NAMES = ["main", "master"];
 const USUAL_NAMES = [...SURE_NAMES, "trunk", "develop"];
@@ -19,11 +20,17 @@ export async function findBase(location: Location, branch: string | undefined) {
     const [commit = "", ref = "", target = ""] = line.split(" ");
     return { commit, ref, name: branchName(ref), target: branchName(target) };
   });
-  const declared = ["upstream", "origin"].flatMap(
-    (remote) => refs.find(({ ref }) => ref === `refs/remotes/${remote}/HEAD`)?.target || [],
-  );
-  // A clone copies its remote's HEAD, which is the work itself if that was checked out there.
-  const others = declared.filter((name) => name !== branch || USUAL_NAMES.includes(name));
+  const headOf = (remote: string) => refs.find(({ ref }) => ref === `refs/remotes/${remote}/HEAD`)?.target;
+  const declared = ["upstream", "origin"].flatMap((remote) => headOf(remote) || []);
+  // A clone of a folder copies its HEAD, which is the work itself if that was checked out there.
+  const isDefaultOnServer = async () =>
+    (await readRemotes(location.git)).some(({ name }) => headOf(name) === branch);
+  const mayBeWork =
+    branch !== undefined &&
+    declared.includes(branch) &&
+    !USUAL_NAMES.includes(branch) &&
+    !(await isDefaultOnServer());
+  const others = declared.filter((name) => name !== branch || !mayBeWork);
   // Where branches are missing, the one that was fetched may be anyone's work, `develop` included.
   const guesses = partial
     ? USUAL_NAMES.filter((name) => name !== branch || SURE_NAMES.includes(name))

@@ -212,6 +212,21 @@ test("a clone of one branch has no base, unless that branch is main", async () =
   expect(outline(await diffOf(baseless[0], { staged: true }))).toEqual([]);
 });
 
+test("a server's default branch is the base under any name, and a cloned folder's may be the work", async () => {
+  const source = gitFolder({ a: "1\n" });
+  source.git("checkout", "-qb", "development");
+  source.commit({ unreleased: "u\n" });
+  const folder = scratchFolder();
+  source.git("clone", "-q", source.root, folder);
+  expect(outline(await diffOf(folder))).toEqual(["added text unreleased"]);
+
+  source.git("-C", folder, "remote", "set-url", "origin", "http://127.0.0.1/acme/shop.git");
+  expect(outline(await diffOf(folder))).toEqual([]);
+  source.git("-C", folder, "rm", "-q", "a");
+  source.git("-C", folder, "commit", "-qm", "Not pushed");
+  expect(outline(await diffOf(folder))).toEqual(["removed text a"]);
+});
+
 test("the staged change is the index against the last commit, whatever the work tree holds", async () => {
   const repo = gitFolder();
   repo.write({ a: "1\n" });
