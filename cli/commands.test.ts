@@ -47,6 +47,26 @@ test("init says that a folder is outside git", async () => {
   expect((await riffle("init", gitFolder({ a: "a" }).root)).stderr).toBe("");
 });
 
+test("settings that lack their dot are named, here and in a central policy", async () => {
+  const misnamed = gitFolder({ "riffle.yaml": "gate: {failOn: major}", "riffle.json": "{}" });
+  expect((await riffle("config", misnamed.root)).stderr).toBe(
+    "warning: riffle.yaml: not read: rename it to .riffle.yaml\n",
+  );
+  const proper = gitFolder({ ".riffle.yaml": "{}", "riffle.yaml": "another: tool" });
+  expect((await riffle("config", proper.root)).stderr).toBe("");
+  vi.stubEnv("RIFFLE_POLICY_REPOSITORY", misnamed.root);
+  expect((await riffle("config", proper.root)).stderr).toContain("central:riffle.yaml: not read: rename it");
+});
+
+test("a mistyped policy folder is named in plain words", async () => {
+  const missing = join(scratchFolder(), "polcy");
+  vi.stubEnv("RIFFLE_POLICY_REPOSITORY", missing);
+  expect(await riffle("config", scratchFolder())).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining(`there is no folder ${missing}\n`),
+  });
+});
+
 test("a lower-case skill.md is named", async () => {
   const { root } = gitFolder({
     ".riffle/skills/a/skill.md": "x",

@@ -1,5 +1,6 @@
 import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync, realpathSync } from "node:fs";
-import { dirname, join, posix } from "node:path";
+import { dirname, join, posix, resolve } from "node:path";
+import { PermanentError } from "@riffle/engine/errors";
 import type { PolicyReader } from "@riffle/engine/policy/source-file";
 import { MAX_FILE_BYTES, type TreeEntry } from "@riffle/engine/ports/repository";
 
@@ -8,6 +9,7 @@ const isFolder = (path: string) =>
 
 /** Lets policy files be read from a folder that need not be under git. As in git, no link is followed. */
 export function plainFolder(folder: string): PolicyReader {
+  if (!existsSync(folder)) throw new PermanentError(`there is no folder ${resolve(folder)}`);
   const root = realpathSync(folder);
   function list(parent: string, depth: "children" | "all"): TreeEntry[] {
     if (!isFolder(join(root, parent))) return [];

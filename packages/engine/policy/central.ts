@@ -4,7 +4,7 @@ import { Audience, mayGuide, names, type Subject } from "./central-config.ts";
 import { documentOf, readDocument, readFrontMatter } from "./document.ts";
 import { type FilesRequest, openFiles, type PolicyFiles } from "./files.ts";
 import { toHouseRules } from "./house-rules.ts";
-import { CENTRAL, HOUSE_RULES_FOLDER } from "./locations.ts";
+import { CENTRAL, HOUSE_RULES_FOLDER, isMisnamedConfig } from "./locations.ts";
 import { parseMemoryFile } from "./memory-file.ts";
 import { configFileOf, partsOf } from "./parts.ts";
 import type { Policy, RiskMap } from "./policy.ts";
@@ -33,7 +33,7 @@ export interface CentralParts
 
 /** Its `AGENTS.md` and other tools' files are about the policy repository itself. */
 const isShared = ({ path }: SourceFile) =>
-  /^(?:\.(?:riffle|river|reviewer)\b|skills\/|REVIEW\.md$)/.test(path);
+  /^(?:\.(?:riffle|river|reviewer)\b|skills\/|REVIEW\.md$)/.test(path) || isMisnamedConfig(path);
 
 /** Such a file marks its parts one by one, so no rule may import it whole. */
 const isData = ({ path }: SourceFile) =>

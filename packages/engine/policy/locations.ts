@@ -29,6 +29,11 @@ export function isPart(path: string, folder: string, pattern: RegExp): boolean {
   return path.startsWith(`${folder}/`) && pattern.test(path.slice(folder.length + 1));
 }
 
+/** Not `riffle.json`, which is as likely a saved review. */
+export function isMisnamedConfig(path: string): boolean {
+  return /^\.?riffle\.ya?ml$/i.test(path) && !CONFIG_FILES.includes(path);
+}
+
 export function isSharedSkill(path: string): boolean {
   return (
     /^skills\/(?:registry\.|(?:core|upstream|midstream|downstream)\/)/.test(path) && PARTS.skills.test(path)

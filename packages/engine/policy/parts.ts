@@ -3,6 +3,7 @@ import { joinPath } from "../text/paths.ts";
 import {
   CONFIG_FILES,
   HOUSE_RULES_FOLDER,
+  isMisnamedConfig,
   isPart,
   isSharedSkill,
   PARTS,
@@ -34,7 +35,9 @@ export function configFileOf(
 function readFaults(files: readonly SourceFile[]): PolicyProblem[] {
   return files.flatMap(({ path, fault }) => {
     if (!fault || path.startsWith(`${HOUSE_RULES_FOLDER}/`)) return [];
-    const level = /\.(?:ya?ml|json)$|^\.(?:riffle|river)$/.test(path) ? "error" : "warning";
+    // A misnamed file may be another tool's.
+    const level =
+      /\.(?:ya?ml|json)$|^\.(?:riffle|river)$/.test(path) && !isMisnamedConfig(path) ? "error" : "warning";
     return [{ level, file: path, message: `not read: ${fault}` }];
   });
 }

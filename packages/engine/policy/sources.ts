@@ -5,6 +5,7 @@ import {
   CONFIG_FILES,
   FOLDER_CONFIG_FILES,
   HOUSE_RULES_FOLDER,
+  isMisnamedConfig,
   isPolicyFile,
   POLICY_FOLDERS,
   SHARED_SKILLS_FOLDER,
@@ -117,6 +118,9 @@ export async function findSources(files: PolicyFiles, folders: readonly string[]
     ...found,
     ...(await files.read(teamRules.slice(0, MAX_FILES))),
     ...houseRules.skipped,
+    ...(paths.some((path) => CONFIG_FILES.includes(path)) ? [] : paths)
+      .filter(isMisnamedConfig)
+      .map((path) => unreadable(path, "rename it to .riffle.yaml")),
     ...paths.filter(isMisnamedSkill).map((path) => unreadable(path, "rename it to SKILL.md, in capitals")),
     ...entries
       .filter(isFolderLink)
