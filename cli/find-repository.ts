@@ -4,8 +4,10 @@ import { readRemotes } from "@riffle/platforms/git/remotes";
 import { knownRepositories } from "@riffle/runtime/records/repositories";
 import { connectedForges, forgeSettings } from "@riffle/runtime/settings/forges";
 import type { Deployment } from "./deployment.ts";
+import { checkoutNamed } from "./policy/folder-policy.ts";
 
 export const REPOSITORY_HELP = `owner/name or group/name, with ${ForgeName.options.join(": or ")}: in front if both have it`;
+export const REPOSITORY_OR_CHECKOUT_HELP = `${REPOSITORY_HELP}; or a checkout, as . or a full path`;
 
 export async function originOf(root: string): Promise<string> {
   const remotes = await readRemotes({ cwd: root, env: {} });
@@ -15,10 +17,14 @@ export async function originOf(root: string): Promise<string> {
 }
 
 /** Stored names come first: they still find a repository that was deleted, or that Riffle was removed from. */
-export async function findRepository(deployment: Deployment, text: string): Promise<RepositoryRef> {
+export async function findRepository(
+  deployment: Deployment,
+  text: string,
+  help = REPOSITORY_HELP,
+): Promise<RepositoryRef> {
   const [, prefix, path] = /^(?:(\w+):)?([^\s:/]+(?:\/[^\s:/]+)+|\d+)$/.exec(text) ?? [];
   const { success, data: forge } = ForgeName.optional().safeParse(prefix);
-  if (!path || !success) throw new PermanentError(`Name the repository as ${REPOSITORY_HELP}.`);
+  if (!path || !success) throw new PermanentError(`Name the repository as ${help}.`);
   const known = (await knownRepositories(deployment.store, forge)).filter(
     (ref) => ref.path.toLowerCase() === path.toLowerCase() || ref.id === path,
   );
@@ -26,6 +32,16 @@ export async function findRepository(deployment: Deployment, text: string): Prom
   if (first && others.length === 0) return first;
   const choices = [first, ...others].map((ref) => `${ref?.forge}:${ref?.id}`).join(" or ");
   throw new PermanentError(`More than one repository is named ${path}. Say ${choices}.`);
+}
+
+/** Only local data holds the reviews of a checkout. */
+export async function findRepositoryOrCheckout(
+  deployment: Deployment,
+  text: string,
+  stage: string | undefined,
+) {
+  if (stage !== undefined) return findRepository(deployment, text);
+  return (await checkoutNamed(text)) ?? findRepository(deployment, text, REPOSITORY_OR_CHECKOUT_HELP);
 }
 
 async function askForges({ environment, name }: Deployment, path: string, only: ForgeName | undefined) {

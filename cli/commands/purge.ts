@@ -4,12 +4,11 @@ import { readRecord, updateRecord } from "@riffle/runtime/records/record";
 import { AREAS, prefixOf } from "@riffle/runtime/store/keys";
 import type { Command } from "commander";
 import { openDeployment, stageOption } from "../deployment.ts";
-import { findRepository, REPOSITORY_HELP } from "../find-repository.ts";
-import { checkoutNamed } from "../policy/folder-policy.ts";
+import { findRepositoryOrCheckout, REPOSITORY_OR_CHECKOUT_HELP } from "../find-repository.ts";
 
 export function define(command: Command): void {
   command
-    .argument("<repository>", `${REPOSITORY_HELP}; or a checkout, as . or a full path`)
+    .argument("<repository>", REPOSITORY_OR_CHECKOUT_HELP)
     .option("--dry-run", "count what is stored and delete nothing")
     .addOption(stageOption())
     .action(run);
@@ -18,8 +17,7 @@ export function define(command: Command): void {
 async function run(name: string, { stage, dryRun }: { stage?: string; dryRun?: boolean }): Promise<void> {
   const deployment = await openDeployment(stage);
   const { store } = deployment;
-  const checkout = stage === undefined ? await checkoutNamed(name) : undefined;
-  const repository = checkout ?? (await findRepository(deployment, name));
+  const repository = await findRepositoryOrCheckout(deployment, name, stage);
   const { mode } = await readRecord(store, modeSlot(repository));
   console.log(
     `${dryRun ? "Stored about" : "Deleting"} ${repository.forge}:${repository.path} in ${deployment.name}`,
@@ -33,7 +31,7 @@ async function run(name: string, { stage, dryRun }: { stage?: string; dryRun?: b
     }
     console.log(`  ${area}: ${count}`);
   }
-  if (await erase(copyPrefix(checkout ? { folder: repository.path } : repository)))
+  if (await erase(copyPrefix(repository.forge === "local" ? { folder: repository.path } : repository)))
     console.log("  its last good copy as the central policy");
   if (mode && mode !== "on") console.log(`Its mode stays ${mode}.`);
 }

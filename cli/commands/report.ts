@@ -5,7 +5,7 @@ import { count } from "@riffle/engine/text/count";
 import { localFolders } from "@riffle/runtime/settings/local-folders";
 import { type Command, Option } from "commander";
 import { openDeployment, stageOption } from "../deployment.ts";
-import { findRepository, REPOSITORY_HELP } from "../find-repository.ts";
+import { findRepositoryOrCheckout, REPOSITORY_OR_CHECKOUT_HELP } from "../find-repository.ts";
 import { writePrivate } from "../local/files.ts";
 import { parseSince, SINCE_FORMS } from "../options.ts";
 import { remark, say } from "../output/print.ts";
@@ -33,7 +33,7 @@ export function define(command: Command): void {
     )
     .addOption(new Option("--output <format>", "html, unless --out ends in .csv or .json").choices(FORMATS))
     .addOption(new Option("--table <name>", "the rows of a CSV export; findings by default").choices(TABLES))
-    .option("--repository <name>", REPOSITORY_HELP)
+    .option("--repository <name>", REPOSITORY_OR_CHECKOUT_HELP)
     .option("--since <when>", SINCE_FORMS)
     .addOption(stageOption())
     .action(run);
@@ -48,7 +48,9 @@ async function run(options: Options) {
   const since = options.since === undefined ? undefined : parseSince(options.since, now);
   const deployment = await openDeployment(stage);
   const repository =
-    options.repository === undefined ? undefined : await findRepository(deployment, options.repository);
+    options.repository === undefined
+      ? undefined
+      : await findRepositoryOrCheckout(deployment, options.repository, stage);
   const source = stage === undefined ? "Local data" : `Stage ${stage}`;
   const name = repository ? `${source} · ${repository.path}` : source;
   const scope = { name, repository, since, now };

@@ -1,5 +1,5 @@
 import { chmodSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { afterAll, afterEach, describe, expect, test, vi } from "vitest";
 import { AWKWARD, expectAwkwardReview } from "../../test/scenarios/awkward-files.ts";
 import { GUIDED, guide } from "../../test/scenarios/guided-change.ts";
@@ -7,6 +7,7 @@ import { startModelServer } from "../../test/simulators/model.ts";
 import { startSimulator } from "../../test/simulators/start.ts";
 import { gitFolder, removeScratchFolders, scratchFolder } from "../../test/support/git-folder.ts";
 import { riffle } from "../../test/support/riffle-command.ts";
+import * as print from "../output/print.ts";
 
 process.env.RIFFLE_DATA_DIR = scratchFolder();
 const SECRET = ["ghp", "Zq8vN2xK7pLm4Rt9Wb3Yc6Hd1Fg5Js0AeUi7"].join("_");
@@ -311,7 +312,14 @@ test("plan, exec and verify hold a review to its change and policy", async () =>
   repo.git("checkout", "-qb", "unreviewed");
   await riffle("review", repo.root, "--dry-run", `--save=json=${artifact}`);
   expect((await verify("--fail-on=major")).code).toBe(3);
-  await expect(riffle("review", "verify", plan, repo.root)).rejects.toThrow("The artifact");
+  await expect(riffle("review", "verify", plan, repo.root)).rejects.toThrow(
+    /The artifact .* Write it with riffle review --output json\.$/,
+  );
+  await expect(riffle("review", "exec", repo.root, "--plan", artifact)).rejects.toThrow(
+    /The plan .* Write it with riffle review plan\.$/,
+  );
+  writeFileSync(artifact, (await riffle("review", repo.root, "--dry-run")).stdout);
+  await expect(verify()).rejects.toThrow("is not JSON. Write it with riffle review --output json.");
 });
 
 test("a folder's gate does not loosen --fail-on", async () => {
@@ -486,4 +494,27 @@ test("--dry-run says when the model's settings would stop a real review", async 
     code: 0,
     stderr: expect.stringContaining("RIFFLE_TEMPERATURE"),
   });
+});
+
+test("a report can be narrowed to one checkout's reviews", async () => {
+  useModel();
+  const [mine, other] = [gitFolder(START), gitFolder(START)];
+  for (const repo of [mine, other]) {
+    repo.write(BROKEN);
+    await riffle("review", repo.root);
+  }
+  const { stdout } = await riffle("report", "--repository", mine.root, "--output=csv");
+  expect(stdout.trim().split("\n").slice(1)).toEqual([expect.stringContaining(basename(mine.root))]);
+  await expect(riffle("report", "--repository", basename(mine.root))).rejects.toThrow("or a checkout, as .");
+});
+
+test("a dry run says once how to write the prices", async () => {
+  setEnv({ ...model.env, RIFFLE_PRICES: "$3,$15" });
+  const repo = gitFolder(START);
+  const written = vi.spyOn(print, "remark");
+  await expect(riffle("review", repo.root, "--dry-run")).rejects.toThrow(
+    /^Fix the settings: RIFFLE_PRICES: expected dollars[^;]*such as 3,15\.$/,
+  );
+  expect(written).not.toHaveBeenCalled();
+  written.mockRestore();
 });

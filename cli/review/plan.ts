@@ -38,7 +38,8 @@ export async function printPlan(target: string, options: ReviewOptions): Promise
 
 /** The same inputs give the same plan, so executing one is a review that first checks its inputs. */
 export async function executePlan(file: string, target: string | undefined, options: ReviewOptions) {
-  const planned = parseVersioned(PlanFile, decodeText(await readInput(file)), `The plan ${file}`);
+  const remedy = "Write it with riffle review plan.";
+  const planned = parseVersioned(PlanFile, decodeText(await readInput(file)), `The plan ${file}`, remedy);
   await runReview(
     target ?? planned.url ?? ".",
     { ...options, ...planned.selection },

@@ -51,6 +51,7 @@ export async function startSession(invocation: Invocation) {
     invocation;
   const environment = await localEnvironment(process.env);
   const budgets = parseSettings(BudgetSettings, environment);
+  const prices = dryRun ? pricesOf(environment) : undefined;
   const settings = (dryRun ? modelIfUsable : modelSettings)(environment);
   const runId = newRunId(Date.now());
   const request = {
@@ -58,7 +59,7 @@ export async function startSession(invocation: Invocation) {
     tokenBudget: budgets.RIFFLE_REVIEW_TOKENS,
     checksOnly: dryRun ? DRY_RUN : settings ? undefined : "no model is configured: set RIFFLE_MODEL",
     rehearse: dryRun,
-    prices: dryRun ? pricesOf(environment) : undefined,
+    prices,
     only,
     focus: invocation.focus,
     afresh: afresh ? runId : undefined,

@@ -14,7 +14,13 @@ import type { ReviewOptions } from "./options.ts";
 
 /** The gate of a forge's check, applied to a stored artifact and the checkout at `path`. */
 export async function verifyArtifact(file: string, path: string, options: ReviewOptions): Promise<void> {
-  const artifact = parseVersioned(Artifact, decodeText(await readInput(file)), `The artifact ${file}`);
+  const remedy = "Write it with riffle review --output json.";
+  const artifact = parseVersioned(
+    Artifact,
+    decodeText(await readInput(file)),
+    `The artifact ${file}`,
+    remedy,
+  );
   if (artifact.only || options.only)
     throw new PermanentError("verify needs a review of the whole change: review again without --only");
   const { repository, diff, policy } = await openLocalChange(path, options);

@@ -8,12 +8,14 @@ const Endpoint = z
   .url({ protocol: /^https?$/ })
   .refine((url) => !/^[^/]*\/\/[^/]*@/.test(url), "must hold no user name or password");
 
+const Price = z.number("expected dollars for a million tokens in and out, such as 3,15").nonnegative();
+
 /** Dollars per million tokens. */
 const Prices = z.object({
-  input: z.number().nonnegative(),
-  output: z.number().nonnegative(),
-  cachedInput: z.number().nonnegative().optional(),
-  cacheWrite: z.number().nonnegative().optional(),
+  input: Price,
+  output: Price,
+  cachedInput: Price.optional(),
+  cacheWrite: Price.optional(),
 });
 
 export const ModelSettings = z
@@ -36,8 +38,8 @@ export const ModelSettings = z
     embeddingHeaders: ExtraHeaders.optional(),
     prices: Prices.optional(),
     verifierPrices: Prices.optional(),
-    temperature: z.number().min(0).max(2).optional(),
-    maxTokens: z.int().positive().optional(),
+    temperature: z.number("expected a number such as 0.2").min(0).max(2).optional(),
+    maxTokens: z.int("expected a whole number above 0, in digits alone").positive().optional(),
     reasoningEffort: Text.optional(),
     /** Sends OpenAI's cache breakpoints and `store: false`. By default only OpenAI's own host gets them. */
     openaiExtensions: z.boolean().optional(),

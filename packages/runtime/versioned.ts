@@ -4,10 +4,16 @@ import * as z from "zod";
 export type VersionedSchema<T> = z.ZodType<T> & { shape: { version: z.ZodLiteral<number> } };
 
 const Versioned = z.object({ version: z.int() });
+const RESTORE = "Restore or delete it.";
 
 /** `name` says where the text came from. The errors never quote the text. */
-export function parseVersioned<T>(schema: VersionedSchema<T>, text: string, name: string): T {
-  const json = parseJson(text, name);
+export function parseVersioned<T>(
+  schema: VersionedSchema<T>,
+  text: string,
+  name: string,
+  remedy = RESTORE,
+): T {
+  const json = parseJson(text, name, remedy);
   const known = schema.shape.version.value;
   const found = Versioned.safeParse(json).data?.version;
   if (found !== undefined && found > known) {
@@ -15,20 +21,20 @@ export function parseVersioned<T>(schema: VersionedSchema<T>, text: string, name
       `${name} has format version ${found}, and this Riffle knows version ${known}. Upgrade Riffle.`,
     );
   }
-  return parseShape(schema, json, name);
+  return parseShape(schema, json, name, remedy);
 }
 
-export function parseShape<T>(schema: z.ZodType<T>, json: unknown, name: string): T {
+export function parseShape<T>(schema: z.ZodType<T>, json: unknown, name: string, remedy = RESTORE): T {
   const parsed = schema.safeParse(json);
   if (parsed.success) return parsed.data;
   const field = parsed.error.issues[0]?.path.join(".") || "its top level";
-  throw new PermanentError(`${name} is damaged at ${field}. Restore or delete it.`);
+  throw new PermanentError(`${name} is damaged at ${field}. ${remedy}`);
 }
 
-export function parseJson(text: string, name: string): unknown {
+export function parseJson(text: string, name: string, remedy = RESTORE): unknown {
   try {
     return JSON.parse(text);
   } catch {
-    throw new PermanentError(`${name} is not JSON. Restore or delete it.`);
+    throw new PermanentError(`${name} is not JSON. ${remedy}`);
   }
 }

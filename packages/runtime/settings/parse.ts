@@ -36,5 +36,5 @@ export function parseSettings<T>(
       ? `${wrong.name} is not set`
       : `${wrong.name}: ${message}`;
   });
-  throw new PermanentError(`Fix the settings: ${problems.join("; ")}.`);
+  throw new PermanentError(`Fix the settings: ${[...new Set(problems)].join("; ")}.`);
 }

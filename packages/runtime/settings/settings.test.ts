@@ -26,6 +26,8 @@ it.each([
   [() => modelSettings({ RIFFLE_MODEL: "m" }), "OPENAI_API_KEY"],
   [() => modelSettings({ RIFFLE_MODEL: "m", OPENAI_API_KEY: "k", RIFFLE_PRICES: "cheap" }), "RIFFLE_PRICES"],
   [() => parseSettings(ReviewSettings, { RIFFLE_DAILY_TOKENS: "lots" }), "RIFFLE_DAILY_TOKENS"],
+  [() => parseSettings(ReviewSettings, { RIFFLE_DAILY_TOKENS: "0" }), "above 0"],
+  [() => modelSettings({ RIFFLE_MODEL: "m", OPENAI_API_KEY: "k", RIFFLE_TEMPERATURE: "0,2" }), "such as 0.2"],
 ])("names the setting to fix (%#)", (read, name) => {
   expect(read).toThrow(name);
 });

@@ -7,7 +7,7 @@ import * as z from "zod";
 import { PolicyAddress } from "./policy-address.ts";
 
 const { shape: model } = ModelSettings;
-const Count = z.coerce.number("expected a whole number").int().positive();
+const Count = z.coerce.number("expected a whole number above 0, in digits alone").int().positive();
 
 const RepositoryGroups = z.preprocess(
   (text) =>
