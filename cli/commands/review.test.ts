@@ -1,6 +1,6 @@
 import { chmodSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { afterAll, afterEach, describe, expect, test, vi } from "vitest";
+import { afterAll, afterEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { AWKWARD, expectAwkwardReview } from "../../test/scenarios/awkward-files.ts";
 import { GUIDED, guide } from "../../test/scenarios/guided-change.ts";
 import { startModelServer } from "../../test/simulators/model.ts";
@@ -517,4 +517,15 @@ test("a dry run says once how to write the prices", async () => {
   );
   expect(written).not.toHaveBeenCalled();
   written.mockRestore();
+});
+
+test("work that was taken back leaves no summary behind", async () => {
+  const server = await startModelServer(() => ({ summary: "Halves the fee.", findings: [] }));
+  onTestFinished(server.close);
+  setEnv(server.env);
+  const repo = gitFolder(START);
+  repo.write(FIXED);
+  expect((await riffle("review", repo.root)).stdout).toContain("Halves the fee.");
+  repo.write(START);
+  expect((await riffle("review", repo.root)).stdout).toBe("Nothing was reviewed: no changes.\n");
 });

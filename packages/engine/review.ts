@@ -222,7 +222,7 @@ export async function review(request: ReviewRequest, ports: ReviewPorts): Promis
     {
       createdAt: startedAt.toISOString(),
       interruption: gateway?.interruption,
-      summary,
+      summary: diff.files.length > 0 ? summary : "",
       walkthrough: walkthroughOf(outline, reviewable, code),
       focus: gateway && focus,
       model: gateway && models?.main.name,
