@@ -134,6 +134,9 @@ export async function setCheck(
   }
   const holdsAnyway = !hasLeft && (state === "failure" || state === "running");
   const others = holdsAnyway ? [] : await othersAt(target, head);
+  // Where each change has a status of its own, the others' jobs will not finish this one's. It must not pass them.
+  if (hasLeft && others.length > 0 && gate && record?.runningCheck?.head === head)
+    await target.forge.setCheck({ ...conclusion, state: "failure", head, number: target.number });
   const enforcement = await setWorst(target, head, hasLeft ? [] : [conclusion], others, conclusion);
   if (state !== "running")
     await note(target, ({ runningCheck, check }) =>

@@ -100,8 +100,10 @@ export function scriptedAnswer(prompt: string, defects: readonly ScriptedDefect[
         places.some(({ path, line }) => path === candidate.path && Math.abs(line - candidate.line) <= 3),
       );
       // A known finding under another defect's title is that defect. Any other this near is this one, reworded.
-      const isAnother = (title: string) =>
+      const isCurrent = (title: string) =>
         defects.some((defect) => claim({ path: "", ...defect }).title === title);
+      // A candidate from before the script was reworded has no title to be told apart by.
+      const isAnother = (title: string) => isCurrent(title) && isCurrent(candidate.title);
       const same =
         near.find(({ title }) => title === candidate.title) ?? near.find(({ title }) => !isAnother(title));
       return {
