@@ -345,3 +345,20 @@ test("a full review takes no remark for late, and the pushes after it do again",
   branch.push(priced(BUG, "const added = 1;\n"));
   expect(await lateness(UNKNOWN.quote)).toBe(true);
 });
+
+test.each([
+  ["a verdict", "verify", { verdicts: [] }],
+  ["a readable finding", "find", { findings: [{ path: "nowhere.ts" }] }],
+  ["a re-check", "recheck", { rechecks: [] }],
+])("a model that owed %s is asked again by the next review", async (_, owed, answer) => {
+  const branch = owed === "recheck" ? (await reviewed()).branch : new Branch(BASE, priced());
+  if (owed === "recheck") branch.push(priced(BUG, "// Prices.\n"));
+  const careless = scriptedModels((prompt, { purpose }) =>
+    purpose.replace("follow-up", "find") === owed ? answer : scriptedAnswer(prompt, [UNKNOWN]),
+  );
+  for (let run = 0; run < 3; run++) expect((await branch.review(careless)).status).not.toBe("complete");
+  expect(await branch.review(scriptedModels([UNKNOWN]))).toMatchObject({
+    status: "complete",
+    findings: [{ title: UNKNOWN.title }],
+  });
+});

@@ -70,7 +70,8 @@ export class Gateway {
     // A failure is final for its own run only. That run has also paid for the calls, and a later one has not.
     const isOwn = earlier?.runId === progress?.runId;
     const recalled = earlier && (earlier.failure ?? parseModelAnswer(earlier.text, question.schema, mask));
-    if (earlier && recalled && ("value" in recalled || ("failure" in recalled && isOwn))) {
+    const hasFailed = earlier?.failure || earlier?.fellShort;
+    if (earlier && recalled && !("problem" in recalled) && (isOwn || !hasFailed)) {
       const paid = isOwn ? earlier.calls : [];
       for (const [index, usage] of paid.entries()) {
         this.meter.count(question.purpose, usage, after + index + 1, model.prices);
@@ -100,6 +101,17 @@ export class Gateway {
     else if (reply.failure !== "interrupted")
       await saved?.write({ text: "", failure: reply, turns: [], calls });
     return { ...reply, turns, depth: after + calls.length };
+  }
+
+  /** Has later runs ask these questions again. They would otherwise recall the same shortfall for ever. */
+  async askAgainLater(questions: readonly Question<unknown>[]): Promise<void> {
+    const { models, progress } = this.#options;
+    if (!progress) return;
+    for (const question of questions) {
+      const saved = savedAnswer(progress, models[question.model ?? "main"], this.requestFor(question));
+      const earlier = await saved.read();
+      if (earlier) await saved.write({ ...earlier, fellShort: true });
+    }
   }
 
   #salvaged({ salvage, schema }: Question<unknown>, answer: ModelAnswer): ModelAnswer | undefined {

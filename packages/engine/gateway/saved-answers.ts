@@ -10,6 +10,8 @@ const SavedAnswer = z.object({
   runId: z.string(),
   text: z.string(),
   failure: Failure.optional(),
+  /** Valid, but part of a conversation that left something unanswered. */
+  fellShort: z.boolean().optional(),
   turns: z.array(
     z.union([
       z.object({ role: z.literal("user"), text: z.string() }),

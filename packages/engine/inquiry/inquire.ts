@@ -32,6 +32,8 @@ export interface Inquiry<T> extends Omit<Question<T>, "turns"> {
   shown: Shown;
   /** Takes each answer. Resolves to what else the model must be asked; it must not ask without end. */
   hear(answer: T, willLookUp: boolean): Promise<string> | string;
+  /** Once the model has no more to say: whether it left out something that it owed. */
+  fellShort?(): boolean;
 }
 
 export interface Inquired {
@@ -80,13 +82,18 @@ export async function inquire<T extends { lookUps: unknown[] }>(
   let { reach } = inquiry;
   let reply = await gateway.ask(question);
   const lookedUp: Snippet[] = [];
+  const answered: Question<T>[] = [];
 
   for (let answers = 0; ; answers++) {
     const { depth } = reply;
     if ("failure" in reply) return { failure: reply, answers, depth, lookedUp };
     const wanted = reach.rounds > 0 ? reply.value.lookUps : [];
     const remark = await inquiry.hear(reply.value, wanted.length > 0);
-    if (!remark && wanted.length === 0) return { answers: answers + 1, depth, lookedUp };
+    answered.push(question);
+    if (!remark && wanted.length === 0) {
+      if (inquiry.fellShort?.()) await gateway.askAgainLater(answered);
+      return { answers: answers + 1, depth, lookedUp };
+    }
 
     gateway.onProgress?.({ kind: "look-up", subjects: describeLookUps(wanted) });
     const past = [...question.turns, ...reply.turns];

@@ -23,6 +23,8 @@ export class Rulings<Ruling> {
     return this.#given.get(id);
   }
 
+  readonly lacksAny = (): boolean => this.#given.size < this.#ids.length;
+
   /** Takes an answer's entries, and gives what must still be asked. `isLacking` can find a ruling incomplete. */
   hear(
     entries: readonly unknown[],

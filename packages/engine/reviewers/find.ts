@@ -175,7 +175,8 @@ export async function find(
     );
   }
 
-  const inquired = await inquire({ ...finderInquiry(roles, briefing), hear }, code, gateway);
+  const fellShort = () => !hasConcluded() || claims.some(({ candidate }) => !candidate);
+  const inquired = await inquire({ ...finderInquiry(roles, briefing), hear, fellShort }, code, gateway);
   const all = claims
     .flatMap(({ candidate }) => candidate ?? [])
     .sort((a, b) => compareSeverity(a.severity, b.severity));

@@ -152,6 +152,7 @@ export async function verify(candidates: readonly Candidate[], verifying: Verify
       reach,
       after,
       shown: withSnippets(briefing.shown, exhibit.snippets),
+      fellShort: rulings.lacksAny,
       hear: ({ verdicts }, willLookUp) =>
         rulings.hear(
           verdicts,

@@ -154,6 +154,7 @@ async function ask(items: readonly Item[], rechecking: Rechecking): Promise<(Rec
       reach: REACH,
       shown: new Map(),
       hear: ({ rechecks }, willLookUp) => rulings.hear(rechecks, willLookUp),
+      fellShort: rulings.lacksAny,
     },
     code,
     gateway,
