@@ -362,3 +362,12 @@ test.each([
     findings: [{ title: UNKNOWN.title }],
   });
 });
+
+test("a finding follows its file through a rename that is undone, even if its line is edited then", async () => {
+  const { "src/price.ts": text } = priced();
+  const branch = new Branch(BASE, { "src/price.ts": null, "src/cost.ts": text });
+  const first = await branch.review(scriptedModels([UNKNOWN]));
+  const back = { "src/cost.ts": null, ...priced(BUG.replace("net *", "(net + 1) *")) };
+  const { findings } = await branch.push(back).review(scriptedModels([UNKNOWN]));
+  expect(findings).toMatchObject([{ path: "src/price.ts", fingerprint: first.findings[0].fingerprint }]);
+});

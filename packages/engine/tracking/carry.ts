@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import type { Place, QuotedPlace } from "../artifact/finding.ts";
 import { edits } from "../change/anchor.ts";
-import type { Hunk } from "../change/change.ts";
+import type { ChangedFile, Hunk } from "../change/change.ts";
 import { carryLine, diffLines } from "../change/hunks.ts";
 import type { MaskedCode } from "../code/masked-code.ts";
 import { locate, nearest, squeeze } from "../code/quote.ts";
@@ -30,19 +30,20 @@ export function hiddenBy({ evidence, line, endLine }: QuotedPlace, unmasked: rea
   return evidence.split(/<REDACTED:\w+>/).reduce((rest, shown) => rest.replace(shown, ""), text);
 }
 
-/** A file that the change itself added and then renamed is not reported as a rename, so content decides. */
-function currentPath(
-  code: MaskedCode,
-  path: string,
-  before: readonly string[] | undefined,
-): string | undefined {
+/** Files as they were at a finding's commit. */
+type Versions = ReadonlyMap<string, readonly string[]> | undefined;
+
+/** The diff shows no rename of a file that the change itself added, nor one that was undone, so content decides. */
+function currentPath(code: MaskedCode, path: string, versions: Versions): string | undefined {
   const { files } = code.change;
   if (code.file(path) ? code.file(path)?.status !== "removed" : code.snapshot.has(path)) return path;
   const renamed = files.find((file) => file.oldPath === path && file.status === "renamed");
+  const before = versions?.get(path);
   if (renamed || !before) return renamed?.path;
   const old = new Set(before.map(squeeze));
+  const isBack = (file: ChangedFile) => !code.file(path) && !versions?.has(file.path);
   return files
-    .filter((file) => file.status === "added" || file.status === "renamed")
+    .filter((file) => (file.status === "modified" ? isBack(file) : file.status !== "removed"))
     .map((file) => ({ path: file.path, score: overlapOf(old, new Set(file.newLines.map(squeeze))) }))
     .sort((a, b) => b.score - a.score)
     .find(({ score }) => score >= 0.5)?.path;
@@ -88,12 +89,9 @@ function carryRemoved(code: MaskedCode, place: QuotedPlace): TrackedPlace {
   };
 }
 
-function carryInFile(
-  code: MaskedCode,
-  place: QuotedPlace,
-  before: readonly string[] | undefined,
-): TrackedPlace {
-  const path = currentPath(code, place.path, before);
+function carryInFile(code: MaskedCode, place: QuotedPlace, versions: Versions): TrackedPlace {
+  const before = versions?.get(place.path);
+  const path = currentPath(code, place.path, versions);
   if (!path) return { ...place, code: "gone", since: [] };
   const now = code.unmaskedLines(path);
   const since = before ? diffLines(before, now) : [];
@@ -128,16 +126,21 @@ export async function carryPlaces(
   const pathsIn = (places: readonly QuotedPlace[]) =>
     places.flatMap(({ path, side }) => (side === "new" ? path : []));
   await code.load(pathsIn(all));
-  const versions = new Map(
-    await Promise.all(
-      [...groupBy(findings, ({ commit }) => commit)].map(
-        async ([commit, own]) =>
-          [commit, await code.versionsAt(commit, pathsIn(own.flatMap(({ places }) => places)))] as const,
-      ),
-    ),
-  );
   // The index leaves files out, so only the repository can say that one is gone.
   const unindexed = pathsIn(all).filter((path) => !code.file(path) && !code.snapshot.has(path));
+  const modified = code.change.files.filter(({ status }) => status === "modified").map(({ path }) => path);
+  const versions = new Map(
+    await Promise.all(
+      [...groupBy(findings, ({ commit }) => commit)].map(async ([commit, own]) => {
+        const paths = pathsIn(own.flatMap(({ places }) => places));
+        const mayBeRenamedBack = paths.some((path) => unindexed.includes(path));
+        return [
+          commit,
+          await code.versionsAt(commit, mayBeRenamedBack ? [...paths, ...modified] : paths),
+        ] as const;
+      }),
+    ),
+  );
   const stillThere =
     unindexed.length > 0 ? await code.repository.read(code.change.head, unindexed) : undefined;
 
@@ -147,7 +150,7 @@ export async function carryPlaces(
       if (stillThere?.has(place.path)) return { ...place, code: place.added ? "left" : "edited", since: [] };
       const before = versions.get(commit)?.get(place.path);
       const hidden = before && hasMask(place.evidence) ? hiddenBy(place, before) : undefined;
-      const carried = { ...carryInFile(code, place, before), hidden };
+      const carried = { ...carryInFile(code, place, versions.get(commit)), hidden };
       const mayHaveMoved = carried.code !== "intact" && standing !== "fixed" && commit !== code.change.head;
       const moved = mayHaveMoved && movedToAnotherFile(code, place, all);
       return moved ? { ...carried, ...moved, code: "intact", since: [] } : carried;
