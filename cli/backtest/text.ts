@@ -36,7 +36,7 @@ export function listText(selection: Selection, estimate: Estimate | undefined): 
       ),
     ];
   });
-  const scope = `${describeScope(selection)}. A run replays the ${sample.length} marked *.`;
+  const scope = `${describeScope(selection)}.${sample.length > 0 ? ` A run replays the ${sample.length} marked *.` : ""}`;
   if (!estimate) return [...rows, "", scope];
   return [
     ...rows,

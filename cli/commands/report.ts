@@ -6,7 +6,7 @@ import { localFolders } from "@riffle/runtime/settings/local-folders";
 import { type Command, Option } from "commander";
 import { openDeployment, stageOption } from "../deployment.ts";
 import { findRepositoryOrCheckout, REPOSITORY_OR_CHECKOUT_HELP } from "../find-repository.ts";
-import { writePrivate } from "../local/files.ts";
+import { refuseFolder, writePrivate } from "../local/files.ts";
 import { parseSince, SINCE_FORMS } from "../options.ts";
 import { remark, say } from "../output/print.ts";
 import { readReport } from "../report/data/read-report.ts";
@@ -52,6 +52,7 @@ async function run(options: Options) {
       ? undefined
       : await findRepositoryOrCheckout(deployment, options.repository, stage);
   const source = stage === undefined ? "Local data" : `Stage ${stage}`;
+  refuseFolder("--out", options.out);
   const name = repository ? `${source} · ${repository.path}` : source;
   const scope = { name, repository, since, now };
   const { page, reviews, problems } = await (format === "html"

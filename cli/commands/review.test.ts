@@ -457,6 +457,15 @@ test("--staged finds a secret that only the index holds, and leaves the branch's
   await expect(riffle("review", "-", "--staged")).rejects.toThrow("cannot be used with a patch");
 });
 
+test("a review names the base that it chose, and refuses to save into a folder", async () => {
+  const repo = gitFolder(START);
+  repo.git("checkout", "-b", "fees");
+  repo.write(BROKEN);
+  expect((await riffle("review", repo.root)).stderr).toContain("compared with main");
+  expect((await riffle("review", repo.root, "--base=main")).stderr).not.toContain("compared with");
+  await expect(riffle("review", repo.root, `--save=json=${repo.root}`)).rejects.toThrow("is a folder");
+});
+
 test.runIf(process.platform === "linux")("an untracked file with a Latin-1 name is reviewed", async () => {
   useModel();
   const repo = gitFolder({ "a.js": "a\n" });

@@ -1,4 +1,4 @@
-import { lstatSync, mkdirSync, writeFileSync } from "node:fs";
+import { lstatSync, mkdirSync, statSync, writeFileSync } from "node:fs";
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { messageOf, PermanentError } from "@riffle/engine/errors";
@@ -39,8 +39,14 @@ export async function writePrivate(file: string, text: string): Promise<void> {
   await writeFile(file, text, { mode: 0o600 });
 }
 
+export function refuseFolder(option: string, file: string | undefined): void {
+  if (file && statSync(file, { throwIfNoEntry: false })?.isDirectory())
+    throw new PermanentError(`${file} is a folder: give ${option} a file's name`);
+}
+
 /** A wrong path must neither replace other work nor show only once the run is paid for. */
 export async function refuseOverwrite(option: string, file: string | undefined, ours: RegExp): Promise<void> {
+  refuseFolder(option, file);
   const text = file && (await readFile(file, "utf8").catch(ifMissing));
   if (text?.trim() && !ours.test(text))
     throw new PermanentError(`${file} holds something else, and ${option} would replace it`);

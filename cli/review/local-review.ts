@@ -57,6 +57,7 @@ export async function reviewLocally(path: string, invocation: Invocation): Promi
   return {
     artifact,
     stagedApart: change.stagedApart,
+    guessedBase: invocation.base === undefined && !oneOff ? change.baseName : undefined,
     async afterwards() {
       await tidy(store, session.environment);
       return summarizes ? summarize(change, models, allowance) : undefined;

@@ -1,5 +1,5 @@
 import { statSync } from "node:fs";
-import { PRIORITY, Severity } from "@riffle/engine/artifact/finding";
+import { PRIORITY, Severity, severityOfPriority } from "@riffle/engine/artifact/finding";
 import { PermanentError } from "@riffle/engine/errors";
 import { ReviewerRole } from "@riffle/engine/policy/config";
 import { PHASES } from "@riffle/engine/policy/policy";
@@ -52,7 +52,7 @@ function reviewers(text: string): Selection["reviewers"] {
 const SEVERITIES = Severity.options.map((name) => `${name} (${PRIORITY[name]})`).join(", ");
 
 function severity(text: string): Severity {
-  const found = Severity.options.find((name) => name === text || PRIORITY[name] === text.toUpperCase());
+  const found = Severity.safeParse(text).data ?? severityOfPriority(text);
   if (!found) throw new InvalidArgumentError(`Allowed choices are ${SEVERITIES}.`);
   return found;
 }

@@ -8,6 +8,7 @@ import { concludeReview } from "@riffle/engine/lifecycle/conclusion";
 import { clip } from "@riffle/engine/text/lines";
 import { createColors } from "picocolors";
 import { EXIT } from "../exit-codes.ts";
+import { refuseFolder } from "../local/files.ts";
 import { formatArtifact } from "../output/format.ts";
 import { colorsFor, remark } from "../output/print.ts";
 import { withProgress } from "../output/progress.ts";
@@ -45,19 +46,21 @@ export async function reviewTarget(
 }
 
 export async function runReview(target: string, options: ReviewOptions, approve?: Invocation["approve"]) {
+  for (const { file } of options.save) refuseFolder("--save", file);
   const reviewed = await reviewTarget(target, options, approve).catch((error: unknown) => {
     if (!(error instanceof NoReview)) throw error;
     remark(error.message);
     if (error instanceof Unreviewed) process.exitCode = EXIT.incomplete;
   });
   if (!reviewed) return;
-  const { artifact, afterwards, stagedApart = [] } = reviewed;
+  const { artifact, afterwards, guessedBase, stagedApart = [] } = reviewed;
   // The review is printed first, so that no later failure loses what was paid for.
   process.stdout.write(await formatArtifact(artifact, options.output, colorsFor(process.stdout)));
   for (const { format, file } of options.save) {
     await mkdir(dirname(file), { recursive: true });
     await writeFile(file, await formatArtifact(artifact, format, createColors(false)));
   }
+  if (guessedBase && options.output === "text") remark(`compared with ${guessedBase}; --base names another`);
   const outcome = await afterwards();
   if (outcome) remark(outcome);
   if (stagedApart.length > 0) {

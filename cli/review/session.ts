@@ -27,6 +27,8 @@ export interface Reviewed {
   artifact: Artifact;
   /** Files whose staged content the review did not see. */
   stagedApart?: string[] | undefined;
+  /** The branch that Riffle chose to compare with, when the user named none. */
+  guessedBase?: string | undefined;
   /** Work that the result need not wait for. Resolves to a line for the user, if there is anything to say. */
   afterwards(): Promise<string | undefined>;
 }

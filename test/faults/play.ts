@@ -7,6 +7,7 @@ import { readRecord } from "@riffle/runtime/records/record";
 import { isOpen } from "@riffle/runtime/records/run";
 import fc from "fast-check";
 import type { Delivery } from "../simulators/simulator.ts";
+import { checkOf } from "../support/posted.ts";
 import { startWorld, type World } from "../support/world.ts";
 import { checkConduct, checkNothingLost, checkThreads, isReviewed } from "./at-rest.ts";
 import { type History, history, type Round } from "./history.ts";
@@ -83,7 +84,10 @@ async function play(world: World, workers: ReturnType<typeof startWorker>[], pla
     for (const queue of Object.values(world.queues)) await queue.redrive();
     // Only the next publish can undo a write that landed after its job, or a click that no webhook reported.
     const wasClicked = people.change.threads().some(({ resolvedBy }) => resolvedBy === "outsider");
-    const isAsked = !isReviewed(people) || wasClicked || "forge-write late" in jobs.struck;
+    const mayLoseClicks = played.forge === "gitlab" || rounds.some(({ webhooks }) => webhooks === "lost");
+    const wasReopened = [...people.decisions.values()].some(({ deed }) => deed === "unresolve");
+    const isStalePass = mayLoseClicks && wasReopened && checkOf(people.change) === "success";
+    const isAsked = !isReviewed(people) || wasClicked || isStalePass || "forge-write late" in jobs.struck;
     if (isAsked) await people.act({ deed: "ask-for-review", pick: 0 });
     if (isAsked || dead.some(Boolean)) await comeToRest(world, jobs, people);
     checkThreads(people);

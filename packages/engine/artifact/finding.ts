@@ -155,3 +155,8 @@ export type FindingOutcome = z.infer<typeof FindingOutcome>;
 
 export const WaivedFinding = FindingIdentity.extend({ waiver: Waiver });
 export type WaivedFinding = z.infer<typeof WaivedFinding>;
+
+/** The severity that a text such as "P2" stands for. */
+export function severityOfPriority(text: unknown): Severity | undefined {
+  return Severity.options.find((name) => PRIORITY[name] === String(text).toUpperCase());
+}

@@ -148,3 +148,7 @@ describe("on a server", () => {
     expect((await load("review: {outsiders: wait}", { limits })).config.review.outsiders).toBe("wait");
   });
 });
+
+test("a gate can be given as a priority", async () => {
+  expect((await load("gate: {failOn: P2}")).config.gate.failOn).toBe("major");
+});

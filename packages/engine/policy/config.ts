@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { Severity } from "../artifact/finding.ts";
+import { Severity, severityOfPriority } from "../artifact/finding.ts";
 import { SECRET_CATEGORIES } from "../redaction/category.ts";
 import { DEFAULT_ENTROPY_THRESHOLD } from "../redaction/high-entropy.ts";
 import { Flag, FormatVersion, Globs, listOf, namesOf, numeric, oneOf, Pattern, Text } from "./fields.ts";
@@ -157,7 +157,10 @@ export const Config = z.strictObject({
   security: section({ redact }),
   gate: section({
     failOn: z
-      .preprocess((value) => (value === false ? "off" : value), oneOf([...Severity.options, "off"]))
+      .preprocess(
+        (value) => (value === false ? "off" : (severityOfPriority(value) ?? value)),
+        oneOf([...Severity.options, "off"]),
+      )
       .transform((value) => (value === "off" ? undefined : value))
       .optional()
       .describe("Fail the check at this severity or above, and when a review is incomplete. Off by default"),
