@@ -1,21 +1,22 @@
 // What 1,000 reviews and an idle month cost in AWS. It replays real commits through the four functions and
 // counts their requests. CPU time includes the simulated forge's. aws-cost/prices.ts has prices and assumptions.
 import "./support/setup.ts";
-import { join } from "node:path";
 import { startWorld } from "../support/world.ts";
 import { meter } from "./aws-cost/meter.ts";
 import { dollars, pollingDollars } from "./aws-cost/prices.ts";
 import { cloneOf, git as gitIn } from "./support/clones.ts";
-import { options } from "./support/options.ts";
+import { needs } from "./support/options.ts";
 import { commitsOfSize, withTwoFindings } from "./support/subjects.ts";
 import { peakMegabytes, rounded, sum } from "./support/timing.ts";
+
+needs("the cost in AWS", "repos");
 
 const MODEL_SECONDS = 60;
 const WARM_REVIEWS = 8;
 const IDLE_REPOSITORIES = 20;
 const MONTH_SECONDS = 730 * 3600;
 
-const clone = options.repos ? cloneOf("google-gemini/gemini-cli") : join(import.meta.dirname, "../..");
+const clone = cloneOf("google-gemini/gemini-cli");
 const git = (...args: string[]) => gitIn(clone, ...args);
 const commits = commitsOfSize(clone, 5, 15, WARM_REVIEWS + 1);
 
@@ -43,9 +44,9 @@ for (const forge of ["github", "gitlab"] as const) {
   async function review(head: string) {
     const change = repository.open({ head });
     await settle();
-    const { status } = await world.artifact(change);
+    const { status, statusReason = "it has no comment" } = await world.artifact(change);
     if (status !== "complete" || change.comments().length === 0)
-      throw new Error(`The review of ${head} is ${status}.`);
+      throw new Error(`The review of ${head} is ${status}: ${statusReason}`);
   }
 
   await review(commits[0]!);
