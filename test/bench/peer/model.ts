@@ -1,5 +1,6 @@
 // One model in each reviewer's own protocol. In every search it follows the first lead that it is shown: it reads
 // 40 lines there, then searches for a name. It reports the pull request's first lead, once.
+import { extname } from "node:path";
 import { fileType } from "@riffle/engine/change/file-type";
 import type { ModelCall } from "../../simulators/model/script.ts";
 import { claim, listedLines, purposeOf, scriptedAnswer } from "../../support/scripted-answers.ts";
@@ -63,10 +64,13 @@ function peerTool(call: ModelCall, leads: Lead[]): [string, object] {
   const comment = { path, content: COMMENT, existing_code: quote, category: "bug", severity: "high" };
   const steps: [string, object][] = [
     ["file_read", { file_path: path, start_line: line, end_line: line + 39 }],
-    ["code_search", { search_text: name, case_sensitive: true }],
+    // The peer returns matching lines whole, so a hit in a minified file would cost it a million tokens.
+    ["code_search", { search_text: name, case_sensitive: true, file_patterns: [`*${extname(path)}`] }],
     lead === leads[0] ? ["code_comment", { comments: [comment] }] : done,
   ];
-  return steps[roundOf(call)] ?? done;
+  // When the peer has summarised a long conversation, its look-ups are done and its rounds count from 0.
+  const summarised = call.text.includes("</previous_review_summary>") ? 2 : 0;
+  return steps[summarised + roundOf(call)] ?? done;
 }
 
 export function peerAnswer(call: ModelCall, leads: Lead[]) {
