@@ -20,18 +20,20 @@ export const cacheIn = (name: string) =>
 
 export const report = (result: unknown) => console.log(JSON.stringify(result));
 
+/** The project as a forge offers it: without git's blobs at hand, the index has to store the text. */
+export const onForge: Repository = { ...gitRepository(project), readBlobs: undefined };
+
 const filesOf = async (repository: Repository, commit: string) =>
   (await repository.list(commit, "", "all")).filter(
     ({ kind, size }) => kind === "file" && size !== undefined && size < 2 ** 23,
   );
 
 export async function filledRepository(): Promise<Repository> {
-  const own = gitRepository(project);
   const others = cloneNames()
     .filter((name) => name !== PROJECT)
     .sort();
   const fillers: { prefix: string; repository: Repository; head: string; entries: TreeEntry[] }[] = [];
-  let room = Number(fileCount) - (await filesOf(own, git(project, "rev-parse", "HEAD"))).length;
+  let room = Number(fileCount) - (await filesOf(onForge, git(project, "rev-parse", "HEAD"))).length;
   for (let n = 0; room > 0; n++) {
     const clone = cloneOf(others[n % others.length]!);
     const [repository, head] = [gitRepository(clone), git(clone, "rev-parse", "HEAD")];
@@ -43,11 +45,11 @@ export async function filledRepository(): Promise<Repository> {
     entries.map((entry) => ({ ...entry, path: prefix + entry.path })),
   );
   return {
-    ...own,
+    ...onForge,
     list: async (commit, at, depth) =>
-      depth === "all" ? [...(await filesOf(own, commit)), ...added] : own.list(commit, at, depth),
+      depth === "all" ? [...(await filesOf(onForge, commit)), ...added] : onForge.list(commit, at, depth),
     async *stream(commit, wanted) {
-      yield* own.stream(commit, wanted);
+      yield* onForge.stream(commit, wanted);
       for (const { prefix, repository, head, entries } of fillers) {
         const paths = new Set(entries.map(({ path }) => path));
         for await (const { path, bytes } of repository.stream(

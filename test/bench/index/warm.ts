@@ -6,14 +6,13 @@ import type { Cache } from "@riffle/engine/ports/cache";
 import { createRedactor } from "@riffle/engine/redaction/redactor";
 import { CROSS_FILE_CHECKS } from "@riffle/engine/reviewers/checks/cross-file/cross-file-checks";
 import { diffCommits } from "@riffle/platforms/git/diff";
-import { gitRepository } from "@riffle/platforms/git/repository";
 import { policyFrom } from "../../support/policy.ts";
 import { median, repeat, timed } from "../support/timing.ts";
-import { argument, cacheIn, project, report } from "./subject.ts";
+import { argument, cacheIn, onForge, project, report } from "./subject.ts";
 
 const diff = await diffCommits(project, `${argument}^`, argument);
 const repository = {
-  ...gitRepository(project),
+  ...onForge,
   stream() {
     throw new Error("a warm review downloaded the archive");
   },
