@@ -64,7 +64,7 @@ function peerTool(call: ModelCall, leads: Lead[]): [string, object] {
   const comment = { path, content: COMMENT, existing_code: quote, category: "bug", severity: "high" };
   const steps: [string, object][] = [
     ["file_read", { file_path: path, start_line: line, end_line: line + 39 }],
-    // The peer returns matching lines whole, so a hit in a minified file would cost it a million tokens.
+    // The peer returns matching lines whole, so a hit in a minified file can cost it 700,000 tokens.
     ["code_search", { search_text: name, case_sensitive: true, file_patterns: [`*${extname(path)}`] }],
     lead === leads[0] ? ["code_comment", { comments: [comment] }] : done,
   ];
